@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS
+     support/*.c store/*.c stats/*.c compare/*.c history/*.c formats/*.c)
+add_library(hr_results STATIC ${sources})
+target_include_directories(hr_results PUBLIC .)
+target_link_libraries(hr_results PUBLIC PkgConfig::GLIB PkgConfig::JSONC m PRIVATE PkgConfig::SQLITE)
+hr_product(hr_results)
+
+if(HEAPRIG_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*_test.c)
+  if(tests)
+  hr_add_test(results_test SOURCES ${tests} LIBRARIES hr_results PkgConfig::SQLITE)
+  endif()
+endif()

@@ -1,0 +1,71 @@
+/* The outcome of a gate, or of comparing two stored runs. */
+#ifndef HR_COMPARE_COMPARISON_H
+#define HR_COMPARE_COMPARISON_H
+
+#include "store/store.h"
+
+typedef enum {
+    HR_VERDICT_UNCHANGED, /* the interval rules out a regression as large as the threshold */
+    HR_VERDICT_IMPROVED,
+    HR_VERDICT_UNDECIDED,
+    HR_VERDICT_REGRESSED /* significant after correction, and the estimate is past the threshold */
+} hr_verdict;
+
+const char *hr_verdict_name(hr_verdict verdict);
+
+/* One metric of one cell. A number that does not apply is NAN. */
+typedef struct {
+    char *benchmark;
+    hr_pairs axes;
+    const hr_metric *metric; /* named "status" for a cell that crashed or ran out of memory */
+    hr_verdict verdict;
+    double baseline, candidate; /* in the metric's unit */
+    /* Candidate over baseline, whichever direction is better: see `metric->better`. */
+    double ratio, ci_low, ci_high;
+    double threshold; /* a fraction */
+    double budget;    /* if set, this holds `candidate` against a budget and has no ratio */
+    int64_t samples;  /* of each side */
+    char *note;       /* NULL, or such as "a regression of up to +4.1% could be hiding" */
+} hr_judgement;
+
+typedef struct {
+    hr_verdict verdict;
+    bool paired;                /* a gate */
+    char *baseline, *candidate; /* what to call the two sides */
+    GPtrArray *judgements;      /* hr_judgement, in the order of cells and metrics */
+    GPtrArray *added, *removed; /* titles of the cells that only one side has */
+    GPtrArray *notes;           /* sentences: unlike machines, the same build twice ... */
+} hr_comparison;
+
+hr_comparison *hr_comparison_new(const char *baseline, const char *candidate, bool paired);
+void hr_comparison_free(hr_comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_comparison, hr_comparison_free)
+
+/* Appends an undecided judgement with no numbers, for the caller to fill in. */
+hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
+                                const hr_metric *metric);
+
+/* The metric of a judgement on a cell's status. */
+const hr_metric *hr_metric_status(void);
+
+/* "objects/ring cores=2". The caller frees it. */
+char *hr_judgement_title(const hr_judgement *judgement);
+
+/* Sets `comparison->verdict` from the judgements. */
+void hr_comparison_conclude(hr_comparison *comparison);
+
+hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);
+
+/* One sentence: "regressed: 2 regressed, 0 improved, 18 unchanged, 0 undecided". */
+char *hr_comparison_headline(const hr_comparison *comparison);
+
+/* Keeps a gate's verdicts with its two runs. */
+bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *candidate,
+                       const hr_comparison *comparison, GError **error);
+
+/* Sets `comparison` to the gate of which `run` is a side, or to NULL if there is none. With a NULL
+ * `run`, to the store's newest gate. */
+bool hr_store_load_gate(hr_store *store, const hr_run *run, hr_comparison **comparison,
+                        GError **error);
+
+#endif

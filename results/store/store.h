@@ -1,0 +1,92 @@
+/* The store: DIR/results.db, an SQLite file that docs/store.md describes.
+ *
+ * To measure:  hr_store_add_run, with its cells; then hr_store_update_cell after calibration or a
+ *              failure, hr_store_add_sample for each sample, and hr_store_finish_run.
+ * To resume:   hr_store_resume_run, then hr_store_load_cells; match cells by hr_cell_key, and go
+ *              on from each one's `status`, `operations` and `sample_count`.
+ * To read:     see store/summary.h.
+ *
+ * Every write is one transaction, so a kill or a full disk loses at most that write. Several
+ * processes may write to one store. A failed write is HR_EXIT_CANNOT_MEASURE.
+ * An array that is returned owns its elements; NULL means that `error` is set. */
+#ifndef HR_STORE_STORE_H
+#define HR_STORE_STORE_H
+
+#include "store/records.h"
+#include "support/error.h"
+
+typedef struct hr_store hr_store;
+
+typedef enum {
+    HR_STORE_READ,
+    HR_STORE_WRITE, /* the store must exist */
+    HR_STORE_CREATE /* makes the folder and the store if they are missing */
+} hr_store_mode;
+
+/* A newer, damaged or foreign file is refused as bad input, untouched. */
+hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error);
+void hr_store_close(hr_store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_store, hr_store_close)
+
+const char *hr_store_directory(const hr_store *store);
+
+/* ---- Writing ---- */
+
+/* Adds a run and its `cells` (hr_cell; may be NULL), and sets their ids. */
+bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **error);
+bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError **error);
+
+/* Saves status, message, output, operations and asked. */
+bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error);
+
+/* Also counts it in `cell->sample_count`. A cell has at most one sample for each round. A sample
+ * of a cell that ran out of memory may be added for its timeline; it yields no figures. */
+bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample, GError **error);
+
+/* Works out and saves the run's figures. */
+bool hr_store_finish_run(hr_store *store, hr_run *run, GError **error);
+
+/* The newest unfinished run with the plan, shard and label of `like`. It is bad input if there is
+ * none, if it was measured on an unlike machine, or if another process is still measuring it. */
+hr_run *hr_store_resume_run(hr_store *store, const hr_run *like, GError **error);
+
+/* Make the writes between them one transaction; they nest. `hr_store_end` keeps the writes if
+ * `succeeded`, drops them if not, and returns whether they were kept. */
+bool hr_store_begin(hr_store *store, GError **error);
+bool hr_store_end(hr_store *store, bool succeeded, GError **error);
+
+/* ---- Reading ---- */
+
+/* Every hr_run, oldest first. */
+GPtrArray *hr_store_load_runs(hr_store *store, GError **error);
+
+/* The newest run with that label, or that "#ID", or whose commit starts so. With NULL, the newest
+ * of all; of a gate, that is its candidate. */
+hr_run *hr_store_find_run(hr_store *store, const char *name, GError **error);
+
+/* Opens the store and finds the run that a user's "DIR" or "DIR@LABEL" means. */
+hr_store *hr_store_open_run(const char *reference, hr_run **run, GError **error);
+
+/* A run's hr_cell by position, without figures. */
+GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **error);
+
+typedef enum {
+    HR_SAMPLE_SCALARS = 0,
+    HR_SAMPLE_EVENTS = 1,
+    HR_SAMPLE_DETAILS = 2 /* `effective` and `timeline` */
+} hr_sample_parts;
+
+/* A cell's hr_sample by round, with the `parts` asked for. A pruned run has none. */
+GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_parts parts,
+                                 GError **error);
+
+/* Pools the distribution `name` of all a cell's samples into `events`. */
+bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name, hr_events *events,
+                          GError **error);
+
+/* Sets `timeline` to that of the cell's last sample that has one, or to NULL. The caller owns it.
+ */
+bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,
+                            GError **error);
+
+#endif

@@ -1,0 +1,36 @@
+/* What json-c leaves to its callers. */
+#ifndef HR_SUPPORT_JSON_H
+#define HR_SUPPORT_JSON_H
+
+#include "support/pairs.h"
+
+#include <json.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+/* Parses one whole document. Bad input is reported as "SOURCE:LINE: cause". */
+json_object *hr_json_parse(const char *text, size_t length, const char *source, GError **error);
+
+/* A member of `object`; NULL or NAN when it is missing or of another type. */
+json_object *hr_json_get(json_object *object, const char *key, json_type type);
+const char *hr_json_get_text(json_object *object, const char *key);
+double hr_json_get_number(json_object *object, const char *key);
+double hr_json_to_number(json_object *value);
+
+/* NULL text and numbers that are not finite become null, so the output is strict JSON. */
+json_object *hr_json_text(const char *text);
+json_object *hr_json_number(double value);
+void hr_json_set_text(json_object *object, const char *key, const char *text);
+void hr_json_set_number(json_object *object, const char *key, double value);
+/* Adds an empty array or object, which `object` owns, and returns it. */
+json_object *hr_json_add_array(json_object *object, const char *key);
+json_object *hr_json_append_object(json_object *array);
+
+json_object *hr_json_from_pairs(const hr_pairs *pairs);
+void hr_json_to_pairs(json_object *object, hr_pairs *pairs);
+
+/* Appends the indented document and a newline. */
+void hr_append_json(GString *out, json_object *document);
+
+#endif

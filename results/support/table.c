@@ -1,0 +1,210 @@
+#include "support/table.h"
+
+#include "support/error.h"
+#include "support/text.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    char *text;    /* as people read it; NULL when absent */
+    double number; /* NAN for text */
+} entry;
+
+struct hr_table {
+    size_t column_count;
+    GArray *entries; /* the heading, then the rows */
+};
+
+bool hr_format_parse(const char *name, hr_format *format, GError **error) {
+    static const char *const names[] = {"text", "csv", "json", "markdown", NULL};
+    for (hr_format candidate = 0; names[candidate]; candidate++) {
+        if (!name || g_ascii_strcasecmp(name, names[candidate]) == 0) {
+            *format = candidate;
+            return true;
+        }
+    }
+    g_autofree char *hint = hr_did_you_mean(name, names);
+    return hr_bad_input(error, "--format: unknown format \"%s\"; %s", name, hint);
+}
+
+static void clear_entry(void *item) {
+    g_free(((entry *)item)->text);
+}
+
+static void take(hr_table *table, char *text, double number) {
+    entry added = {text, number};
+    g_array_append_val(table->entries, added);
+}
+
+static const entry *entry_at(const hr_table *table, size_t line, size_t column) {
+    return &g_array_index(table->entries, entry, line * table->column_count + column);
+}
+
+hr_table *hr_table_new(const char *first_column, ...) {
+    hr_table *table = g_new0(hr_table, 1);
+    table->entries = g_array_new(FALSE, FALSE, sizeof(entry));
+    g_array_set_clear_func(table->entries, clear_entry);
+    va_list names;
+    va_start(names, first_column);
+    for (const char *name = first_column; name; name = va_arg(names, const char *)) {
+        hr_table_add_column(table, name);
+    }
+    va_end(names);
+    return table;
+}
+
+void hr_table_add_column(hr_table *table, const char *name) {
+    g_assert(table->entries->len == table->column_count);
+    hr_table_add_text(table, name);
+    table->column_count++;
+}
+
+void hr_table_free(hr_table *table) {
+    g_array_unref(table->entries);
+    g_free(table);
+}
+
+void hr_table_add_text(hr_table *table, const char *text) {
+    take(table, g_strdup(text), NAN);
+}
+
+void hr_table_add_printf(hr_table *table, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    take(table, g_strdup_vprintf(format, values), NAN);
+    va_end(values);
+}
+
+void hr_table_add_number(hr_table *table, double value) {
+    take(table, isfinite(value) ? hr_format_number(value) : NULL, value);
+}
+
+void hr_table_add_quantity(hr_table *table, double value, const char *unit) {
+    take(table, isfinite(value) ? hr_format_quantity(value, unit) : NULL, value);
+}
+
+void hr_table_add_ratio(hr_table *table, double ratio) {
+    take(table, isnan(ratio) ? NULL : hr_format_change(ratio), ratio);
+}
+
+size_t hr_table_row_count(const hr_table *table) {
+    g_assert(table->column_count > 0 && table->entries->len % table->column_count == 0);
+    return table->entries->len / table->column_count - 1;
+}
+
+json_object *hr_table_to_json(const hr_table *table) {
+    json_object *rows = json_object_new_array();
+    for (size_t line = 1; line <= hr_table_row_count(table); line++) {
+        json_object *row = hr_json_append_object(rows);
+        for (size_t column = 0; column < table->column_count; column++) {
+            const entry *value = entry_at(table, line, column);
+            json_object_object_add(row, entry_at(table, 0, column)->text,
+                                   isnan(value->number) ? hr_json_text(value->text)
+                                                        : hr_json_number(value->number));
+        }
+    }
+    return rows;
+}
+
+static void render_csv(const hr_table *table, GString *out) {
+    for (size_t line = 0; line <= hr_table_row_count(table); line++) {
+        for (size_t column = 0; column < table->column_count; column++) {
+            const entry *value = entry_at(table, line, column);
+            if (isfinite(value->number)) {
+                g_autofree char *digits = hr_format_number(value->number);
+                g_string_append(out, digits);
+            } else if (isnan(value->number) && value->text) {
+                hr_append_csv(out, value->text);
+            }
+            g_string_append_c(out, column + 1 < table->column_count ? ',' : '\n');
+        }
+    }
+}
+
+static bool holds_numbers(const hr_table *table, size_t column) {
+    for (size_t line = 1; line <= hr_table_row_count(table); line++) {
+        if (!isnan(entry_at(table, line, column)->number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void render_markdown(const hr_table *table, GString *out) {
+    for (size_t line = 0; line <= hr_table_row_count(table); line++) {
+        for (size_t column = 0; column < table->column_count; column++) {
+            const char *text = entry_at(table, line, column)->text;
+            g_string_append(out, "| ");
+            hr_append_markdown(out, text ? text : "");
+            g_string_append_c(out, ' ');
+        }
+        g_string_append(out, "|\n");
+        if (line == 0) {
+            for (size_t column = 0; column < table->column_count; column++) {
+                g_string_append(out, holds_numbers(table, column) ? "|--:" : "|---");
+            }
+            g_string_append(out, "|\n");
+        }
+    }
+}
+
+/* Puts what a terminal shows of `value` in `shown`, and returns the columns that it takes. */
+static int show(const entry *value, GString *shown) {
+    g_string_truncate(shown, 0);
+    hr_append_terminal(shown, value->text ? value->text : "");
+    int width = 0;
+    for (const char *at = shown->str; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+    }
+    return width;
+}
+
+static void render_text(const hr_table *table, GString *out) {
+    g_autoptr(GString) shown = g_string_new(NULL);
+    g_autofree int *widths = g_new0(int, table->column_count);
+    g_autofree bool *flush_right = g_new0(bool, table->column_count);
+    for (size_t column = 0; column < table->column_count; column++) {
+        flush_right[column] = holds_numbers(table, column);
+        for (size_t line = 0; line <= hr_table_row_count(table); line++) {
+            int width = show(entry_at(table, line, column), shown);
+            widths[column] = MAX(widths[column], width);
+        }
+    }
+    for (size_t line = 0; line <= hr_table_row_count(table); line++) {
+        int owed = 0; /* spaces are written only before text, so no line ends in them */
+        for (size_t column = 0; column < table->column_count; column++) {
+            int padding = widths[column] - show(entry_at(table, line, column), shown);
+            owed += flush_right[column] ? padding : 0;
+            if (shown->len > 0) {
+                g_string_append_printf(out, "%*s%s", owed, "", shown->str);
+                owed = 0;
+            }
+            owed += 2 + (flush_right[column] ? 0 : padding);
+        }
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void render_json(const hr_table *table, GString *out) {
+    g_autoptr(json_object) rows = hr_table_to_json(table);
+    hr_append_json(out, rows);
+}
+
+void hr_table_render(const hr_table *table, hr_format format, GString *out) {
+    static void (*const renderers[])(const hr_table *, GString *) = {
+        [HR_FORMAT_TEXT] = render_text,
+        [HR_FORMAT_CSV] = render_csv,
+        [HR_FORMAT_JSON] = render_json,
+        [HR_FORMAT_MARKDOWN] = render_markdown,
+    };
+    renderers[format](table, out);
+}
+
+void hr_table_print(const hr_table *table, hr_format format) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    hr_table_render(table, format, out);
+    fputs(out->str, stdout);
+}

@@ -1,0 +1,42 @@
+/* A table that prints for people or for programs. Text in it stays text in every format.
+ *
+ *     g_autoptr(hr_table) table = hr_table_new("benchmark", "time", NULL);
+ *     hr_table_add_text(table, "objects/ring");
+ *     hr_table_add_quantity(table, 1250, HR_UNIT_NS);
+ *     hr_table_print(table, format);
+ */
+#ifndef HR_SUPPORT_TABLE_H
+#define HR_SUPPORT_TABLE_H
+
+#include "support/json.h"
+
+typedef enum { HR_FORMAT_TEXT, HR_FORMAT_CSV, HR_FORMAT_JSON, HR_FORMAT_MARKDOWN } hr_format;
+
+/* Reads the value of --format; NULL means text. */
+bool hr_format_parse(const char *name, hr_format *format, GError **error);
+
+typedef struct hr_table hr_table;
+
+/* Takes the names of the first columns, then NULL. More may be added until the first value. */
+hr_table *hr_table_new(const char *first_column, ...) G_GNUC_NULL_TERMINATED;
+void hr_table_add_column(hr_table *table, const char *name);
+void hr_table_free(hr_table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_table, hr_table_free)
+
+/* Values fill the table row by row. NULL and NAN are absent: blank, or null in JSON. */
+void hr_table_add_text(hr_table *table, const char *text);
+void hr_table_add_printf(hr_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void hr_table_add_number(hr_table *table, double value);
+/* These two are rounded for people ("1.25 µs", "+5.2%"), and plain numbers in CSV and JSON. */
+void hr_table_add_quantity(hr_table *table, double value, const char *unit);
+void hr_table_add_ratio(hr_table *table, double ratio);
+
+size_t hr_table_row_count(const hr_table *table);
+
+/* An array with an object for each row, keyed by column. The caller owns it. */
+json_object *hr_table_to_json(const hr_table *table);
+void hr_table_render(const hr_table *table, hr_format format, GString *out);
+/* Writes to standard output. */
+void hr_table_print(const hr_table *table, hr_format format);
+
+#endif

@@ -1,0 +1,20 @@
+/* Users' text on its way out, and suggestions for what they mistyped. */
+#ifndef HR_SUPPORT_TEXT_H
+#define HR_SUPPORT_TEXT_H
+
+#include <glib.h>
+
+/* Each appends `text` so that its reader shows it and does not act on it. */
+void hr_append_terminal(GString *out, const char *text); /* one line, no escape sequences */
+void hr_append_markdown(GString *out, const char *text); /* one line, fit for a table cell */
+void hr_append_xml(GString *out, const char *text);      /* XML or HTML, content or attribute */
+void hr_append_csv(GString *out, const char *text);      /* a field that is never a formula */
+
+/* The entry of the NULL-terminated `names` that `word` is a likely typo of, or NULL. */
+const char *hr_nearest_name(const char *word, const char *const *names);
+
+/* The end of a message about an unknown `word`: `did you mean "pooled"?` or, when no name is
+ * near, `choose from a, b, c`. The caller frees it. */
+char *hr_did_you_mean(const char *word, const char *const *names);
+
+#endif

@@ -1,0 +1,92 @@
+#include "support/units.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum { STEP_COUNT = 4 };
+
+static const struct {
+    const char *unit;
+    double step;
+    const char *names[STEP_COUNT];
+} ladders[] = {
+    {HR_UNIT_NS, 1000, {"ns", "µs", "ms", "s"}},
+    {HR_UNIT_BYTES, 1024, {"B", "KiB", "MiB", "GiB"}},
+    {HR_UNIT_BYTES_PER_SECOND, 1024, {"B/s", "KiB/s", "MiB/s", "GiB/s"}},
+    {HR_UNIT_COUNT, 1000, {"", "k", "M", "G"}},
+};
+
+static size_t climb(double value, double step, hr_scale *scale) {
+    size_t steps = 0;
+    while (steps + 1 < STEP_COUNT && fabs(value) / scale->divisor >= step - 0.5) {
+        scale->divisor *= step;
+        steps++;
+    }
+    return steps;
+}
+
+hr_scale hr_unit_scale(double value, const char *unit) {
+    if (g_str_equal(unit, HR_UNIT_FRACTION)) {
+        return (hr_scale){0.01, "%"};
+    }
+    hr_scale scale = {.divisor = 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(ladders); i++) {
+        if (g_str_equal(unit, ladders[i].unit)) {
+            const char *name = ladders[i].names[climb(value, ladders[i].step, &scale)];
+            g_strlcpy(scale.unit, name, sizeof scale.unit);
+            return scale;
+        }
+    }
+    static const char *const prefixes[STEP_COUNT] = {"", "k ", "M ", "G "};
+    g_snprintf(scale.unit, sizeof scale.unit, "%s%s", prefixes[climb(value, 1000, &scale)], unit);
+    g_strchomp(scale.unit);
+    return scale;
+}
+
+static const char *three_digit_format(double value, bool is_time) {
+    double size = fabs(value);
+    if (size >= 99.95 || size == 0 || (!is_time && size == floor(size))) {
+        return "%.0f";
+    }
+    if (size < 0.9995) {
+        return "%#.3g";
+    }
+    return size >= 9.995 ? "%.1f" : "%.2f";
+}
+
+char *hr_format_quantity(double value, const char *unit) {
+    hr_scale scale = hr_unit_scale(value, unit);
+    double scaled = value / scale.divisor;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *format = three_digit_format(scaled, g_str_equal(unit, HR_UNIT_NS));
+    g_ascii_formatd(digits, sizeof digits, fabs(scaled) < 1e15 ? format : "%.3g", scaled);
+    bool spaced = scale.unit[0] != '\0' && scale.unit[0] != '%';
+    return g_strconcat(digits, spaced ? " " : "", scale.unit, NULL);
+}
+
+char *hr_format_change(double ratio) {
+    if (!isfinite(ratio)) {
+        return g_strdup(isnan(ratio) ? "?" : "+∞");
+    }
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (ratio >= 2) {
+        g_ascii_formatd(digits, sizeof digits, three_digit_format(ratio, true), ratio);
+        return g_strconcat(digits, "x", NULL);
+    }
+    g_ascii_formatd(digits, sizeof digits, "%+.1f", (ratio - 1) * 100);
+    return g_strconcat(digits, "%", NULL);
+}
+
+char *hr_format_number(double value) {
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, formats[i], value), NULL) ==
+            value) {
+            break;
+        }
+    }
+    return g_strdup(digits);
+}
