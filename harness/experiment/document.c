@@ -1,0 +1,324 @@
+#include "document.h"
+
+#include "support/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <yaml.h>
+
+typedef struct {
+    hr_yaml public;
+    GPtrArray *memory; /* every block that the nodes point to */
+} stream;
+
+typedef struct {
+    hr_yaml_node *node;
+    unsigned weight; /* its nodes, with aliases expanded */
+} anchor;
+
+typedef struct {
+    stream *stream;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    const char *file;
+    const char *text;
+    GHashTable *anchors;
+    unsigned weight;
+} loader;
+
+bool hr_yaml_locate(const hr_yaml_node *node, GError **error) {
+    if (node->line) {
+        g_prefix_error(error, "%s:%u:%u: ", node->file, node->line, node->column);
+    } else {
+        g_prefix_error(error, "%s: ", node->file);
+    }
+    return false;
+}
+
+bool hr_yaml_fail(const hr_yaml_node *node, GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    hr_bad_input(error, "%s", message);
+    return hr_yaml_locate(node, error);
+}
+
+bool hr_yaml_expect(const hr_yaml_node *node, hr_yaml_kind kind, const char *what, GError **error) {
+    static const char *const names[] = {"empty", "a single value", "a list",
+                                        "a set of `key: value` pairs"};
+    return node->kind == kind || hr_yaml_fail(node, error, "%s must be %s, but is %s", what,
+                                              names[kind], names[node->kind]);
+}
+
+const hr_yaml_node *hr_yaml_get(const hr_yaml_node *map, const char *key) {
+    for (unsigned i = 0; map && map->kind == HR_YAML_MAP && i < map->count; i++) {
+        if (strcmp(map->keys[i]->text, key) == 0) {
+            return map->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void *keep(loader *self, void *block) {
+    g_ptr_array_add(self->stream->memory, block);
+    return block;
+}
+
+static hr_yaml_node **keep_nodes(loader *self, const GPtrArray *nodes) {
+    return keep(self, g_memdup2(nodes->pdata, nodes->len * sizeof(void *)));
+}
+
+static hr_yaml_node place_of(const loader *self, yaml_mark_t mark) {
+    return (hr_yaml_node){
+        .file = self->file, .line = (unsigned)mark.line + 1, .column = (unsigned)mark.column + 1};
+}
+
+static bool fail_to_parse(const loader *self, GError **error) {
+    const yaml_parser_t *parser = &self->parser;
+    hr_yaml_node place = place_of(self, parser->problem_mark);
+    if (parser->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < parser->problem_offset; i++) {
+            place.line += self->text[i] == '\n';
+            place.column = self->text[i] == '\n' ? 1 : place.column + 1;
+        }
+        return hr_yaml_fail(&place, error, "%s; save the file as UTF-8 text", parser->problem);
+    }
+    const char *hint = "";
+    if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
+        hint = "; indent with spaces, not tabs";
+    } else if (parser->context && strstr(parser->context, "alias")) {
+        hint = "; put quotes around a value that starts with *";
+    }
+    if (!parser->context) {
+        return hr_yaml_fail(&place, error, "not valid YAML: %s%s", parser->problem, hint);
+    }
+    return hr_yaml_fail(&place, error, "not valid YAML: %s %s from line %zu%s", parser->problem,
+                        parser->context, parser->context_mark.line + 1, hint);
+}
+
+static bool advance(loader *self, GError **error) {
+    yaml_event_delete(&self->event);
+    return yaml_parser_parse(&self->parser, &self->event) || fail_to_parse(self, error);
+}
+
+static hr_yaml_node *read_node(loader *self, unsigned depth, GError **error);
+
+static bool read_children(loader *self, unsigned depth, GPtrArray *children, GError **error) {
+    while (advance(self, error)) {
+        if (self->event.type == YAML_SEQUENCE_END_EVENT ||
+            self->event.type == YAML_MAPPING_END_EVENT) {
+            return true;
+        }
+        hr_yaml_node *child = read_node(self, depth + 1, error);
+        if (!child) {
+            break;
+        }
+        g_ptr_array_add(children, child);
+    }
+    return false;
+}
+
+typedef struct {
+    GPtrArray *keys;
+    GPtrArray *values;
+    GHashTable *seen;
+} entries;
+
+static void add_entry(entries *map, hr_yaml_node *key, hr_yaml_node *value) {
+    if (!g_hash_table_contains(map->seen, key->text)) {
+        g_hash_table_insert(map->seen, (char *)key->text, key);
+        g_ptr_array_add(map->keys, key);
+        g_ptr_array_add(map->values, value);
+    }
+}
+
+static bool merge_into(entries *map, hr_yaml_node *source, GError **error) {
+    bool many = source->kind == HR_YAML_LIST;
+    for (unsigned i = 0; i < (many ? source->count : 1); i++) {
+        const hr_yaml_node *from = many ? source->items[i] : source;
+        if (!hr_yaml_expect(from, HR_YAML_MAP, "what << merges", error)) {
+            return false;
+        }
+        for (unsigned entry = 0; entry < from->count; entry++) {
+            add_entry(map, from->keys[entry], from->items[entry]);
+        }
+    }
+    return true;
+}
+
+static bool build_map(loader *self, hr_yaml_node *node, const GPtrArray *children, GError **error) {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    entries map = {keys, values, seen};
+    hr_yaml_node *merged = NULL;
+    for (unsigned i = 0; i + 1 < children->len; i += 2) {
+        hr_yaml_node *key = children->pdata[i];
+        if (!hr_yaml_expect(key, HR_YAML_SCALAR, "a key", error)) {
+            return false;
+        }
+        const hr_yaml_node *first = g_hash_table_lookup(seen, key->text);
+        if (first) {
+            return hr_yaml_fail(key, error, "duplicate key \"%s\"; it is already on line %u",
+                                key->text, first->line);
+        }
+        if (strcmp(key->text, "<<") == 0) {
+            g_hash_table_insert(seen, (char *)key->text, key);
+            merged = children->pdata[i + 1];
+        } else {
+            add_entry(&map, key, children->pdata[i + 1]);
+        }
+    }
+    if (merged && !merge_into(&map, merged, error)) {
+        return false;
+    }
+    node->count = keys->len;
+    node->keys = keep_nodes(self, keys);
+    node->items = keep_nodes(self, values);
+    return true;
+}
+
+static bool read_collection(loader *self, hr_yaml_node *node, unsigned depth, GError **error) {
+    node->kind = self->event.type == YAML_MAPPING_START_EVENT ? HR_YAML_MAP : HR_YAML_LIST;
+    if (depth >= HR_YAML_MAX_DEPTH) {
+        return hr_yaml_fail(node, error, "nested deeper than the limit of %d levels",
+                            HR_YAML_MAX_DEPTH);
+    }
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
+    if (!read_children(self, depth, children, error)) {
+        return false;
+    }
+    if (node->kind == HR_YAML_MAP) {
+        return build_map(self, node, children, error);
+    }
+    node->count = children->len;
+    node->items = keep_nodes(self, children);
+    return true;
+}
+
+static bool read_scalar(loader *self, hr_yaml_node *node, GError **error) {
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+    const char *text = (const char *)self->event.data.scalar.value;
+    if (strlen(text) != self->event.data.scalar.length) {
+        return hr_yaml_fail(node, error, "a value cannot hold a NUL character");
+    }
+    if (self->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE || !g_strv_contains(nulls, text)) {
+        node->kind = HR_YAML_SCALAR;
+        node->text = keep(self, g_strdup(text));
+    }
+    return true;
+}
+
+static bool add_weight(loader *self, unsigned weight, GError **error) {
+    hr_yaml_node place = place_of(self, self->event.start_mark);
+    self->weight += weight;
+    return self->weight <= HR_YAML_MAX_NODES ||
+           hr_yaml_fail(&place, error, "more than the limit of %d values, with aliases expanded",
+                        HR_YAML_MAX_NODES);
+}
+
+static hr_yaml_node *read_alias(loader *self, GError **error) {
+    const char *name = (const char *)self->event.data.alias.anchor;
+    const anchor *target = g_hash_table_lookup(self->anchors, name);
+    if (!target) {
+        hr_yaml_node place = place_of(self, self->event.start_mark);
+        hr_yaml_fail(&place, error,
+                     "no anchor &%s ends before this; put quotes around a value "
+                     "that starts with *",
+                     name);
+        return NULL;
+    }
+    return add_weight(self, target->weight, error) ? target->node : NULL;
+}
+
+static const char *anchor_of(const yaml_event_t *event) {
+    return (const char *)(event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
+                          : event->type == YAML_MAPPING_START_EVENT
+                              ? event->data.mapping_start.anchor
+                              : event->data.sequence_start.anchor);
+}
+
+static hr_yaml_node *read_node(loader *self, unsigned depth, GError **error) {
+    if (self->event.type == YAML_ALIAS_EVENT) {
+        return read_alias(self, error);
+    }
+    g_autofree char *name = g_strdup(anchor_of(&self->event));
+    unsigned weight_before = self->weight;
+    hr_yaml_node *node = keep(self, g_new(hr_yaml_node, 1));
+    *node = place_of(self, self->event.start_mark);
+    if (!add_weight(self, 1, error) ||
+        !(self->event.type == YAML_SCALAR_EVENT ? read_scalar(self, node, error)
+                                                : read_collection(self, node, depth, error))) {
+        return NULL;
+    }
+    if (name) {
+        anchor target = {node, self->weight - weight_before};
+        g_hash_table_insert(self->anchors, g_steal_pointer(&name),
+                            g_memdup2(&target, sizeof target));
+    }
+    return node;
+}
+
+static bool read_documents(loader *self, GError **error) {
+    g_autoptr(GPtrArray) documents = g_ptr_array_new();
+    while (advance(self, error)) {
+        if (self->event.type == YAML_STREAM_END_EVENT) {
+            self->stream->public = (hr_yaml){documents->len, keep_nodes(self, documents)};
+            return true;
+        }
+        if (self->event.type == YAML_DOCUMENT_START_EVENT) {
+            hr_yaml_node *root = advance(self, error) ? read_node(self, 0, error) : NULL;
+            if (!root) {
+                break;
+            }
+            if (root->kind != HR_YAML_NULL) {
+                g_ptr_array_add(documents, root);
+            }
+        }
+    }
+    return false;
+}
+
+hr_yaml *hr_yaml_parse(const char *name, const char *text, size_t length, GError **error) {
+    if (length > HR_YAML_MAX_BYTES) {
+        hr_bad_input(error, "%s: larger than the limit of %d MiB for a YAML file", name,
+                     HR_YAML_MAX_BYTES >> 20);
+        return NULL;
+    }
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    loader self = {.stream = g_new0(stream, 1), .text = text, .anchors = anchors};
+    self.stream->memory = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(hr_yaml) yaml = &self.stream->public;
+    self.file = keep(&self, g_strdup(name));
+    yaml_parser_initialize(&self.parser);
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)text, length);
+    bool parsed = read_documents(&self, error);
+    yaml_event_delete(&self.event);
+    yaml_parser_delete(&self.parser);
+    return parsed ? g_steal_pointer(&yaml) : NULL;
+}
+
+hr_yaml *hr_yaml_load(const char *path, GError **error) {
+    bool piped = strcmp(path, "-") == 0;
+    FILE *file = piped ? stdin : fopen(path, "re");
+    g_autofree char *text = g_malloc(HR_YAML_MAX_BYTES + 1);
+    size_t length = file ? fread(text, 1, HR_YAML_MAX_BYTES + 1, file) : 0;
+    int problem = !file || ferror(file) ? errno : 0;
+    if (file && !piped) {
+        fclose(file);
+    }
+    if (problem) {
+        hr_bad_input(error, "%s: %s", path, g_strerror(problem));
+        return NULL;
+    }
+    return hr_yaml_parse(piped ? "standard input" : path, text, length, error);
+}
+
+void hr_yaml_free(hr_yaml *yaml) {
+    if (yaml) {
+        g_ptr_array_unref(((stream *)yaml)->memory);
+        g_free(yaml);
+    }
+}

@@ -1,0 +1,52 @@
+/* YAML files as trees whose nodes know their place. Scalars stay text, quoted or not. Aliases and
+ * merge keys (`<<`) are resolved; a duplicate key is an error. All errors are bad input and start
+ * with `file:line:column: `. */
+#ifndef HR_EXPERIMENT_DOCUMENT_H
+#define HR_EXPERIMENT_DOCUMENT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    HR_YAML_MAX_BYTES = 8 << 20,
+    HR_YAML_MAX_DEPTH = 64,
+    HR_YAML_MAX_NODES = 500000, /* an alias counts as all the nodes that it stands for */
+};
+
+typedef enum { HR_YAML_NULL, HR_YAML_SCALAR, HR_YAML_LIST, HR_YAML_MAP } hr_yaml_kind;
+
+typedef struct hr_yaml_node hr_yaml_node;
+struct hr_yaml_node {
+    hr_yaml_kind kind;
+    const char *file;
+    unsigned line, column; /* from 1; line 0 for a node that is not from a file */
+    const char *text;      /* of a scalar; otherwise NULL */
+    unsigned count;        /* of a list's items or a map's entries; otherwise 0 */
+    hr_yaml_node **items;  /* a list's items, or a map's values */
+    hr_yaml_node **keys;   /* a map's keys, all scalars */
+};
+
+typedef struct hr_yaml {
+    unsigned count;           /* empty documents are left out */
+    hr_yaml_node **documents; /* they live as long as this object */
+} hr_yaml;
+
+/* Reads a file or a pipe; "-" is standard input. */
+hr_yaml *hr_yaml_load(const char *path, GError **error);
+/* Parses `length` bytes; `name` stands for the file in messages. */
+hr_yaml *hr_yaml_parse(const char *name, const char *text, size_t length, GError **error);
+void hr_yaml_free(hr_yaml *yaml);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_yaml, hr_yaml_free)
+
+/* The value for `key`; NULL if it has none, or if `map` is NULL or no map, so calls can nest. */
+const hr_yaml_node *hr_yaml_get(const hr_yaml_node *map, const char *key);
+
+/* Sets `error` to the node's place and the message. Returns false. */
+bool hr_yaml_fail(const hr_yaml_node *node, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Puts the node's place in front of an error that is already set. Returns false. */
+bool hr_yaml_locate(const hr_yaml_node *node, GError **error);
+/* Fails unless the node is of this kind; `what` names it in the message. */
+bool hr_yaml_expect(const hr_yaml_node *node, hr_yaml_kind kind, const char *what, GError **error);
+
+#endif
