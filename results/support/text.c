@@ -62,7 +62,7 @@ static size_t edit_distance(const char *a, const char *b) {
     size_t a_length = strlen(a);
     size_t b_length = strlen(b);
     if (a_length >= LONGEST_TYPO || b_length >= LONGEST_TYPO) {
-        return SIZE_MAX;
+        return LONGEST_TYPO;
     }
     size_t rows[3][LONGEST_TYPO] = {0};
     for (size_t i = 0; i <= a_length; i++) {
@@ -85,7 +85,7 @@ static size_t edit_distance(const char *a, const char *b) {
 
 const char *hr_nearest_name(const char *word, const char *const *names) {
     const char *nearest = NULL;
-    size_t too_far = 2 + strlen(word) / 4;
+    size_t too_far = MIN(2 + strlen(word) / 4, LONGEST_TYPO);
     for (; *names; names++) {
         size_t distance = edit_distance(word, *names);
         if (distance < too_far) {
