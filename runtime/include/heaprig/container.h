@@ -1,5 +1,5 @@
 /* What the kernel allows this process: its CPUs, its cgroups and their limits.
- * Nothing here allocates, collects or needs a runtime. */
+ * Nothing here collects or needs a runtime. */
 #ifndef HEAPRIG_CONTAINER_H
 #define HEAPRIG_CONTAINER_H
 
