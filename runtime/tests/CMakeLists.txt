@@ -1,0 +1,11 @@
+add_library(hr_runtime_test_support STATIC support/reference.c support/fixture.c)
+target_link_libraries(hr_runtime_test_support PUBLIC hr_test_support hr_runtime)
+
+# One program for each file, whose name gives its labels: *_reference_test.c, *_threads_test.c
+# and *_slow_test.c.
+file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCHALL "reference|threads|slow" labels ${name})
+  hr_add_test(${name} SOURCES ${source} LIBRARIES hr_runtime_test_support LABELS ${labels})
+endforeach()

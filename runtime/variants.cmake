@@ -1,0 +1,18 @@
+# heaprig_add_variants(TARGET SOURCE...)
+# Compiles each source into TARGET once for every reference width, barrier and poll, with TARGET's
+# own flags and include folders. heaprig/variant.h shows how a run picks its copy.
+function(heaprig_add_variants target)
+  foreach(variant RANGE 11)
+    set(objects ${target}_variant_${variant})
+    if(NOT TARGET ${objects})
+      add_library(${objects} OBJECT)
+      target_compile_definitions(${objects} PRIVATE HR_VARIANT=${variant}
+                                 $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+      target_compile_options(${objects} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_OPTIONS>)
+      target_include_directories(${objects} PRIVATE
+                                 $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    endif()
+    target_sources(${objects} PRIVATE ${ARGN})
+  endforeach()
+endfunction()
