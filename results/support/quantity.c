@@ -1,4 +1,4 @@
-#include "quantity.h"
+#include "support/quantity.h"
 
 #include "support/error.h"
 

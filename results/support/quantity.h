@@ -1,8 +1,8 @@
 /* Quantities as people type them. Each parser takes the whole of `text`, refuses a negative or
  * overflowing value, and on failure sets a bad-input error that has the cause and the cure but no
  * place: add one with hr_yaml_locate or g_prefix_error. */
-#ifndef HR_EXPERIMENT_QUANTITY_H
-#define HR_EXPERIMENT_QUANTITY_H
+#ifndef HR_SUPPORT_QUANTITY_H
+#define HR_SUPPORT_QUANTITY_H
 
 #include <glib.h>
 #include <stdbool.h>
