@@ -3,6 +3,8 @@
 #ifndef HR_STATS_EVENTS_H
 #define HR_STATS_EVENTS_H
 
+#include "stats/order.h"
+
 #include <glib.h>
 #include <stdint.h>
 
@@ -30,6 +32,12 @@ void hr_events_pool(hr_events *events, const hr_events *more);
 /* The smallest value that at least `quantile` of the events do not exceed, and never more than
  * `maximum`, which a quantile of 1 gives. NAN if there are no events. */
 double hr_events_quantile(const hr_events *events, double quantile);
+
+/* A 95% interval for a quantile of `pooled`, which pools two or more `samples`. The events of one
+ * process are not independent, so it resamples whole samples. The same input gives the same ends.
+ */
+hr_interval hr_events_interval(const hr_events *pooled, const hr_events *const *samples,
+                               size_t count, double quantile);
 
 void hr_events_clear(hr_events *events);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_events, hr_events_clear)

@@ -2,7 +2,6 @@
 
 #include "support/units.h"
 
-#include <glib.h>
 #include <string.h>
 
 #define COST HR_FAMILY_COST
@@ -105,6 +104,23 @@ int hr_metric_compare(const hr_metric *a, const hr_metric *b) {
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->unit, b->unit);
     return order ? order : (int)a->better - (int)b->better;
+}
+
+void hr_metrics_insert(GPtrArray *metrics, const hr_metric *metric) {
+    guint low = 0;
+    guint high = metrics->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (metrics->pdata[middle] == metric) {
+            return;
+        }
+        if (hr_metric_compare(metrics->pdata[middle], metric) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    g_ptr_array_insert(metrics, (int)low, (void *)metric);
 }
 
 bool hr_metric_is_rate(const hr_metric *metric) {

@@ -3,6 +3,7 @@
 #ifndef HR_STORE_METRIC_H
 #define HR_STORE_METRIC_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -39,6 +40,9 @@ const hr_metric *hr_metric_define(const char *name, const char *unit, hr_better 
 
 /* The order of reports: heaprig's own as in the table, then the others by name. */
 int hr_metric_compare(const hr_metric *a, const hr_metric *b);
+
+/* Adds `metric` to an array that is kept in that order, unless it is there. */
+void hr_metrics_insert(GPtrArray *metrics, const hr_metric *metric);
 
 /* True for a unit such as "ops/s". Rates are never averaged: their reciprocals are. */
 bool hr_metric_is_rate(const hr_metric *metric);

@@ -92,6 +92,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_cell, hr_cell_free)
 /* NULL if the cell has no figure of that name. */
 const hr_figure *hr_cell_figure(const hr_cell *cell, const char *metric_name);
 
+/* Each hr_metric that `samples` yield, percentiles too, in the order of reports. */
+GPtrArray *hr_samples_metrics(const GPtrArray *samples);
+
 /* For people: "objects/ring cores=2 strategy=glibc". The caller frees it. */
 char *hr_cell_title(const hr_cell *cell);
 
@@ -134,7 +137,8 @@ typedef struct {
     /* Text that is equal just for runs of the same cells and settings, whatever their shard: a
      * checksum of the experiment with --set and --filter, say. Resume and merge go by it. */
     char *plan;
-    int shard_index, shard_count; /* from 1; both 0 for a whole run */
+    int shard_index,
+        shard_count; /* from 1. Both are 0 for a whole run; a merged run has only a count */
     hr_machine machine;
     char *kernel;
     char *compiler;

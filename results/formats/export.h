@@ -1,0 +1,15 @@
+/* A run's figures on their way out. */
+#ifndef HR_FORMATS_EXPORT_H
+#define HR_FORMATS_EXPORT_H
+
+#include "store/summary.h"
+#include "support/table.h"
+
+/* A row for each cell and metric: run, benchmark, one column for each axis, status, metric, unit,
+ * better, samples, events, median, ci_low, ci_high. A cell without figures has one row. */
+hr_table *hr_summary_table(const hr_summary *summary);
+
+/* Appends the run as Google Benchmark JSON, with a repetition for each sample. */
+bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, GError **error);
+
+#endif

@@ -1,0 +1,294 @@
+#include "store/database.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 120000 };
+
+void hr_store_damaged(hr_store *store, const char *cause) {
+    if (!store->failure) {
+        hr_bad_input(&store->failure,
+                     "%s: the store is damaged (%s); restore it from a copy, or use another folder",
+                     store->path, cause);
+    }
+}
+
+static void keep_failure(hr_store *store) {
+    int code = sqlite3_errcode(store->database);
+    const char *cause = sqlite3_errmsg(store->database);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
+        hr_store_damaged(store, cause);
+    } else if (store->failure) {
+        return;
+    } else if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
+        hr_bad_input(&store->failure, "%s: %s; check the permissions of the file and its folder",
+                     store->path, cause);
+    } else {
+        bool disk = code == SQLITE_FULL || code == SQLITE_IOERR;
+        hr_cannot_measure(&store->failure, "%s: %s%s", store->path, cause,
+                          disk ? "; what was stored is safe: free some space and go on" : "");
+    }
+}
+
+bool hr_store_check(hr_store *store, GError **error) {
+    if (!store->failure) {
+        return true;
+    }
+    g_propagate_error(error, g_steal_pointer(&store->failure));
+    return false;
+}
+
+GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error) {
+    if (!hr_store_check(store, error)) {
+        g_clear_pointer(&array, g_ptr_array_unref);
+    }
+    return array;
+}
+
+static int bind_pairs(sqlite3_stmt *statement, int index, const hr_pairs *pairs) {
+    g_autoptr(json_object) object = hr_json_from_pairs(pairs);
+    const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
+    return sqlite3_bind_text(statement, index, text, -1, SQLITE_TRANSIENT);
+}
+
+static int bind_value(sqlite3_stmt *statement, int index, const hr_sql_value *value) {
+    switch (value->type) {
+    case HR_SQL_INTEGER:
+        return sqlite3_bind_int64(statement, index, value->integer);
+    case HR_SQL_REAL:
+        return sqlite3_bind_double(statement, index, value->real);
+    case HR_SQL_TEXT:
+        return sqlite3_bind_text(statement, index, value->data, -1, SQLITE_TRANSIENT);
+    case HR_SQL_BLOB:
+        return sqlite3_bind_blob64(statement, index, value->data, (sqlite3_uint64)value->integer,
+                                   SQLITE_TRANSIENT);
+    default:
+        return bind_pairs(statement, index, value->data);
+    }
+}
+
+hr_query hr_query_start(hr_store *store, const char *sql, const hr_sql_value *values) {
+    hr_query query = {.store = store, .statement = g_hash_table_lookup(store->statements, sql)};
+    if (!query.statement && !store->failure) {
+        if (sqlite3_prepare_v2(store->database, sql, -1, &query.statement, NULL) == SQLITE_OK) {
+            g_hash_table_insert(store->statements, (void *)sql, query.statement);
+        } else {
+            keep_failure(store);
+        }
+    }
+    for (int i = 0; !store->failure && values && values[i].type != HR_SQL_END; i++) {
+        if (bind_value(query.statement, i + 1, &values[i]) != SQLITE_OK) {
+            keep_failure(store);
+        }
+    }
+    return query;
+}
+
+bool hr_query_next(hr_query *query) {
+    if (query->store->failure) {
+        return false;
+    }
+    query->column = 0;
+    int code = sqlite3_step(query->statement);
+    if (code != SQLITE_ROW && code != SQLITE_DONE) {
+        keep_failure(query->store);
+    }
+    return code == SQLITE_ROW;
+}
+
+void hr_query_clear(hr_query *query) {
+    sqlite3_reset(query->statement);
+}
+
+int64_t hr_query_integer(hr_query *query) {
+    return sqlite3_column_int64(query->statement, query->column++);
+}
+
+double hr_query_real(hr_query *query) {
+    sqlite3_value *value = sqlite3_column_value(query->statement, query->column++);
+    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+}
+
+const char *hr_query_text(hr_query *query) {
+    return (const char *)sqlite3_column_text(query->statement, query->column++);
+}
+
+const void *hr_query_blob(hr_query *query, size_t *size) {
+    const void *blob = sqlite3_column_blob(query->statement, query->column);
+    *size = (size_t)sqlite3_column_bytes(query->statement, query->column++);
+    return blob;
+}
+
+void hr_query_pairs(hr_query *query, hr_pairs *pairs) {
+    const char *text = hr_query_text(query);
+    if (text && !g_str_equal(text, "{}")) {
+        g_autoptr(json_object) object = json_tokener_parse(text);
+        if (!object) {
+            hr_store_damaged(query->store, "a JSON column does not parse");
+        }
+        hr_json_to_pairs(object, pairs);
+    }
+}
+
+unsigned hr_query_choice(hr_query *query, const char *const *names) {
+    const char *text = hr_query_text(query);
+    for (unsigned i = 0; names[i]; i++) {
+        if (g_strcmp0(text, names[i]) == 0) {
+            return i;
+        }
+    }
+    hr_store_damaged(query->store, "a column holds an unknown word");
+    return 0;
+}
+
+const hr_metric *hr_query_metric(hr_query *query) {
+    hr_store *store = query->store;
+    int64_t id = hr_query_integer(query);
+    const hr_metric *metric = g_hash_table_lookup(store->metrics, GSIZE_TO_POINTER(id));
+    if (metric) {
+        return metric;
+    }
+    g_auto(hr_query) lookup = hr_query_start(
+        store, "SELECT name, unit, better FROM metrics WHERE id = ?", SQL_VALUES(SQL_INTEGER(id)));
+    if (!hr_query_next(&lookup)) {
+        hr_store_damaged(store, "a metric is missing");
+        return hr_metric_define("missing", "", HR_BETTER_NEITHER);
+    }
+    const char *name = hr_query_text(&lookup);
+    const char *unit = hr_query_text(&lookup);
+    metric = hr_metric_define(name, unit, hr_better_parse(hr_query_text(&lookup)));
+    g_hash_table_insert(store->metrics, GSIZE_TO_POINTER(id), (void *)metric);
+    return metric;
+}
+
+int64_t hr_store_metric_id(hr_store *store, const hr_metric *metric) {
+    int64_t id = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(store->metric_ids, metric));
+    if (id == 0) {
+        const hr_sql_value *values = SQL_VALUES(SQL_TEXT(metric->name), SQL_TEXT(metric->unit),
+                                                SQL_TEXT(hr_better_name(metric->better)));
+        hr_store_execute(
+            store, "INSERT OR IGNORE INTO metrics (name, unit, better) VALUES (?, ?, ?)", values);
+        id = hr_store_execute(
+            store, "SELECT id FROM metrics WHERE name = ? AND unit = ? AND better = ?", values);
+        g_hash_table_insert(store->metric_ids, (void *)metric, GSIZE_TO_POINTER(id));
+    }
+    return id;
+}
+
+int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values) {
+    g_auto(hr_query) query = hr_query_start(store, sql, values);
+    int64_t result = 0;
+    while (hr_query_next(&query)) {
+        result = hr_query_integer(&query);
+    }
+    return result;
+}
+
+void hr_store_script(hr_store *store, const char *sql) {
+    if (!store->failure && sqlite3_exec(store->database, sql, NULL, NULL, NULL) != SQLITE_OK) {
+        keep_failure(store);
+    }
+}
+
+bool hr_store_begin(hr_store *store, GError **error) {
+    if (store->depth == 0) {
+        hr_store_execute(store, store->writing ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
+    }
+    store->depth += !store->failure;
+    return hr_store_check(store, error);
+}
+
+bool hr_store_end(hr_store *store, bool succeeded, GError **error) {
+    bool outermost = --store->depth == 0;
+    if (outermost && succeeded) {
+        hr_store_execute(store, "COMMIT", NULL);
+    }
+    succeeded = hr_store_check(store, succeeded ? error : NULL) && succeeded;
+    if (outermost && !succeeded) {
+        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+        g_hash_table_remove_all(store->metric_ids);
+        g_hash_table_remove_all(store->metrics);
+    }
+    return succeeded;
+}
+
+static void finalize_statement(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **error) {
+    if (mode != HR_STORE_CREATE) {
+        return g_file_test(store->path, G_FILE_TEST_EXISTS) ||
+               hr_bad_input(error, "%s: no results.db there; give a folder that --out wrote to",
+                            store->directory);
+    }
+    return g_mkdir_with_parents(store->directory, 0777) == 0 ||
+           hr_bad_input(error, "%s: cannot make the folder: %s", store->directory,
+                        g_strerror(errno));
+}
+
+hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error) {
+    g_autoptr(hr_store) store = g_new0(hr_store, 1);
+    store->directory = g_strdup(directory);
+    store->path = g_build_filename(directory, "results.db", NULL);
+    store->lock_fd = -1;
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+    store->metric_ids = g_hash_table_new(NULL, NULL);
+    store->metrics = g_hash_table_new(NULL, NULL);
+    if (!prepare_folder(store, mode, error)) {
+        return NULL;
+    }
+    /* SQLite reads a name that starts with "file:" as a URI. */
+    g_autofree char *file =
+        g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                (mode == HR_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(file, &store->database, flags, NULL) != SQLITE_OK) {
+        keep_failure(store);
+        hr_store_check(store, error);
+        return NULL;
+    }
+    sqlite3_busy_timeout(store->database, PATIENCE_MS);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (!hr_store_prepare_schema(store, mode, error)) {
+        return NULL;
+    }
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    if (mode != HR_STORE_READ) {
+        /* With a write-ahead log a commit needs no fsync. If another process is in the way, the
+         * store is as safe in the mode that it is in. */
+        store->writing = true;
+        sqlite3_exec(store->database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+                     NULL, NULL, NULL);
+    }
+    return g_steal_pointer(&store);
+}
+
+void hr_store_close(hr_store *store) {
+    if (!store) {
+        return;
+    }
+    g_hash_table_unref(store->statements);
+    if (store->writing) {
+        /* The last writer leaves one plain file, which can be copied or read from a read-only
+         * folder. */
+        sqlite3_busy_timeout(store->database, 0);
+        sqlite3_exec(store->database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(store->database);
+    if (store->lock_fd >= 0) {
+        close(store->lock_fd);
+    }
+    g_hash_table_unref(store->metric_ids);
+    g_hash_table_unref(store->metrics);
+    g_clear_error(&store->failure);
+    g_free(store->directory);
+    g_free(store->path);
+    g_free(store);
+}
+
+const char *hr_store_directory(const hr_store *store) {
+    return store->directory;
+}

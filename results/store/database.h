@@ -1,0 +1,85 @@
+/* SQL for the store's own files.
+ *
+ * The first failure sticks: later statements do nothing until hr_store_check hands it over. So a
+ * function runs its statements in a row, and checks once. */
+#ifndef HR_STORE_DATABASE_H
+#define HR_STORE_DATABASE_H
+
+#include "store/store.h"
+
+struct hr_store {
+    struct sqlite3 *database;
+    char *directory;
+    char *path;
+    bool writing;
+    int depth;   /* of hr_store_begin */
+    int lock_fd; /* of results.lock, or -1 */
+    GError *failure;
+    GHashTable *statements; /* prepared, by the address of their SQL */
+    GHashTable *metric_ids; /* by hr_metric */
+    GHashTable *metrics;    /* by id */
+};
+
+typedef struct {
+    enum { HR_SQL_END, HR_SQL_INTEGER, HR_SQL_REAL, HR_SQL_TEXT, HR_SQL_BLOB, HR_SQL_PAIRS } type;
+    int64_t integer; /* also a blob's size */
+    double real;
+    const void *data;
+} hr_sql_value;
+
+// clang-format off
+#define SQL_INTEGER(value) {HR_SQL_INTEGER, (int64_t)(value), 0, NULL}
+#define SQL_REAL(value) {HR_SQL_REAL, 0, value, NULL}
+#define SQL_TEXT(value) {HR_SQL_TEXT, 0, 0, value}
+#define SQL_BLOB(value, size) {HR_SQL_BLOB, (int64_t)(size), 0, value}
+#define SQL_PAIRS(value) {HR_SQL_PAIRS, 0, 0, value}
+#define SQL_VALUES(...) (const hr_sql_value[]){__VA_ARGS__, {HR_SQL_END, 0, 0, NULL}}
+// clang-format on
+
+typedef struct {
+    hr_store *store;
+    struct sqlite3_stmt *statement;
+    int column;
+} hr_query;
+
+/* `sql` is a literal, and `values` fills its question marks or is NULL. */
+hr_query hr_query_start(hr_store *store, const char *sql, const hr_sql_value *values);
+bool hr_query_next(hr_query *query);
+void hr_query_clear(hr_query *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_query, hr_query_clear)
+
+/* Each reads the row's next column. Text and blobs last until the next row; null is NULL or NAN. */
+int64_t hr_query_integer(hr_query *query);
+double hr_query_real(hr_query *query);
+const char *hr_query_text(hr_query *query);
+const void *hr_query_blob(hr_query *query, size_t *size);
+void hr_query_pairs(hr_query *query, hr_pairs *pairs);
+const hr_metric *hr_query_metric(hr_query *query);
+/* The index of the text in the NULL-terminated `names`. */
+unsigned hr_query_choice(hr_query *query, const char *const *names);
+
+/* Runs a statement to its end. It returns the first column of the last row, or 0 with no rows. */
+int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values);
+
+/* Runs several statements. */
+void hr_store_script(hr_store *store, const char *sql);
+
+/* Adds the metric to the store if it is new there. */
+int64_t hr_store_metric_id(hr_store *store, const hr_metric *metric);
+
+/* Makes a failure stick. */
+void hr_store_damaged(hr_store *store, const char *cause);
+
+/* Returns whether all went well since the last check. */
+bool hr_store_check(hr_store *store, GError **error);
+
+/* hr_store_check for a function that returns `array`, which it frees on failure. */
+GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error);
+
+/* Creates the tables in an empty file, and refuses any file that is not a store we can read. */
+bool hr_store_prepare_schema(hr_store *store, hr_store_mode mode, GError **error);
+
+/* Saves `cell->figures`. */
+void hr_store_save_figures(hr_store *store, const hr_cell *cell);
+
+#endif
