@@ -11,6 +11,7 @@ typedef enum {
     HR_VERDICT_REGRESSED /* significant after correction, and the estimate is past the threshold */
 } hr_verdict;
 
+extern const char *const hr_verdict_names[]; /* by hr_verdict, then NULL */
 const char *hr_verdict_name(hr_verdict verdict);
 
 /* One metric of one cell. A number that does not apply is NAN. */
@@ -45,13 +46,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_comparison, hr_comparison_free)
 hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
                                 const hr_metric *metric);
 
+/* Adds a sentence to the notes, unless it is there. */
+void hr_comparison_note(hr_comparison *comparison, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The metric of a judgement on a cell's status. */
 const hr_metric *hr_metric_status(void);
 
 /* "objects/ring cores=2". The caller frees it. */
 char *hr_judgement_title(const hr_judgement *judgement);
 
-/* Sets `comparison->verdict` from the judgements. */
+typedef struct {
+    size_t of[HR_VERDICT_REGRESSED + 1];
+} hr_verdict_counts;
+
+hr_verdict_counts hr_comparison_count(const hr_comparison *comparison);
+
+/* Sets `comparison->verdict`: regressed if any judgement is; else undecided if more than a fifth
+ * of all judgements are, or of those on time, or any on a status or a budget. */
 void hr_comparison_conclude(hr_comparison *comparison);
 
 hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);

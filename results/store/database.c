@@ -132,6 +132,13 @@ void hr_query_pairs(hr_query *query, hr_pairs *pairs) {
     }
 }
 
+hr_machine hr_query_machine(hr_query *query) {
+    hr_machine machine = {.cpu_model = (char *)hr_query_text(query)};
+    machine.topology = (char *)hr_query_text(query);
+    machine.memory_bytes = (uint64_t)hr_query_integer(query);
+    return machine;
+}
+
 unsigned hr_query_choice(hr_query *query, const char *const *names) {
     const char *text = hr_query_text(query);
     for (unsigned i = 0; names[i]; i++) {

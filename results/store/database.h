@@ -55,6 +55,8 @@ const char *hr_query_text(hr_query *query);
 const void *hr_query_blob(hr_query *query, size_t *size);
 void hr_query_pairs(hr_query *query, hr_pairs *pairs);
 const hr_metric *hr_query_metric(hr_query *query);
+/* Three columns: cpu_model, topology and memory_bytes. */
+hr_machine hr_query_machine(hr_query *query);
 /* The index of the text in the NULL-terminated `names`. */
 unsigned hr_query_choice(hr_query *query, const char *const *names);
 

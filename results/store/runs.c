@@ -94,6 +94,13 @@ GPtrArray *hr_store_load_runs(hr_store *store, GError **error) {
     return hr_store_checked(store, runs, error);
 }
 
+bool hr_store_has_run(hr_store *store, const char *uid, bool *found, GError **error) {
+    *found = hr_store_execute(
+        store, "SELECT 1 FROM runs WHERE uid = ?1 UNION SELECT 1 FROM shards WHERE uid = ?1",
+        SQL_VALUES(SQL_TEXT(uid)));
+    return hr_store_check(store, error);
+}
+
 typedef bool run_test(const hr_run *run, const void *wanted);
 
 static hr_run *take_newest(GPtrArray *runs, run_test *matches, const void *wanted) {

@@ -50,6 +50,10 @@ bool hr_store_finish_run(hr_store *store, hr_run *run, GError **error);
  * none, if it was measured on an unlike machine, or if another process is still measuring it. */
 hr_run *hr_store_resume_run(hr_store *store, const hr_run *like, GError **error);
 
+/* Drops the samples of all but the newest `keep` runs, keeps their figures, and shrinks the file.
+ * Gates are counted apart, each as one; unfinished runs are left alone. */
+bool hr_store_prune(hr_store *store, int keep, int64_t *pruned_runs, GError **error);
+
 /* Make the writes between them one transaction; they nest. `hr_store_end` keeps the writes if
  * `succeeded`, drops them if not, and returns whether they were kept. */
 bool hr_store_begin(hr_store *store, GError **error);
@@ -59,6 +63,9 @@ bool hr_store_end(hr_store *store, bool succeeded, GError **error);
 
 /* Every hr_run, oldest first. */
 GPtrArray *hr_store_load_runs(hr_store *store, GError **error);
+
+/* Sets `found` if the store has the run `uid`, on its own or as a shard of a merged run. */
+bool hr_store_has_run(hr_store *store, const char *uid, bool *found, GError **error);
 
 /* The newest run with that label, or that "#ID", or whose commit starts so. With NULL, the newest
  * of all; of a gate, that is its candidate. */

@@ -1,0 +1,88 @@
+#include "formats/export.h"
+
+#include <math.h>
+
+static json_object *make_context(const hr_run *run) {
+    json_object *context = json_object_new_object();
+    g_autofree char *date = hr_run_date(run);
+    g_autofree char *title = hr_run_title(run);
+    g_autofree char *machine = hr_machine_text(&run->machine);
+    hr_json_set_text(context, "date", date);
+    hr_json_set_text(context, "executable", "heaprig");
+    /* The version whose threaded times and rates mean what ours do. */
+    hr_json_set_text(context, "library_version", "v1.9.5");
+    json_object_object_add(context, "json_schema_version", json_object_new_int(1));
+    hr_json_set_text(context, "heaprig_run", title);
+    hr_json_set_text(context, "heaprig_machine", machine);
+    return context;
+}
+
+static char *full_name(const hr_cell *cell) {
+    GString *name = g_string_new(cell->benchmark);
+    for (size_t i = 0; i < cell->axes.count; i++) {
+        const hr_pair *axis = &cell->axes.items[i];
+        g_string_append_printf(name, "/%s:%s", axis->name, axis->value);
+    }
+    return g_string_free(name, FALSE);
+}
+
+static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArray *samples,
+                           guint index) {
+    const hr_sample *sample = samples->pdata[index];
+    g_autofree char *name = full_name(cell);
+    json_object *row = hr_json_append_object(rows);
+    hr_json_set_text(row, "name", name);
+    hr_json_set_number(row, "family_index", (double)cell->position);
+    hr_json_set_number(row, "per_family_instance_index", 0);
+    hr_json_set_text(row, "run_name", name);
+    hr_json_set_text(row, "run_type", "iteration");
+    hr_json_set_number(row, "repetitions", samples->len);
+    hr_json_set_number(row, "repetition_index", index);
+    hr_json_set_number(row, "iterations", (double)MAX(cell->operations, 1));
+    hr_json_set_text(row, "time_unit", "ns");
+    for (guint i = 0; i < cell->figures->len; i++) {
+        const hr_metric *metric = g_array_index(cell->figures, hr_figure, i).metric;
+        const char *key = metric == hr_metric_find("time") ? "real_time" : metric->name;
+        double value = hr_sample_get(sample, metric);
+        if (!isnan(value) && !json_object_object_get(row, key)) {
+            hr_json_set_number(row, key, value);
+        }
+    }
+}
+
+/* A pruned run has only its figures. */
+static hr_sample *sample_of_medians(const hr_cell *cell) {
+    hr_sample *sample = hr_sample_new(0);
+    for (guint i = 0; i < cell->figures->len; i++) {
+        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+        hr_sample_set(sample, figure->metric, figure->median);
+    }
+    return sample;
+}
+
+bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, GError **error) {
+    g_autoptr(json_object) document = json_object_new_object();
+    json_object_object_add(document, "context", make_context(summary->run));
+    json_object *rows = hr_json_add_array(document, "benchmarks");
+    for (guint i = 0; i < summary->cells->len; i++) {
+        const hr_cell *cell = summary->cells->pdata[i];
+        if (!hr_cell_figure(cell, "time")) {
+            /* The format would give it a time of zero, which readers take for a result. */
+            g_autofree char *title = hr_cell_title(cell);
+            hr_note("left out %s: it has no time", title);
+            continue;
+        }
+        g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, HR_SAMPLE_EVENTS, error);
+        if (!samples) {
+            return false;
+        }
+        if (samples->len == 0) {
+            g_ptr_array_add(samples, sample_of_medians(cell));
+        }
+        for (guint s = 0; s < samples->len; s++) {
+            add_repetition(rows, cell, samples, s);
+        }
+    }
+    hr_append_json(out, document);
+    return true;
+}

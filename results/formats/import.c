@@ -1,0 +1,141 @@
+#include "formats/import.h"
+
+#include "formats/gbench.h"
+#include "formats/jmh.h"
+#include "support/file.h"
+
+#include <string.h>
+
+enum { LARGEST_FILE_BYTES = 128 << 20 };
+
+static size_t count_results(const hr_recording *recording) {
+    size_t count = recording->cells->len;
+    for (guint i = 0; i < recording->cells->len; i++) {
+        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+        count += recorded->samples->len + (recorded->cell->status != HR_CELL_OK);
+    }
+    return count;
+}
+
+static bool read_file(const char *path, hr_recording *recording, GChecksum *identity,
+                      GError **error) {
+    g_autoptr(GString) text = hr_read_text(path, LARGEST_FILE_BYTES, error);
+    if (!text) {
+        return false;
+    }
+    g_checksum_update(identity, (const guchar *)text->str, (gssize)text->len);
+    char opening = text->str[strspn(text->str, " \t\r\n")];
+    if (opening == '\0') {
+        return hr_bad_input(error, "%s: the file is empty; was its benchmark run?", path);
+    }
+    if (opening != '[' && opening != '{') {
+        return hr_bad_input(error,
+                            "%s: not JSON; write it with Google Benchmark's --benchmark_out=FILE, "
+                            "or JMH's -rf json",
+                            path);
+    }
+    g_autofree char *topology = g_strdup(recording->run->machine.topology);
+    size_t before = count_results(recording);
+    if (!(opening == '[' ? hr_jmh_read : hr_gbench_read)(text->str, text->len, path, recording,
+                                                         error)) {
+        return false;
+    }
+    if (count_results(recording) == before) {
+        return hr_bad_input(error, "%s: no benchmarks in it: its list is empty; leave the file out",
+                            path);
+    }
+    if (topology && g_strcmp0(topology, recording->run->machine.topology) != 0) {
+        return hr_bad_input(error,
+                            "%s: from another machine than the files before it, so they cannot be "
+                            "one run; import it separately",
+                            path);
+    }
+    return true;
+}
+
+static char *file_stem(const char *path) {
+    char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(name, ".json")) {
+        *strrchr(name, '.') = '\0';
+    }
+    return name;
+}
+
+static hr_recording *read_run(const char *const *paths, size_t count,
+                              const hr_import_options *options, GError **error) {
+    g_autoptr(hr_recording) recording = hr_recording_new();
+    g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; i < count; i++) {
+        if (!read_file(paths[i], recording, identity, error)) {
+            return NULL;
+        }
+    }
+    hr_run *run = recording->run;
+    if (options->date && !hr_parse_date(options->date, &run->started_unix)) {
+        hr_bad_input(error, "--date: cannot read \"%s\"; write 2026-03-01 or 2026-03-01T02:00:00Z",
+                     options->date);
+        return NULL;
+    }
+    run->name = file_stem(paths[0]);
+    run->label = g_strdup(options->label || options->commit ? options->label : run->name);
+    run->commit = g_strdup(options->commit);
+    run->machine.cpu_model = g_strdup(options->machine);
+    const char *given[] = {run->label, options->commit, options->date, options->machine};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
+        const char *text = given[i] ? given[i] : "";
+        g_checksum_update(identity, (const guchar *)text, (gssize)strlen(text) + 1);
+    }
+    run->uid = g_strdup(g_checksum_get_string(identity));
+    return g_steal_pointer(&recording);
+}
+
+static bool add_run(hr_store *store, hr_recording *recording, GString *outcome, GError **error) {
+    hr_run *run = recording->run;
+    bool dated = run->started_unix != 0;
+    bool known = false;
+    if (!hr_store_has_run(store, run->uid, &known, error) ||
+        (!known && !hr_store_add_recording(store, recording, error))) {
+        return false;
+    }
+    g_string_append(outcome, outcome->len > 0 ? "\nheaprig: " : "");
+    if (known) {
+        g_string_append_printf(outcome, "%s is in the store already", run->name);
+        return true;
+    }
+    g_autofree char *title = hr_run_title(run);
+    g_autofree char *date = hr_run_date(run);
+    g_string_append_printf(outcome, "imported %s@%s: %u benchmark%s, dated %s",
+                           hr_store_directory(store), title, recording->cells->len,
+                           recording->cells->len == 1 ? "" : "s",
+                           dated ? date : "now, since the file has no date; see --date");
+    return true;
+}
+
+bool hr_import(const char *const *paths, const hr_import_options *options, const char *directory,
+               GError **error) {
+    size_t count = g_strv_length((char **)paths);
+    size_t files_in_run = options->label || options->commit || options->date ? count : 1;
+    g_autoptr(GPtrArray) recordings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)hr_recording_free);
+    for (size_t first = 0; first < count; first += files_in_run) {
+        hr_recording *recording = read_run(paths + first, files_in_run, options, error);
+        if (!recording) {
+            return false;
+        }
+        g_ptr_array_add(recordings, recording);
+    }
+    g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_CREATE, error);
+    if (!store || !hr_store_begin(store, error)) {
+        return false;
+    }
+    g_autoptr(GString) outcome = g_string_new(NULL);
+    bool added = true;
+    for (guint i = 0; added && i < recordings->len; i++) {
+        added = add_run(store, recordings->pdata[i], outcome, error);
+    }
+    if (!hr_store_end(store, added, error)) {
+        return false;
+    }
+    hr_note("%s", outcome->str);
+    return true;
+}

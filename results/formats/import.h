@@ -1,0 +1,23 @@
+/* Result files of Google Benchmark and JMH on their way into a store. */
+#ifndef HR_FORMATS_IMPORT_H
+#define HR_FORMATS_IMPORT_H
+
+#include "formats/recording.h"
+
+/* What the user says of the files; NULL where they say nothing. */
+typedef struct {
+    const char *label;
+    const char *commit;
+    const char *date;
+    const char *machine;
+} hr_import_options;
+
+/* Adds all of the NULL-terminated `paths` to the store in `directory`, or none of them, and says
+ * on standard error what became of each.
+ *
+ * A label, a commit or a date names one run, so with any of them the files make one run together.
+ * Otherwise each is a run, labelled with its name. What is in the store already is left alone. */
+bool hr_import(const char *const *paths, const hr_import_options *options, const char *directory,
+               GError **error);
+
+#endif

@@ -1,0 +1,177 @@
+#include "formats/jmh.h"
+
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MIDDLE_DOT "\xc2\xb7"
+
+/* A JMH unit in our terms: a score times `factor` is in `unit`. */
+typedef struct {
+    const char *unit;
+    double factor;
+    hr_better better;
+} conversion;
+
+static conversion convert(const char *unit) {
+    if (g_str_has_prefix(unit, "ops/") && !isnan(hr_ns_in_unit(unit + strlen("ops/")))) {
+        double seconds = hr_ns_in_unit(unit + strlen("ops/")) / 1e9;
+        return (conversion){HR_UNIT_OPERATIONS_PER_SECOND, 1 / seconds, HR_BETTER_HIGHER};
+    }
+    bool per_operation = g_str_has_suffix(unit, "/op");
+    g_autofree char *stem = g_strndup(unit, strlen(unit) - (per_operation ? strlen("/op") : 0));
+    if (!isnan(hr_ns_in_unit(stem))) {
+        return (conversion){HR_UNIT_NS, hr_ns_in_unit(stem),
+                            per_operation ? HR_BETTER_LOWER : HR_BETTER_NEITHER};
+    }
+    if (g_str_equal(unit, "B/op")) {
+        return (conversion){HR_UNIT_BYTES, 1, HR_BETTER_NEITHER};
+    }
+    if (g_str_equal(unit, "MB/sec")) {
+        return (conversion){HR_UNIT_BYTES_PER_SECOND, 1 << 20, HR_BETTER_NEITHER};
+    }
+    return (conversion){g_str_equal(unit, "counts") ? HR_UNIT_COUNT : unit, 1, HR_BETTER_NEITHER};
+}
+
+static size_t length_of(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+static double number_at(json_object *array, size_t index) {
+    return index < length_of(array) ? hr_json_to_number(json_object_array_get_idx(array, index))
+                                    : NAN;
+}
+
+/* Keeps an iteration's [value, count] pairs as events, and returns their mean. */
+static double read_histogram(json_object *pairs, double factor, hr_events *events) {
+    double sum = 0;
+    for (size_t i = 0; i < length_of(pairs); i++) {
+        double value = number_at(json_object_array_get_idx(pairs, i), 0) * factor;
+        double count = number_at(json_object_array_get_idx(pairs, i), 1);
+        if (isfinite(value) && count >= 1 && count < 0x1p40) {
+            hr_events_add(events, value, (uint64_t)count);
+            sum += value * floor(count);
+        }
+    }
+    return sum / (double)events->total;
+}
+
+static hr_sample *sample_at(hr_recorded_cell *recorded, guint index) {
+    return index < recorded->samples->len ? recorded->samples->pdata[index]
+                                          : hr_recorded_cell_add_sample(recorded);
+}
+
+/* Sets `metric` in the samples from `next` on: one for each iteration of each fork. */
+static void read_iterations(json_object *result, const hr_metric *metric, double factor,
+                            hr_recorded_cell *recorded, guint next) {
+    json_object *histograms = hr_json_get(result, "rawDataHistogram", json_type_array);
+    json_object *forks =
+        length_of(histograms) ? histograms : json_object_object_get(result, "rawData");
+    guint first = next;
+    for (size_t f = 0; f < length_of(forks); f++) {
+        json_object *fork = json_object_array_get_idx(forks, f);
+        for (size_t i = 0; i < length_of(fork); i++) {
+            hr_sample *sample = sample_at(recorded, next++);
+            double value = number_at(fork, i) * factor;
+            if (forks == histograms) {
+                g_auto(hr_events) events = {0};
+                value = read_histogram(json_object_array_get_idx(fork, i), factor, &events);
+                if (metric == hr_metric_find("time")) {
+                    hr_events_pool(hr_sample_events(sample, "request"), &events);
+                }
+            }
+            hr_sample_set(sample, metric, value);
+        }
+    }
+    if (next == first) {
+        hr_sample_set(sample_at(recorded, next), metric,
+                      hr_json_get_number(result, "score") * factor);
+    }
+}
+
+static void read_secondary(const char *name, json_object *result, hr_recorded_cell *recorded,
+                           guint first) {
+    const char *unit = hr_json_get_text(result, "scoreUnit");
+    /* Percentiles of single iterations cannot be pooled; the histograms give the true ones. */
+    if (!unit || g_regex_match_simple("(^|" MIDDLE_DOT "|:)p[01]\\.[0-9]+$", name, 0, 0)) {
+        return;
+    }
+    name += g_str_has_prefix(name, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0;
+    conversion to = convert(unit);
+    g_autofree char *distinct = g_strconcat(hr_metric_find(name) ? "counter_" : "", name, NULL);
+    const hr_metric *metric = g_str_equal(name, "gc.alloc.rate.norm")
+                                  ? hr_metric_find("allocated")
+                                  : hr_metric_define(distinct, to.unit, to.better);
+    read_iterations(result, metric, to.factor, recorded, first);
+}
+
+static void read_axes(json_object *entry, hr_pairs *axes) {
+    hr_json_to_pairs(json_object_object_get(entry, "params"), axes);
+    hr_pairs_set(axes, hr_pairs_get(axes, "mode") ? "jmh_mode" : "mode",
+                 hr_json_get_text(entry, "mode"));
+    double threads = hr_json_get_number(entry, "threads");
+    if (threads > 1) {
+        hr_pairs_printf(axes, hr_pairs_get(axes, "threads") ? "jmh_threads" : "threads", "%.0f",
+                        threads);
+    }
+}
+
+static void read_facts(json_object *entry, hr_run *run) {
+    static const char *const keys[] = {"jmhVersion", "jdkVersion", "vmName", "vmVersion"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (hr_json_get_text(entry, keys[i])) {
+            hr_pairs_set(&run->facts, keys[i], hr_json_get_text(entry, keys[i]));
+        }
+    }
+}
+
+static bool read_entry(json_object *entry, hr_recording *recording, GError **error) {
+    const char *benchmark = hr_json_get_text(entry, "benchmark");
+    json_object *primary = hr_json_get(entry, "primaryMetric", json_type_object);
+    const char *unit = hr_json_get_text(primary, "scoreUnit");
+    if (!benchmark || !unit || !hr_json_get_text(entry, "mode")) {
+        return hr_bad_input(error, "expected \"benchmark\", \"mode\" and \"primaryMetric\"; write "
+                                   "the file with JMH's -rf json");
+    }
+    conversion to = convert(unit);
+    if (to.better == HR_BETTER_NEITHER) {
+        return hr_bad_input(error, "%s: unknown scoreUnit \"%s\"; expected one like ns/op or ops/s",
+                            benchmark, unit);
+    }
+    g_auto(hr_pairs) axes = {0};
+    read_axes(entry, &axes);
+    read_facts(entry, recording->run);
+    hr_recorded_cell *recorded = hr_recording_cell(recording, benchmark, &axes);
+    guint first = recorded->samples->len;
+    const hr_metric *metric = hr_metric_find(to.better == HR_BETTER_HIGHER ? "throughput" : "time");
+    read_iterations(primary, metric, to.factor, recorded, first);
+
+    bool scored = false;
+    for (guint i = first; i < recorded->samples->len; i++) {
+        scored = scored || hr_sample_get(recorded->samples->pdata[i], metric) >= 0;
+    }
+    if (!scored && !recorded->cell->message) {
+        recorded->cell->status = HR_CELL_FAILED;
+        recorded->cell->message = g_strdup("the file holds no score that is a number");
+    }
+    json_object *secondaries = hr_json_get(entry, "secondaryMetrics", json_type_object);
+    if (secondaries) {
+        json_object_object_foreach(secondaries, name, result) {
+            read_secondary(name, result, recorded, first);
+        }
+    }
+    return true;
+}
+
+bool hr_jmh_read(const char *text, size_t length, const char *source, hr_recording *recording,
+                 GError **error) {
+    g_autoptr(json_object) entries = hr_json_parse(text, length, source, error);
+    for (size_t i = 0; i < length_of(entries); i++) {
+        if (!read_entry(json_object_array_get_idx(entries, i), recording, error)) {
+            g_prefix_error(error, "%s: entry %zu: ", source, i + 1);
+            return false;
+        }
+    }
+    return entries != NULL;
+}

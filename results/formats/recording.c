@@ -1,0 +1,101 @@
+#include "formats/recording.h"
+
+#include <math.h>
+#include <string.h>
+
+static void free_recorded_cell(void *item) {
+    hr_recorded_cell *recorded = item;
+    hr_cell_free(recorded->cell);
+    g_ptr_array_unref(recorded->samples);
+    g_free(recorded);
+}
+
+hr_recording *hr_recording_new(void) {
+    hr_recording *recording = g_new(hr_recording, 1);
+    recording->run = hr_run_new(HR_RUN_IMPORTED);
+    recording->cells = g_ptr_array_new_with_free_func(free_recorded_cell);
+    recording->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return recording;
+}
+
+void hr_recording_free(hr_recording *recording) {
+    if (recording) {
+        hr_run_free(recording->run);
+        g_ptr_array_unref(recording->cells);
+        g_hash_table_unref(recording->by_key);
+        g_free(recording);
+    }
+}
+
+hr_recorded_cell *hr_recording_cell(hr_recording *recording, const char *benchmark,
+                                    const hr_pairs *axes) {
+    g_autoptr(hr_cell) cell = hr_cell_new(benchmark);
+    if (axes) {
+        hr_pairs_set_all(&cell->axes, axes);
+    }
+    g_autofree char *key = hr_cell_key(cell);
+    hr_recorded_cell *recorded = g_hash_table_lookup(recording->by_key, key);
+    if (!recorded) {
+        cell->position = recording->cells->len;
+        recorded = g_new(hr_recorded_cell, 1);
+        recorded->cell = g_steal_pointer(&cell);
+        recorded->samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
+        recorded->threads = 1;
+        g_ptr_array_add(recording->cells, recorded);
+        g_hash_table_insert(recording->by_key, g_steal_pointer(&key), recorded);
+    }
+    return recorded;
+}
+
+hr_sample *hr_recorded_cell_add_sample(hr_recorded_cell *recorded) {
+    hr_sample *sample = hr_sample_new((int)recorded->samples->len);
+    g_ptr_array_add(recorded->samples, sample);
+    return sample;
+}
+
+bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **error) {
+    if (!hr_store_begin(store, error)) {
+        return false;
+    }
+    bool added = hr_store_add_run(store, recording->run, NULL, error);
+    for (guint i = 0; added && i < recording->cells->len; i++) {
+        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+        added = hr_store_add_cell(store, recording->run, recorded->cell, error);
+        for (guint s = 0; added && s < recorded->samples->len; s++) {
+            added = hr_store_add_sample(store, recorded->cell, recorded->samples->pdata[s], error);
+        }
+    }
+    return hr_store_end(store, added && hr_store_finish_run(store, recording->run, error), error);
+}
+
+double hr_ns_in_unit(const char *unit) {
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},     {"us", 1e3},    {"ms", 1e6},     {"s", 1e9},
+                 {"min", 60e9}, {"hr", 3600e9}, {"day", 86400e9}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_strcmp0(unit, units[i].name) == 0) {
+            return units[i].ns;
+        }
+    }
+    return NAN;
+}
+
+bool hr_parse_date(const char *text, int64_t *unix_seconds) {
+    /* GLib wants seconds, and no space before the zone, where `git log --format=%ci` has one. */
+    g_autoptr(GString) full = g_string_new(text);
+    g_string_replace(full, " +", "+", 1);
+    g_string_replace(full, " -", "-", 1);
+    if (!strpbrk(text, "T ")) {
+        g_string_append(full, "T00:00:00");
+    } else if (full->len == strlen("2000-01-01 00:00")) {
+        g_string_append(full, ":00");
+    }
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(full->str, utc);
+    if (date) {
+        *unix_seconds = g_date_time_to_unix(date);
+    }
+    return date != NULL;
+}

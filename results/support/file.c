@@ -1,0 +1,47 @@
+#include "support/file.h"
+
+#include "support/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static bool read_stream(FILE *stream, const char *path, size_t limit_bytes, GString *text,
+                        GError **error) {
+    struct stat status;
+    bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit_bytes;
+    char block[1 << 16];
+    for (size_t got; !too_large && (got = fread(block, 1, sizeof block, stream)) > 0;) {
+        g_string_append_len(text, block, (gssize)got);
+        too_large = text->len > limit_bytes;
+    }
+    if (too_large) {
+        return hr_bad_input(error, "%s: larger than the limit of %zu MiB; split it", path,
+                            limit_bytes >> 20);
+    }
+    return !ferror(stream) || hr_bad_input(error, "%s: %s", path, g_strerror(errno));
+}
+
+GString *hr_read_text(const char *path, size_t limit_bytes, GError **error) {
+    FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "re");
+    if (!stream) {
+        hr_bad_input(error, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool whole = read_stream(stream, path, limit_bytes, text, error);
+    if (stream != stdin) {
+        fclose(stream);
+    }
+    if (!whole) {
+        return NULL;
+    }
+    if (!g_utf8_validate_len(text->str, text->len, NULL)) {
+        hr_bad_input(error, "%s: not UTF-8 text; unpack it, or save it as UTF-8", path);
+        return NULL;
+    }
+    if (g_str_has_prefix(text->str, "\xef\xbb\xbf")) {
+        g_string_erase(text, 0, 3);
+    }
+    return g_steal_pointer(&text);
+}

@@ -1,0 +1,11 @@
+/* Users' text files. */
+#ifndef HR_SUPPORT_FILE_H
+#define HR_SUPPORT_FILE_H
+
+#include <glib.h>
+
+/* Reads a file, a pipe or, for "-", standard input, and drops a byte-order mark. More than
+ * `limit_bytes`, or anything but UTF-8, is bad input. */
+GString *hr_read_text(const char *path, size_t limit_bytes, GError **error);
+
+#endif
