@@ -265,7 +265,8 @@ static bool read_documents(loader *self, GError **error) {
     g_autoptr(GPtrArray) documents = g_ptr_array_new();
     while (advance(self, error)) {
         if (self->event.type == YAML_STREAM_END_EVENT) {
-            self->stream->public = (hr_yaml){documents->len, keep_nodes(self, documents)};
+            self->stream->public.count = documents->len;
+            self->stream->public.documents = keep_nodes(self, documents);
             return true;
         }
         if (self->event.type == YAML_DOCUMENT_START_EVENT) {
@@ -292,6 +293,7 @@ hr_yaml *hr_yaml_parse(const char *name, const char *text, size_t length, GError
     self.stream->memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(hr_yaml) yaml = &self.stream->public;
     self.file = keep(&self, g_strdup(name));
+    yaml->text = keep(&self, g_utf8_make_valid(text, (gssize)length));
     yaml_parser_initialize(&self.parser);
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)text, length);
     bool parsed = read_documents(&self, error);

@@ -29,6 +29,7 @@ struct hr_yaml_node {
 typedef struct hr_yaml {
     unsigned count;           /* empty documents are left out */
     hr_yaml_node **documents; /* they live as long as this object */
+    const char *text;         /* the whole file, with any bytes that are not UTF-8 replaced */
 } hr_yaml;
 
 /* Reads a file or a pipe; "-" is standard input. */

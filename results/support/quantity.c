@@ -141,6 +141,10 @@ static bool parse_real(const char *text, const dimension *kind, double *real, GE
     return parsed;
 }
 
+bool hr_parse_exact_duration(const char *text, double *ns, GError **error) {
+    return parse_real(text, &duration, ns, error);
+}
+
 bool hr_parse_percentage(const char *text, double *fraction, GError **error) {
     return parse_real(text, &percentage, fraction, error);
 }

@@ -17,6 +17,8 @@ bool hr_parse_bytes(const char *text, uint64_t *bytes, GError **error);
 
 /* A number and one of ns, us, µs, ms, s, m (or min), h: `60s`, `1.5ms`. */
 bool hr_parse_duration(const char *text, uint64_t *ns, GError **error);
+/* The same, without rounding up to a whole ns. */
+bool hr_parse_exact_duration(const char *text, double *ns, GError **error);
 
 /* `3%` gives 0.03. The sign is required, since a bare `3` or `0.03` is ambiguous. */
 bool hr_parse_percentage(const char *text, double *fraction, GError **error);

@@ -1,0 +1,214 @@
+#include "experiment/experiment.h"
+
+#include "experiment/keys.h"
+#include "experiment/prefix.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define EXTENSION ".yaml"
+
+enum { DEFAULT_SAMPLES = 10, TIMEOUT_IN_SAMPLE_TIMES = 20 };
+static const uint64_t default_timeout_ns = UINT64_C(60000000000);
+
+const hr_values *hr_matrix_find(const hr_matrix *matrix, const char *axis) {
+    for (unsigned i = 0; i < matrix->axes->len; i++) {
+        const hr_values *values = &g_array_index(matrix->axes, hr_values, i);
+        if (g_str_equal(values->key->text, axis)) {
+            return values;
+        }
+    }
+    return NULL;
+}
+
+bool hr_globs_match(const hr_values *globs, const char *name) {
+    for (unsigned i = 0; i < globs->count; i++) {
+        const char *glob = globs->values[i]->text;
+        if (g_str_equal(glob, name) || fnmatch(glob, name, 0) == 0) {
+            return true;
+        }
+    }
+    return !globs->count;
+}
+
+GStrv hr_shipped_experiments(void) {
+    g_autofree char *folder = g_build_filename(hr_own_prefix(), HR_EXPERIMENTS_FOLDER, NULL);
+    g_auto(GStrv) files = hr_folder_names(folder);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (char **file = files; *file; file++) {
+        if (g_str_has_suffix(*file, EXTENSION)) {
+            *strrchr(*file, '.') = '\0';
+            g_strv_builder_add(names, *file);
+        }
+    }
+    return g_strv_builder_end(names);
+}
+
+char *hr_shipped_experiment_path(const char *name) {
+    return g_strconcat(hr_own_prefix(), "/" HR_EXPERIMENTS_FOLDER "/", name, EXTENSION, NULL);
+}
+
+static char *find_file(const char *reference, GError **error) {
+    bool is_file =
+        g_file_test(reference, G_FILE_TEST_EXISTS) && !g_file_test(reference, G_FILE_TEST_IS_DIR);
+    if (is_file || strpbrk(reference, "/.") || g_str_equal(reference, "-")) {
+        return g_strdup(reference);
+    }
+    g_auto(GStrv) shipped = hr_shipped_experiments();
+    if (g_strv_contains((const char *const *)shipped, reference)) {
+        return hr_shipped_experiment_path(reference);
+    }
+    g_autofree char *advice = hr_did_you_mean(reference, (const char *const *)shipped);
+    hr_bad_input(error, "\"%s\" is neither a file nor a shipped experiment; %s", reference, advice);
+    return NULL;
+}
+
+static bool read_file(hr_experiment *experiment, const char *path, GError **error) {
+    const hr_yaml *yaml = experiment->yaml = hr_yaml_load(path, error);
+    if (!yaml) {
+        return false;
+    }
+    if (!yaml->count) {
+        return hr_bad_input(error,
+                            "%s:1:1: the file is empty; an experiment needs `benchmarks:` "
+                            "or `programs:`",
+                            path);
+    }
+    if (yaml->count > 1) {
+        return hr_yaml_fail(yaml->documents[1], error,
+                            "a second YAML document; a file holds one experiment, whose `matrix:` "
+                            "may be a list of matrices");
+    }
+    experiment->root = yaml->documents[0];
+    if (!hr_experiment_read(experiment, experiment->root, error)) {
+        return false;
+    }
+    if (!experiment->matrices->len) {
+        hr_matrices_add(experiment->matrices);
+    }
+    return experiment->benchmarks.count || experiment->programs->len ||
+           hr_yaml_fail(
+               experiment->root, error,
+               "nothing to measure; add `benchmarks:` (see `heaprig list`) or `programs:`");
+}
+
+/* The other experiment keys can be given as options too, and are read by the same code. */
+static bool read_option(hr_experiment *experiment, const char *option, const char *key,
+                        const char *text, GError **error) {
+    hr_yaml_node name = {.kind = HR_YAML_SCALAR, .file = option, .text = key};
+    hr_yaml_node value = {.kind = HR_YAML_SCALAR, .file = option, .text = text};
+    hr_yaml_node map = {.kind = HR_YAML_MAP,
+                        .file = option,
+                        .count = 1,
+                        .keys = (hr_yaml_node *[]){&name},
+                        .items = (hr_yaml_node *[]){&value}};
+    return !text || hr_experiment_read(experiment, &map, error);
+}
+
+static hr_yaml_node *new_override(hr_experiment *experiment, const char *text) {
+    hr_yaml_node *node = g_new(hr_yaml_node, 1);
+    *node = (hr_yaml_node){.kind = HR_YAML_SCALAR, .file = "--set", .text = g_intern_string(text)};
+    g_ptr_array_add(experiment->overrides, node);
+    return node;
+}
+
+static bool apply_set(hr_experiment *experiment, const char *text, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(text, "=", 2);
+    if (g_strv_length(sides) != 2 || !*sides[0] || !*sides[1]) {
+        return hr_bad_input(error, "--set: \"%s\" is not AXIS=VALUE or AXIS=A,B", text);
+    }
+    g_auto(GStrv) words = g_strsplit(sides[1], ",", -1);
+    hr_values axis = {new_override(experiment, g_strstrip(sides[0])), NULL, g_strv_length(words)};
+    const hr_yaml_node **values = g_new(const hr_yaml_node *, axis.count);
+    g_ptr_array_add(experiment->overrides, values);
+    for (unsigned i = 0; i < axis.count; i++) {
+        values[i] = new_override(experiment, g_strstrip(words[i]));
+    }
+    axis.values = values;
+    for (unsigned i = 0; i < experiment->matrices->len; i++) {
+        hr_matrix *matrix = &g_array_index(experiment->matrices, hr_matrix, i);
+        hr_values *old = (hr_values *)hr_matrix_find(matrix, axis.key->text);
+        if (old) {
+            *old = axis;
+        } else {
+            g_array_append_val(matrix->axes, axis);
+        }
+    }
+    return true;
+}
+
+static bool apply_changes(hr_experiment *experiment, const hr_experiment_changes *changes,
+                          GError **error) {
+    experiment->filters = g_strdupv(changes->filters);
+    for (char **set = changes->sets; set && *set; set++) {
+        if (!apply_set(experiment, *set, error)) {
+            return false;
+        }
+    }
+    return read_option(experiment, "--samples", "samples", changes->samples, error) &&
+           read_option(experiment, "--sample-time", "sample_time", changes->sample_time, error) &&
+           read_option(experiment, "--seed", "seed", changes->seed, error);
+}
+
+static void clear_matrix(void *matrix) {
+    g_array_unref(((hr_matrix *)matrix)->axes);
+}
+
+static GArray *new_matrices(void) {
+    GArray *matrices = g_array_new(FALSE, FALSE, sizeof(hr_matrix));
+    g_array_set_clear_func(matrices, clear_matrix);
+    return matrices;
+}
+
+static char *name_of_file(const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    const char *dot = strrchr(name, '.');
+    return g_utf8_make_valid(name, dot && dot > name ? dot - name : -1);
+}
+
+hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_changes *changes,
+                                  GError **error) {
+    g_autofree char *path = find_file(reference, error);
+    if (!path) {
+        return NULL;
+    }
+    g_autofree char *folder =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(path) : g_strdup(".");
+    g_autoptr(hr_experiment) experiment = g_new(hr_experiment, 1);
+    *experiment = (hr_experiment){.directory = g_canonicalize_filename(folder, NULL),
+                                  .name = name_of_file(path),
+                                  .programs = g_array_new(FALSE, FALSE, sizeof(hr_program)),
+                                  .matrices = new_matrices(),
+                                  .exclusions = new_matrices(),
+                                  .overrides = g_ptr_array_new_with_free_func(g_free),
+                                  .samples = DEFAULT_SAMPLES,
+                                  .seed = g_random_int()};
+    if (!read_file(experiment, path, error) ||
+        (changes && !apply_changes(experiment, changes, error))) {
+        return NULL;
+    }
+    if (!experiment->timeout_ns) {
+        experiment->timeout_ns =
+            MAX(default_timeout_ns, TIMEOUT_IN_SAMPLE_TIMES * experiment->sample_ns);
+    }
+    return g_steal_pointer(&experiment);
+}
+
+void hr_experiment_free(hr_experiment *experiment) {
+    if (!experiment) {
+        return;
+    }
+    hr_yaml_free(experiment->yaml);
+    g_free(experiment->directory);
+    g_free(experiment->name);
+    g_array_unref(experiment->programs);
+    g_array_unref(experiment->matrices);
+    g_array_unref(experiment->exclusions);
+    g_strfreev(experiment->filters);
+    g_ptr_array_unref(experiment->overrides);
+    hr_pairs_clear(&experiment->thresholds);
+    hr_pairs_clear(&experiment->budgets);
+    g_free(experiment);
+}

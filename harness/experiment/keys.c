@@ -1,0 +1,352 @@
+#include "experiment/keys.h"
+
+#include "store/metric.h"
+#include "support/error.h"
+#include "support/quantity.h"
+#include "support/text.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* One `key: value` of a map. `value` points into the map, so that it can be a list of one. */
+typedef struct {
+    const hr_yaml_node *key;
+    const hr_yaml_node *const *value;
+} entry;
+
+typedef struct {
+    const char *name;
+    bool scalar;
+    bool (*read)(void *target, entry given, GError **error);
+} key_reader;
+
+static entry entry_at(const hr_yaml_node *map, unsigned index) {
+    return (entry){map->keys[index], (const hr_yaml_node *const *)&map->items[index]};
+}
+
+static const char *text_of(entry given) {
+    return (*given.value)->text;
+}
+
+static bool locate(entry given, GError **error) {
+    return hr_yaml_locate(*given.value, error);
+}
+
+/* `readers` ends with a row that has no name. */
+static bool read_map(void *target, const hr_yaml_node *map, const char *what,
+                     const key_reader *readers, GError **error) {
+    if (!hr_yaml_expect(map, HR_YAML_MAP, what, error)) {
+        return false;
+    }
+    for (unsigned i = 0; i < map->count; i++) {
+        entry given = entry_at(map, i);
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        const key_reader *reader = readers;
+        for (; reader->name && !g_str_equal(reader->name, given.key->text); reader++) {
+            g_ptr_array_add(names, (char *)reader->name);
+        }
+        if (!reader->name) {
+            g_ptr_array_add(names, NULL);
+            g_autofree char *advice =
+                hr_did_you_mean(given.key->text, (const char *const *)names->pdata);
+            return hr_yaml_fail(given.key, error, "unknown key \"%s\" in %s; %s", given.key->text,
+                                what, advice);
+        }
+        if ((reader->scalar &&
+             !hr_yaml_expect(*given.value, HR_YAML_SCALAR, reader->name, error)) ||
+            !reader->read(target, given, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static hr_values as_list(entry given) {
+    const hr_yaml_node *node = *given.value;
+    if (node->kind == HR_YAML_LIST) {
+        return (hr_values){given.key, (const hr_yaml_node *const *)node->items, node->count};
+    }
+    return (hr_values){given.key, given.value, node->kind != HR_YAML_NULL};
+}
+
+static bool read_scalars(entry given, hr_values *list, GError **error) {
+    *list = as_list(given);
+    for (unsigned i = 0; i < list->count; i++) {
+        const hr_yaml_node *item = list->values[i];
+        if (item->kind != HR_YAML_SCALAR) {
+            return hr_yaml_fail(
+                item, error, "each item of %s must be a single value%s", given.key->text,
+                item->kind == HR_YAML_MAP ? "; put quotes around text with { or :" : "");
+        }
+    }
+    return true;
+}
+
+/* Sets `chosen` to whether the value is the first of two words. */
+static bool read_either(entry given, const char *first, const char *second, bool *chosen,
+                        GError **error) {
+    *chosen = g_ascii_strcasecmp(text_of(given), first) == 0;
+    return *chosen || g_ascii_strcasecmp(text_of(given), second) == 0 ||
+           hr_yaml_fail(*given.value, error, "%s must be %s or %s, not \"%s\"", given.key->text,
+                        first, second, text_of(given));
+}
+
+/* ---- Programs ---- */
+
+static bool read_program_name(void *target, entry given, GError **error) {
+    ((hr_program *)target)->name = *given.value;
+    return *text_of(given) || hr_yaml_fail(*given.value, error, "a program's name cannot be empty");
+}
+
+static bool read_executable(void *target, entry given, GError **error G_GNUC_UNUSED) {
+    ((hr_program *)target)->executable = *given.value;
+    return true;
+}
+
+static bool read_words(void *target, entry given, GError **error) {
+    return read_scalars(given, &((hr_program *)target)->words, error);
+}
+
+static bool read_filter(void *target, entry given, GError **error) {
+    return read_scalars(given, &((hr_program *)target)->filter, error);
+}
+
+static bool read_environment(void *target, entry given, GError **error) {
+    const hr_yaml_node *map = ((hr_program *)target)->environment = *given.value;
+    bool valid = hr_yaml_expect(map, HR_YAML_MAP, "env", error);
+    for (unsigned i = 0; valid && i < map->count; i++) {
+        const char *name = map->keys[i]->text;
+        valid = *name && !strchr(name, '=')
+                    ? hr_yaml_expect(map->items[i], HR_YAML_SCALAR, name, error)
+                    : hr_yaml_fail(map->keys[i], error, "\"%s\" cannot name a variable", name);
+    }
+    return valid;
+}
+
+static bool read_jvm(void *target, entry given, GError **error) {
+    bool jvm = false;
+    bool valid = read_either(given, "true", "false", &jvm, error);
+    ((hr_program *)target)->jvm = jvm ? HR_JVM_YES : HR_JVM_NO;
+    return valid;
+}
+
+static const key_reader program_keys[] = {
+    {"name", true, read_program_name}, {"benchmark", true, read_executable},
+    {"command", false, read_words},    {"args", false, read_words},
+    {"filter", false, read_filter},    {"env", false, read_environment},
+    {"jvm", true, read_jvm},           {0},
+};
+
+static bool check_program(const hr_program *program, const hr_yaml_node *map, GError **error) {
+    const hr_yaml_node *command = hr_yaml_get(map, "command");
+    if (!program->name) {
+        return hr_yaml_fail(map, error, "this program has no name; add `name:`");
+    }
+    if (!command == !program->executable) {
+        return hr_yaml_fail(map, error, "a program needs just one of `benchmark:` and `command:`");
+    }
+    if (command && (hr_yaml_get(map, "args") || hr_yaml_get(map, "filter"))) {
+        return hr_yaml_fail(map, error, "`args:` and `filter:` go with `benchmark:` only");
+    }
+    if (!command && hr_yaml_get(map, "jvm")) {
+        return hr_yaml_fail(map, error, "`jvm:` goes with `command:` only");
+    }
+    return !command || program->words.count || hr_yaml_fail(command, error, "the command is empty");
+}
+
+static bool read_programs(void *target, entry given, GError **error) {
+    hr_values list = as_list(given);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < list.count; i++) {
+        hr_program program = {0};
+        if (!read_map(&program, list.values[i], "a program", program_keys, error) ||
+            !check_program(&program, list.values[i], error)) {
+            return false;
+        }
+        if (!g_hash_table_add(names, (char *)program.name->text)) {
+            return hr_yaml_fail(program.name, error, "two programs are named \"%s\"; rename one",
+                                program.name->text);
+        }
+        g_array_append_val(((hr_experiment *)target)->programs, program);
+    }
+    return true;
+}
+
+/* ---- Matrices ---- */
+
+hr_matrix *hr_matrices_add(GArray *matrices) {
+    hr_matrix matrix = {.axes = g_array_new(FALSE, FALSE, sizeof(hr_values))};
+    g_array_append_val(matrices, matrix);
+    return &g_array_index(matrices, hr_matrix, matrices->len - 1);
+}
+
+static bool read_axes(hr_matrix *matrix, const hr_yaml_node *map, GError **error) {
+    for (unsigned i = 0; i < map->count; i++) {
+        hr_values axis;
+        if (!read_scalars(entry_at(map, i), &axis, error)) {
+            return false;
+        }
+        if (!axis.count) {
+            return hr_yaml_fail(axis.key, error, "%s has no values; list some, or remove it",
+                                axis.key->text);
+        }
+        if (g_str_equal(axis.key->text, "benchmark")) {
+            matrix->benchmarks = axis;
+        } else {
+            g_array_append_val(matrix->axes, axis);
+        }
+    }
+    return true;
+}
+
+static bool read_matrices(GArray *matrices, entry given, const char *what, GError **error) {
+    hr_values list = as_list(given);
+    for (unsigned i = 0; i < list.count; i++) {
+        if (!hr_yaml_expect(list.values[i], HR_YAML_MAP, what, error) ||
+            !read_axes(hr_matrices_add(matrices), list.values[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_matrix(void *target, entry given, GError **error) {
+    return read_matrices(((hr_experiment *)target)->matrices, given, "a matrix", error);
+}
+
+static bool read_exclude(void *target, entry given, GError **error) {
+    return read_matrices(((hr_experiment *)target)->exclusions, given, "an exclusion", error);
+}
+
+/* ---- Thresholds and budgets ---- */
+
+static bool parse_threshold(const char *metric G_GNUC_UNUSED, const char *text, double *value,
+                            GError **error) {
+    return hr_parse_percentage(text, value, error) &&
+           (*value > 0 || hr_bad_input(error, "a threshold must be above 0%%"));
+}
+
+static bool parse_budget(const char *name, const char *text, double *value, GError **error) {
+    const hr_metric *metric = hr_metric_find(name);
+    const char *unit = metric ? metric->unit : "";
+    uint64_t bytes = 0;
+    if (g_str_equal(unit, HR_UNIT_BYTES)) {
+        bool parsed = hr_parse_bytes(text, &bytes, error);
+        *value = (double)bytes;
+        return parsed;
+    }
+    if (g_str_equal(unit, HR_UNIT_FRACTION)) {
+        return hr_parse_percentage(text, value, error);
+    }
+    if (g_str_equal(unit, HR_UNIT_NS)) {
+        return hr_parse_exact_duration(text, value, error);
+    }
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end);
+    return (*text && !*end && isfinite(*value)) ||
+           (!metric && hr_parse_exact_duration(text, value, NULL)) ||
+           hr_bad_input(error, "\"%s\" is not a number in the unit of %s", text, name);
+}
+
+static bool read_by_metric(hr_pairs *pairs, entry given,
+                           bool (*parse)(const char *, const char *, double *, GError **),
+                           GError **error) {
+    const hr_yaml_node *map = *given.value;
+    if (map->kind != HR_YAML_NULL && !hr_yaml_expect(map, HR_YAML_MAP, given.key->text, error)) {
+        return false;
+    }
+    for (unsigned i = 0; i < map->count; i++) {
+        const char *metric = map->keys[i]->text;
+        double value = 0;
+        if (!hr_yaml_expect(map->items[i], HR_YAML_SCALAR, metric, error)) {
+            return false;
+        }
+        if (!parse(metric, map->items[i]->text, &value, error)) {
+            return hr_yaml_locate(map->items[i], error);
+        }
+        hr_pairs_printf(pairs, metric, "%.15g", value);
+    }
+    return true;
+}
+
+static bool read_thresholds(void *target, entry given, GError **error) {
+    return read_by_metric(&((hr_experiment *)target)->thresholds, given, parse_threshold, error);
+}
+
+static bool read_budgets(void *target, entry given, GError **error) {
+    return read_by_metric(&((hr_experiment *)target)->budgets, given, parse_budget, error);
+}
+
+/* ---- The rest ---- */
+
+static bool read_name(void *target, entry given, GError **error G_GNUC_UNUSED) {
+    hr_experiment *experiment = target;
+    g_free(experiment->name);
+    experiment->name = g_strdup(text_of(given));
+    return true;
+}
+
+static bool read_description(void *target, entry given, GError **error G_GNUC_UNUSED) {
+    ((hr_experiment *)target)->description = text_of(given);
+    return true;
+}
+
+static bool read_benchmarks(void *target, entry given, GError **error) {
+    return read_scalars(given, &((hr_experiment *)target)->benchmarks, error);
+}
+
+static bool read_samples(void *target, entry given, GError **error) {
+    hr_experiment *experiment = target;
+    uint64_t count = 0;
+    bool parsed = hr_parse_count(text_of(given), 1, HR_MAX_SAMPLES, &count, error);
+    experiment->samples = (unsigned)count;
+    experiment->samples_given = true;
+    return parsed || locate(given, error);
+}
+
+static bool read_duration(entry given, uint64_t *ns, GError **error) {
+    const uint64_t month_ns = UINT64_C(30) * 24 * 3600 * 1000000000;
+    return (hr_parse_duration(text_of(given), ns, error) &&
+            ((*ns && *ns <= month_ns) ||
+             hr_bad_input(error, "%s must be above 0 and at most 720h", given.key->text))) ||
+           locate(given, error);
+}
+
+static bool read_sample_time(void *target, entry given, GError **error) {
+    return read_duration(given, &((hr_experiment *)target)->sample_ns, error);
+}
+
+static bool read_timeout(void *target, entry given, GError **error) {
+    return read_duration(given, &((hr_experiment *)target)->timeout_ns, error);
+}
+
+static bool read_seed(void *target, entry given, GError **error) {
+    return hr_parse_count(text_of(given), 0, G_MAXINT64, &((hr_experiment *)target)->seed, error) ||
+           locate(given, error);
+}
+
+static bool read_unavailable(void *target, entry given, GError **error) {
+    return read_either(given, "skip", "fail", &((hr_experiment *)target)->skip_unavailable, error);
+}
+
+static const key_reader experiment_keys[] = {
+    {"name", true, read_name},
+    {"description", true, read_description},
+    {"benchmarks", false, read_benchmarks},
+    {"programs", false, read_programs},
+    {"matrix", false, read_matrix},
+    {"exclude", false, read_exclude},
+    {"samples", true, read_samples},
+    {"sample_time", true, read_sample_time},
+    {"timeout", true, read_timeout},
+    {"seed", true, read_seed},
+    {"thresholds", false, read_thresholds},
+    {"budgets", false, read_budgets},
+    {"unavailable", true, read_unavailable},
+    {0},
+};
+
+bool hr_experiment_read(hr_experiment *experiment, const hr_yaml_node *map, GError **error) {
+    return read_map(experiment, map, "an experiment", experiment_keys, error);
+}

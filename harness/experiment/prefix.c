@@ -1,0 +1,27 @@
+#include "experiment/prefix.h"
+
+#include <string.h>
+
+const char *hr_own_prefix(void) {
+    static char *prefix;
+    if (!prefix) {
+        g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+        prefix = g_canonicalize_filename("../..", executable);
+    }
+    return prefix;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+GStrv hr_folder_names(const char *folder) {
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}

@@ -1,0 +1,17 @@
+/* Where heaprig's parts are. A build folder and an installed prefix have the same shape. */
+#ifndef HR_EXPERIMENT_PREFIX_H
+#define HR_EXPERIMENT_PREFIX_H
+
+#include <glib.h>
+
+#define HR_SUITES_FOLDER "libexec/heaprig"
+#define HR_HELPERS_FOLDER HR_SUITES_FOLDER "/helpers"
+#define HR_EXPERIMENTS_FOLDER "share/heaprig/experiments"
+
+/* The folder above the one that holds the running executable, with links resolved. */
+const char *hr_own_prefix(void);
+
+/* The names in a folder, sorted; none if it cannot be read. */
+GStrv hr_folder_names(const char *folder);
+
+#endif

@@ -1,0 +1,141 @@
+#include "supervision.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_PER_SECOND = 1000000000 };
+
+/* A pipeline's last member may outlive its shell by a moment, or by a throttled period. */
+static const struct timespec grace = {.tv_nsec = NS_PER_SECOND / 4};
+
+static sigset_t awaited;
+
+static uint64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t timeval_ns(struct timeval time) {
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+/* Reaps the children that have ended, and tells whether any is left. */
+static bool has_children(void) {
+    pid_t reaped = 0;
+    do {
+        reaped = waitpid(-1, NULL, WNOHANG);
+    } while (reaped > 0);
+    return reaped == 0;
+}
+
+/* A child's id cannot be reused until it is reaped here. Its orphans become children in turn. */
+static void end_descendants(void) {
+    while (has_children()) {
+        DIR *processes = opendir("/proc");
+        if (!processes) {
+            return;
+        }
+        for (const struct dirent *entry; (entry = readdir(processes));) {
+            if (hr_parent_process(entry->d_name) == getpid()) {
+                pid_t child = (pid_t)strtol(entry->d_name, NULL, 10);
+                kill(-child, SIGKILL);
+                kill(child, SIGKILL);
+            }
+        }
+        closedir(processes);
+        sigtimedwait(&awaited, NULL, &grace);
+    }
+}
+
+static pid_t start(char **command, hr_supervision *report) {
+    pid_t child = fork();
+    if (child == 0) {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_UNBLOCK, &awaited, NULL);
+        execv(command[0], command + 1);
+    }
+    if (child <= 0) {
+        report->start_errno = errno;
+    }
+    if (child == 0) {
+        _exit(EXIT_FAILURE);
+    }
+    return child;
+}
+
+/* Returns false if told to stop. */
+static bool await(pid_t child, int *status) {
+    while (sigwaitinfo(&awaited, NULL) != SIGTERM) {
+        for (pid_t reaped; (reaped = waitpid(-1, status, WNOHANG)) > 0;) {
+            if (reaped == child) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool leaves_processes(void) {
+    uint64_t deadline_ns = now_ns() + (uint64_t)grace.tv_nsec;
+    while (has_children()) {
+        if (now_ns() > deadline_ns || sigtimedwait(&awaited, NULL, &grace) == SIGTERM) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void supervise(char **command, uint64_t runs, uint64_t least_ns, hr_supervision *report) {
+    report->start_ns = now_ns();
+    do {
+        pid_t child = start(command, report);
+        if (child < 0 || !await(child, &report->wait_status)) {
+            return;
+        }
+        report->end_ns = now_ns();
+        report->runs++;
+        report->left_processes = leaves_processes();
+    } while (report->wait_status == 0 && !report->left_processes &&
+             (report->runs < runs || report->end_ns - report->start_ns < least_ns));
+}
+
+int main(int count, char **words) {
+    if (count < 6) {
+        return EXIT_SUCCESS; /* the harness starts it so to see which malloc a preload gives */
+    }
+    char **word = words + 3;
+    for (; strcmp(*word, "--") != 0; word++) {
+        putenv(*word);
+    }
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGTERM);
+    sigprocmask(SIG_SETMASK, &awaited, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    fcntl(HR_SUPERVISION_FD, F_SETFD, FD_CLOEXEC);
+    /* Shared, so that a child can say why its exec failed. */
+    hr_supervision *report =
+        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (report == MAP_FAILED) {
+        return EXIT_FAILURE;
+    }
+    supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10), report);
+    end_descendants();
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    report->cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+    report->peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    return write(HR_SUPERVISION_FD, report, sizeof *report) != sizeof *report;
+}
