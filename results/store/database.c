@@ -5,6 +5,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#define FILE_NAME "results.db"
+
 enum { PATIENCE_MS = 120000 };
 
 void hr_store_damaged(hr_store *store, const char *cause) {
@@ -225,9 +227,14 @@ static void finalize_statement(void *statement) {
     sqlite3_finalize(statement);
 }
 
+bool hr_store_exists(const char *directory) {
+    g_autofree char *path = g_build_filename(directory, FILE_NAME, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **error) {
     if (mode != HR_STORE_CREATE) {
-        return g_file_test(store->path, G_FILE_TEST_EXISTS) ||
+        return hr_store_exists(store->directory) ||
                hr_bad_input(error, "%s: no results.db there; give a folder that --out wrote to",
                             store->directory);
     }
@@ -239,7 +246,7 @@ static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **e
 hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error) {
     g_autoptr(hr_store) store = g_new0(hr_store, 1);
     store->directory = g_strdup(directory);
-    store->path = g_build_filename(directory, "results.db", NULL);
+    store->path = g_build_filename(directory, FILE_NAME, NULL);
     store->lock_fd = -1;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
     store->metric_ids = g_hash_table_new(NULL, NULL);

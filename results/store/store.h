@@ -28,6 +28,7 @@ hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **erro
 void hr_store_close(hr_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_store, hr_store_close)
 
+bool hr_store_exists(const char *directory);
 const char *hr_store_directory(const hr_store *store);
 
 /* ---- Writing ---- */

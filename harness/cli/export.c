@@ -1,0 +1,39 @@
+#include "formats/export.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static bool render(hr_store *store, const hr_summary *summary, const char *format_name,
+                   GString *out, GError **error) {
+    if (g_str_equal(format_name, "gbench")) {
+        return hr_export_gbench(store, summary, out, error);
+    }
+    hr_format format = HR_FORMAT_CSV;
+    if (!hr_format_parse(format_name, &format, error)) {
+        return false;
+    }
+    g_autoptr(hr_table) table = hr_summary_table(summary);
+    hr_table_render(table, format, out);
+    return true;
+}
+
+static int export(const hr_invocation *call, GError **error) {
+    g_autoptr(hr_run) run = NULL;
+    g_autoptr(hr_store) store = hr_store_open_run(call->arguments[0], &run, error);
+    g_autoptr(hr_summary) summary = store ? hr_summary_load(store, run, error) : NULL;
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!summary || !render(store, summary, call->format, out, error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    if (!run->finished) {
+        hr_note("%s is unfinished; these are its figures so far", call->arguments[0]);
+    }
+    fputs(out->str, stdout);
+    return HR_EXIT_OK;
+}
+
+HR_COMMAND(.name = "export", .arguments = "RUN", .min_arguments = 1, .max_arguments = 1,
+           .summary = "Print a stored run's figures",
+           .description = "RUN is DIR, for its newest run, or DIR@LABEL. Times are ns and sizes "
+                          "bytes.\nThe format gbench is Google Benchmark's JSON.",
+           .formats = "csv json text markdown gbench", .run = export)
