@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { HR_MAX_ARRAY_LENGTH = INT32_MAX - 2 };
-
 /* Slow paths of the inline functions below. */
 char *hr_allocate_slow(hr_thread *thread, size_t size);
 char *hr_allocate_array_slow(hr_thread *thread, hr_kind element, size_t length);
@@ -46,7 +44,7 @@ HR_MUST_CHECK HR_INLINE hr_status hr_allocate(hr_thread *thread, const hr_type *
 }
 
 /* Returns a zeroed array. May collect, and polls while it zeroes a large one. Fails as hr_allocate
- * does, also for a length above HR_MAX_ARRAY_LENGTH. */
+ * does, also for a length above HR_LAYOUT_MAX_ARRAY_LENGTH. */
 HR_MUST_CHECK HR_INLINE hr_status hr_allocate_array(hr_thread *thread, hr_kind element,
                                                     size_t length, hr_ref *out) {
     const hr_type *type = hr_array_type(element);

@@ -30,7 +30,7 @@ HR_INLINE bool hr_same(hr_ref a, hr_ref b) {
 }
 
 /* The parts of the runtime that keep state for each thread. */
-typedef enum { HR_PART_POOL, HR_PART_DIRECT, HR_PART_COUNT } hr_part_id;
+typedef enum { HR_PART_POOL, HR_PART_DIRECT, HR_PART_SLICE, HR_PART_COUNT } hr_part_id;
 
 /* The fields serve the inline paths. Only the thread that attached may pass it to a function. */
 typedef struct hr_thread {

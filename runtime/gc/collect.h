@@ -1,0 +1,26 @@
+/* What surrounds every collection, whichever the collector. */
+#ifndef HR_GC_COLLECT_H
+#define HR_GC_COLLECT_H
+
+#include "heaprig/runtime.h"
+#include "safepoint/mutator.h"
+
+/* Needs the world lock. Stops the world. */
+void hr_collection_begin(hr_mutator *self);
+
+/* Returns the kind that was done, which is at least the kind that was asked for. */
+hr_collection hr_collection_run(hr_mutator *self, hr_collection kind);
+
+/* Resumes the world, and releases its lock. */
+void hr_collection_end(hr_mutator *self);
+
+void hr_collect_for_stress(hr_mutator *self);
+
+/* Marks a place where the thread must be ready for a collection. */
+HR_INLINE void hr_stress_point(hr_mutator *self) {
+    if (HR_UNLIKELY(self->until_stress != 0) && --self->until_stress == 0) {
+        hr_collect_for_stress(self);
+    }
+}
+
+#endif

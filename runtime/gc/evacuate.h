@@ -1,0 +1,26 @@
+/* Copying the reachable objects out of a range, on every thread that can help. */
+#ifndef HR_GC_EVACUATE_H
+#define HR_GC_EVACUATE_H
+
+#include "safepoint/mutator.h"
+
+/* Address space for the part-used copy buffers of any number of threads that can run at once. */
+#define HR_COPY_RESERVE (32 * HR_MIB)
+
+/* Provides memory for copies: `least` bytes, or up to `most`. Threads call it concurrently. */
+typedef hr_span hr_copy_source(size_t least, size_t most);
+
+/* Copies what the roots and the logged slots reach within `from`, empties the logs, and returns
+ * the bytes copied. With `marking`, shades each object outside `from` that it meets. The world is
+ * stopped. */
+size_t hr_evacuate(hr_mutator *self, hr_span from, hr_copy_source *source, bool marking);
+
+/* For the weak phase of the latest evacuation. */
+char *hr_evacuated_survivor(char *object);
+
+/* A thread keeps its copy buffer for the next evacuation, unless this is called. */
+void hr_copy_buffers_retire(void);
+
+void hr_evacuation_stop(void);
+
+#endif

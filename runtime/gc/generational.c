@@ -1,0 +1,172 @@
+/* `generational`: a copying nursery over a mark-region old space. Every pause empties the nursery
+ * into the old space, and then advances the old space's cycle by a little:
+ *
+ *     idle --(the trigger)--> marking --> sweeping --> returning memory --> idle
+ *
+ * Large objects start in the old space. When it has no room even after a whole cycle, it is
+ * compacted. Promotion cannot fail, since address space is reserved past the old space's budget;
+ * a promotion that reaches into it is followed by a compaction. */
+#include "gc/bump.h"
+#include "gc/compact.h"
+#include "gc/evacuate.h"
+#include "gc/mark.h"
+#include "gc/nursery.h"
+#include "gc/pacer.h"
+#include "heap/watch.h"
+
+#define LARGE_OBJECT (256 * HR_KIB)
+#define SWEPT_IN_A_PAUSE (64 * HR_MIB)
+#define RETURNED_IN_A_PAUSE HR_HUGE_PAGE
+
+static struct {
+    size_t budget;
+    enum { IDLE, MARKING, SWEEPING, RETURNING } phase;
+    size_t kept;
+    bool overfull; /* the live objects alone exceed the budget */
+} old;
+
+/* Beside the nursery, the limit holds a promotion of all of it. */
+static size_t old_budget(void) {
+    return hr_heap.limit - 2 * hr_nursery_capacity();
+}
+
+static size_t old_range(void) {
+    return hr_round_up(old_budget() + 4 * hr_nursery_capacity() + HR_COPY_RESERVE, HR_HUGE_PAGE);
+}
+
+static size_t reservation(void) {
+    return old_range() + hr_nursery_reservation() + HR_GRANULE;
+}
+
+static void start(void) {
+    char *base = hr_memory_range().start;
+    memset(&old, 0, sizeof old);
+    old.budget = old_budget();
+    hr_space_prepare((hr_span){base, old_range()}, HR_MIN(hr_heap.options.min_heap, old.budget));
+    hr_lines_start(old_range());
+    hr_nursery_start(base + old_range());
+    hr_pacer_start(old.budget);
+}
+
+static void stop(void) {
+    hr_marking_abandon();
+    hr_evacuation_stop();
+    hr_lines_stop();
+}
+
+static hr_span take(hr_mutator *self, size_t least, bool forced) {
+    bool large = least > HR_MIN(LARGE_OBJECT, hr_nursery_stripe_capacity() / 4);
+    if (old.overfull || (!forced && hr_pacer_old_work_is_due(large ? least : 0))) {
+        return (hr_span){0};
+    }
+    if (large) {
+        return hr_lines_take(least, least, old.budget);
+    }
+    hr_span span = {0};
+    if (hr_pacer_pretenures()) {
+        span = hr_lines_take(least, HR_BUFFER_BYTES, old.budget);
+    }
+    if (!span.start) {
+        span = hr_nursery_take(self, least, hr_pacer_stripe_bytes());
+    }
+    if (!span.start && (forced || !hr_pacer_rested())) {
+        span = hr_nursery_take(self, least, SIZE_MAX);
+    }
+    return span;
+}
+
+static hr_span take_for_copy(size_t least, size_t most) {
+    hr_span span = hr_lines_take(least, most, old.budget);
+    if (!span.start) {
+        __atomic_store_n(&old.overfull, true, __ATOMIC_RELAXED);
+        span = hr_lines_take(least, most, old_range());
+    }
+    return span;
+}
+
+static void empty_nursery(hr_mutator *self) {
+    uint64_t start_ns = hr_now_ns();
+    size_t survived = hr_evacuate(self, hr_nursery_range(), take_for_copy, old.phase == MARKING);
+    hr_watches_sweep_young(hr_evacuated_survivor);
+    hr_pacer_evacuated(hr_nursery_used(), survived, hr_now_ns() - start_ns);
+    hr_nursery_reset();
+}
+
+static void begin_marking(void) {
+    hr_marking_begin();
+    hr_pacer_marking_began();
+    old.phase = MARKING;
+}
+
+/* With `whole` it goes on until the cycle is over. The nursery has just been emptied. */
+static void advance(hr_mutator *self, uint64_t pause_start_ns, bool whole) {
+    if (old.phase == MARKING) {
+        hr_slice_plan plan = whole ? (hr_slice_plan){.deadline_ns = UINT64_MAX}
+                                   : hr_pacer_plan_slice(pause_start_ns);
+        old.phase = hr_marking_step(self, plan.deadline_ns, plan.least_bytes) ? SWEEPING : MARKING;
+    }
+    if (old.phase == SWEEPING && hr_lines_sweep(whole ? SIZE_MAX : SWEPT_IN_A_PAUSE)) {
+        old.kept = hr_pacer_swept(whole);
+        old.phase = RETURNING;
+    }
+    if (old.phase == RETURNING &&
+        hr_lines_release(old.kept, whole ? SIZE_MAX : RETURNED_IN_A_PAUSE)) {
+        old.phase = IDLE;
+    }
+}
+
+/* What a running marking has kept may have died since, so a full collection marks afresh. */
+static void collect_fully(hr_mutator *self) {
+    if (old.phase == MARKING) {
+        empty_nursery(self);
+        hr_marking_step(self, UINT64_MAX, 0);
+    }
+    hr_lines_sweep(SIZE_MAX);
+    begin_marking();
+    empty_nursery(self);
+    advance(self, 0, true);
+}
+
+/* The nursery has just been emptied. */
+static void compact(void) {
+    hr_marking_abandon();
+    hr_copy_buffers_retire();
+    size_t live = hr_compact(hr_lines_extent());
+    hr_lines_reset(live);
+    hr_lines_release(hr_pacer_compacted(), SIZE_MAX);
+    old.phase = IDLE;
+    old.overfull = live > old.budget;
+}
+
+static hr_collection collect(hr_mutator *self, hr_collection kind) {
+    uint64_t start_ns = hr_now_ns();
+    if (kind == HR_COLLECT_FULL) {
+        collect_fully(self);
+    } else {
+        if (kind == HR_COLLECT_YOUNG && (old.phase == IDLE || old.phase == RETURNING) &&
+            hr_pacer_marking_is_due()) {
+            begin_marking();
+        }
+        empty_nursery(self);
+    }
+    if (kind == HR_COLLECT_COMPACT || old.overfull) {
+        compact();
+        kind = HR_COLLECT_COMPACT;
+    } else if (kind == HR_COLLECT_YOUNG) {
+        advance(self, start_ns, false);
+    }
+    hr_pacer_pause_ended(old.phase == SWEEPING);
+    return kind;
+}
+
+static size_t used(void) {
+    return hr_lines.occupied + hr_nursery_used();
+}
+
+static bool holds(hr_span object) {
+    return hr_nursery_holds(object) || hr_lines_hold(object);
+}
+
+const hr_collector hr_generational = {
+    "generational", reservation, start, stop, take, collect, used, holds,
+};

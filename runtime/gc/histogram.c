@@ -1,0 +1,50 @@
+/* The reachable objects, counted by type. */
+#include "gc/trace.h"
+#include "heap/heap.h"
+#include "heaprig/safepoint.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    hr_histogram_row *rows; /* by type id */
+    size_t count;
+} histogram;
+
+static void count_object(const hr_type *type, size_t size, void *data) {
+    hr_histogram_row *row = (hr_histogram_row *)data + (type - hr_types);
+    *row = (hr_histogram_row){type, row->instances + 1, row->bytes + size};
+}
+
+static void count_heap(void *data) {
+    histogram *self = data;
+    self->count = hr_type_count();
+    self->rows = calloc(self->count, sizeof *self->rows);
+    if (self->rows) {
+        hr_live_map live = hr_trace(&(hr_tracer){.object = count_object, .data = self->rows});
+        hr_live_map_free(&live);
+    }
+}
+
+static int most_bytes_first(const void *left, const void *right) {
+    const hr_histogram_row *a = left;
+    const hr_histogram_row *b = right;
+    return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1)
+                                : (a->type > b->type) - (a->type < b->type);
+}
+
+hr_status hr_heap_histogram(hr_thread *thread, hr_histogram_row **rows, size_t *count) {
+    histogram result;
+    hr_safepoint_run(thread, count_heap, &result);
+    if (!result.rows) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a histogram");
+    }
+    *rows = result.rows;
+    *count = 0;
+    for (size_t id = 0; id < result.count; id++) {
+        if (result.rows[id].instances != 0) {
+            result.rows[(*count)++] = result.rows[id];
+        }
+    }
+    qsort(result.rows, *count, sizeof *result.rows, most_bytes_first);
+    return HR_OK;
+}

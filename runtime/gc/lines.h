@@ -1,0 +1,58 @@
+/* The old space of `generational`: the start of the heap's range, in lines of 256 bytes with a
+ * mark each. Objects stay where they are, and runs of unmarked lines are reused, lowest first.
+ *
+ * A mark is 0 (free), a colour (1 or 2), or HR_FRESH. Each marking uses the colour that the last
+ * one did not. Lines taken while it runs are fresh: what is in them survives it unmarked. The
+ * sweep that follows turns fresh into the colour and the other colour into free, and must finish
+ * before the next marking begins. */
+#ifndef HR_GC_LINES_H
+#define HR_GC_LINES_H
+
+#include "heap/memory.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { HR_LINE_SHIFT = 8, HR_LINE_BYTES = 1 << HR_LINE_SHIFT, HR_FRESH = 3 };
+
+typedef struct {
+    uintptr_t marks_base; /* plus an address's line number, the address of its mark */
+    uint8_t colour;
+    bool marking;
+    _Atomic size_t occupied; /* the bytes of the lines that are not free */
+    _Atomic size_t taken;    /* ever */
+} hr_lines_state;
+
+extern hr_lines_state hr_lines;
+
+HR_INLINE uint8_t *hr_line_mark(uintptr_t marks_base, const char *address) {
+    return (uint8_t *)(marks_base + ((uintptr_t)address >> HR_LINE_SHIFT));
+}
+
+void hr_lines_start(size_t size);
+void hr_lines_stop(void);
+
+/* Takes a run of `least` bytes, or up to `most` if that is more, within the first `capacity`
+ * bytes. Threads call it concurrently. */
+hr_span hr_lines_take(size_t least, size_t most, size_t capacity);
+
+/* The rest need the world stopped. */
+
+/* No line at or past this offset is occupied. */
+size_t hr_lines_extent(void);
+bool hr_lines_hold(hr_span object);
+
+void hr_lines_begin_marking(void);
+void hr_lines_end_marking(void);
+
+/* Sweeps about `bytes` more, and returns whether the sweep has finished. */
+bool hr_lines_sweep(size_t bytes);
+
+/* Returns to the system about `most` bytes of the free memory past the offset `kept`. The sweep
+ * has finished. Returns whether nothing is left to return. */
+bool hr_lines_release(size_t kept, size_t most);
+
+/* After a compaction, the first `live` bytes are all that is occupied. */
+void hr_lines_reset(size_t live);
+
+#endif

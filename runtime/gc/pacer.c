@@ -1,0 +1,161 @@
+#include "gc/pacer.h"
+
+#include "gc/mark.h"
+#include "gc/nursery.h"
+#include "heap/heap.h"
+
+enum {
+    DEFAULT_PAUSE_TARGET_NS = 150000,
+    REST_NS = 70000, /* pauses that come much closer than this feel like one */
+    LONGEST_PRETENURE_STREAK = 32,
+};
+
+#define SMALLEST_STRIPE (256 * HR_KIB)
+#define LEAST_GROWTH (4 * HR_MIB)
+#define LEAST_OVERRUN (64 * HR_MIB)
+#define TIDYING_INTERVAL HR_MIB
+
+/* A position is a value of hr_lines.taken: time, as the old space experiences it. */
+static struct {
+    size_t budget;
+    uint64_t pause_target_ns;
+    uint64_t rested_ns;
+    size_t stripe_bytes;
+    size_t pretenure_streak; /* in nurseries */
+    size_t pretenure_until;  /* a position */
+
+    size_t survived; /* the latest marking, in whole lines */
+    size_t trigger;  /* the occupancy at which the next one begins */
+    size_t kept;
+    size_t pause_position;
+
+    size_t start_position; /* of the marking that is running */
+    size_t slice_position;
+    size_t start_occupied;
+} pacer;
+
+static size_t less(size_t amount, size_t by) {
+    return amount - HR_MIN(amount, by);
+}
+
+/* The heap doubles the live data, but leaves marking half of the room that there is. */
+static void set_trigger(size_t survived) {
+    size_t growth = HR_MAX(survived, LEAST_GROWTH);
+    size_t wanted = HR_MAX(survived + growth, hr_lines.occupied + growth / 2);
+    pacer.survived = survived;
+    pacer.trigger = HR_MIN(HR_MAX(wanted, hr_heap.options.min_heap),
+                           survived + less(pacer.budget, survived) / 2);
+}
+
+void hr_pacer_start(size_t budget) {
+    memset(&pacer, 0, sizeof pacer);
+    pacer.budget = budget;
+    pacer.pause_target_ns =
+        hr_heap.options.pause_target_ns ? hr_heap.options.pause_target_ns : DEFAULT_PAUSE_TARGET_NS;
+    pacer.stripe_bytes = 2 * SMALLEST_STRIPE;
+    set_trigger(0);
+    pacer.pause_position = pacer.trigger;
+}
+
+size_t hr_pacer_stripe_bytes(void) {
+    return pacer.stripe_bytes;
+}
+
+bool hr_pacer_rested(void) {
+    return hr_now_ns() >= pacer.rested_ns;
+}
+
+bool hr_pacer_old_work_is_due(size_t bytes) {
+    return hr_lines.taken + bytes >= pacer.pause_position && hr_pacer_rested();
+}
+
+bool hr_pacer_pretenures(void) {
+    return hr_lines.taken < pacer.pretenure_until;
+}
+
+void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t took_ns) {
+    size_t stripe_used = nursery_bytes / hr_nursery_stripes();
+    if (2 * stripe_used < HR_MIN(pacer.stripe_bytes, hr_nursery_stripe_capacity())) {
+        return; /* too little to judge by */
+    }
+    /* Half the target is left for marking. */
+    size_t fitting = stripe_used * (pacer.pause_target_ns / 2) / HR_MAX(took_ns, UINT64_C(1));
+    fitting = HR_MIN(HR_MAX(fitting, pacer.stripe_bytes / 2), 2 * pacer.stripe_bytes);
+    pacer.stripe_bytes = hr_round_up(
+        HR_MIN(HR_MAX(fitting, SMALLEST_STRIPE), hr_nursery_stripe_capacity()), HR_GRANULE);
+
+    if (2 * survived_bytes > nursery_bytes) {
+        pacer.pretenure_streak =
+            HR_MIN(2 * pacer.pretenure_streak + 2, (size_t)LONGEST_PRETENURE_STREAK);
+    } else {
+        pacer.pretenure_streak /= 4;
+    }
+    pacer.pretenure_until = hr_lines.taken + pacer.pretenure_streak * nursery_bytes;
+}
+
+bool hr_pacer_marking_is_due(void) {
+    return hr_lines.taken >= pacer.pause_position || hr_lines.occupied >= pacer.trigger ||
+           hr_heap.options.stress != 0;
+}
+
+void hr_pacer_marking_began(void) {
+    pacer.start_position = pacer.slice_position = hr_lines.taken;
+    pacer.start_occupied = hr_lines.occupied;
+}
+
+/* Pauses keep to their target until the heap has overrun by twice the live data, or nears its
+ * limit. Each slice does at least its share of what may be left, so that neither is passed. */
+hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
+    if (hr_heap.options.stress != 0) {
+        return (hr_slice_plan){0};
+    }
+    size_t ceiling = HR_MIN(less(pacer.budget, hr_nursery_capacity()),
+                            pacer.start_occupied + HR_MAX(2 * pacer.survived, LEAST_OVERRUN));
+    size_t room = less(ceiling, hr_lines.occupied);
+    size_t step = hr_lines.taken - pacer.slice_position;
+    pacer.slice_position = hr_lines.taken;
+    if (room <= step) {
+        return (hr_slice_plan){.deadline_ns = UINT64_MAX};
+    }
+    double left = (double)less(pacer.start_occupied, hr_marked_bytes());
+    uint64_t soonest_ns = hr_now_ns() + pacer.pause_target_ns / 3;
+    return (hr_slice_plan){HR_MAX(pause_start_ns + pacer.pause_target_ns, soonest_ns),
+                           (size_t)(left * (double)step / (double)(room + step))};
+}
+
+static size_t resize(size_t survived, bool shrink) {
+    set_trigger(survived);
+    size_t needed = HR_MAX(pacer.trigger, HR_MIN(hr_heap.options.min_heap, pacer.budget));
+    pacer.kept = shrink ? needed : HR_MAX(2 * needed, pacer.kept - pacer.kept / 4);
+    return pacer.kept;
+}
+
+size_t hr_pacer_swept(bool shrink) {
+    size_t survived = less(hr_lines.occupied, hr_lines.taken - pacer.start_position);
+    pacer.pause_position = SIZE_MAX;
+    return resize(survived, shrink);
+}
+
+size_t hr_pacer_compacted(void) {
+    pacer.pretenure_until = 0;
+    return resize(hr_lines.occupied, true);
+}
+
+/* Marking aims to finish while the old space grows by half the live data. */
+static size_t marking_position(void) {
+    double expected = (double)HR_MAX(pacer.survived + pacer.survived / 4, LEAST_GROWTH);
+    double runway = (double)HR_MAX(pacer.survived / 2, LEAST_GROWTH);
+    double progress = HR_MIN((double)hr_marked_bytes() / expected, 1.0);
+    return pacer.start_position + (size_t)(runway * progress);
+}
+
+void hr_pacer_pause_ended(bool tidying) {
+    if (hr_lines.marking) {
+        pacer.pause_position = marking_position();
+    } else if (tidying) {
+        pacer.pause_position = hr_lines.taken + TIDYING_INTERVAL;
+    } else {
+        pacer.pause_position = hr_lines.taken + less(pacer.trigger, hr_lines.occupied);
+    }
+    pacer.rested_ns = hr_now_ns() + REST_NS;
+}

@@ -1,0 +1,60 @@
+/* The heap's address range, and every system call that manages memory for it. */
+#ifndef HR_HEAP_MEMORY_H
+#define HR_HEAP_MEMORY_H
+
+#include "heaprig/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define HR_KIB ((size_t)1024)
+#define HR_MIB (1024 * HR_KIB)
+
+/* Memory is counted, protected and returned in granules, which are whole pages everywhere. */
+#define HR_GRANULE (64 * HR_KIB)
+#define HR_HUGE_PAGE (2 * HR_MIB)
+
+typedef struct {
+    char *start;
+    size_t size;
+} hr_span;
+
+/* `unit` is a power of two. */
+HR_INLINE size_t hr_round_up(size_t size, size_t unit) {
+    return (size + unit - 1) & ~(unit - 1);
+}
+
+HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
+    return size & ~(unit - 1);
+}
+
+/* Reserves the heap's range, low enough for compressed references if `narrow`. */
+bool hr_memory_reserve(size_t size, bool narrow);
+void hr_memory_unreserve(void);
+hr_span hr_memory_range(void);
+
+/* Counts the granules that the span touches as committed. Any thread may call it. */
+void hr_memory_commit(hr_span span);
+
+/* Commits a span that holds nothing yet, and faults it in. */
+void hr_memory_touch(hr_span span);
+
+/* Returns the whole granules within the span to the system. Nobody may be allocating from it. */
+void hr_memory_release(hr_span span);
+
+size_t hr_memory_committed(void);
+size_t hr_memory_committed_peak(void);
+
+void hr_memory_prefer_huge_pages(hr_span span);
+void hr_memory_avoid_huge_pages(hr_span span);
+void hr_memory_protect(hr_span span, bool accessible);
+
+/* Fills a span with bytes that are neither a mark word nor a reference. */
+void hr_memory_poison(hr_span span);
+
+/* Zeroed memory beside the heap, which costs nothing until it is touched. NULL if refused. */
+void *hr_table_map(size_t size);
+__attribute__((returns_nonnull)) void *hr_table_map_or_abort(size_t size);
+void hr_table_unmap(void *table, size_t size);
+
+#endif

@@ -1,0 +1,16 @@
+/* The roots: every thread's handles, and the global ones. */
+#ifndef HR_HEAP_ROOTS_H
+#define HR_HEAP_ROOTS_H
+
+#include "safepoint/mutator.h"
+
+/* Receives `count` adjacent roots, of which any may be null. The world is stopped. */
+typedef void hr_root_visitor(hr_ref *roots, size_t count, void *data);
+
+void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *data);
+void hr_visit_global_roots(hr_root_visitor *visit, void *data);
+void hr_visit_roots(hr_root_visitor *visit, void *data);
+
+void hr_globals_stop(void);
+
+#endif

@@ -1,0 +1,49 @@
+/* A growable stack of words. It maps its own memory, so a collection never enters malloc. */
+#ifndef HR_HEAP_STACK_H
+#define HR_HEAP_STACK_H
+
+#include "heaprig/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HR_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define HR_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* All zeroes is empty. */
+typedef struct {
+    uintptr_t *items;
+    size_t count;
+    size_t capacity;
+} hr_stack;
+
+/* Makes room for `more` items. Aborts if the system refuses: a collection cannot be undone. */
+void hr_stack_grow(hr_stack *stack, size_t more);
+void hr_stack_free(hr_stack *stack);
+
+/* Moves the top `count` items, keeping their order. */
+void hr_stack_move(hr_stack *from, hr_stack *to, size_t count);
+
+/* Sorts the items and drops repeats. */
+void hr_stack_make_unique(hr_stack *stack);
+
+/* Whether a stack that was made unique holds `item`. */
+bool hr_stack_holds(const hr_stack *stack, uintptr_t item);
+
+HR_INLINE void hr_stack_reserve(hr_stack *stack, size_t more) {
+    if (HR_UNLIKELY(stack->count + more > stack->capacity)) {
+        hr_stack_grow(stack, more);
+    }
+}
+
+HR_INLINE void hr_stack_push(hr_stack *stack, uintptr_t item) {
+    hr_stack_reserve(stack, 1);
+    stack->items[stack->count++] = item;
+}
+
+HR_INLINE uintptr_t hr_stack_pop(hr_stack *stack) {
+    return stack->items[--stack->count];
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* What stops are used for, other than collection. */
+#include "heaprig/safepoint.h"
+#include "safepoint/world.h"
+
+#include <execinfo.h>
+#include <stdlib.h>
+
+void hr_safepoint_run(hr_thread *thread, void (*operation)(void *data), void *data) {
+    hr_mutator *self = hr_mutator_of(thread);
+    hr_world_lock(self);
+    hr_world_stop(self, HR_PAUSE_OPERATION, false);
+    if (operation) {
+        operation(data);
+    }
+    hr_world_resume(self);
+}
+
+static void describe(hr_mutator *mutator, bool is_caller, FILE *out) {
+    const char *state = is_caller ? "dumping" : mutator->frame_count ? "at a safepoint" : "native";
+    fprintf(out, "\"%s\" id=%d %s, %td handles\n", mutator->name, (int)mutator->system_id, state,
+            mutator->thread.handles_top - mutator->handles);
+    char **symbols = backtrace_symbols(mutator->frames, mutator->frame_count);
+    for (int i = 0; symbols && i < mutator->frame_count; i++) {
+        fprintf(out, "    at %s\n", symbols[i]);
+    }
+    free(symbols);
+    mutator->frame_count = 0;
+}
+
+void hr_thread_dump(hr_thread *thread, FILE *out) {
+    /* The first backtrace() loads the unwinder, which must not happen in a signal handler. */
+    void *frame;
+    backtrace(&frame, 1);
+
+    hr_mutator *self = hr_mutator_of(thread);
+    hr_world_lock(self);
+    hr_world_stop(self, HR_PAUSE_OPERATION, true);
+    if (self) {
+        self->frame_count = backtrace(self->frames, HR_MAX_FRAMES);
+    }
+    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+        describe(mutator, mutator == self, out);
+    }
+    hr_world_resume(self);
+}
+
+void hr_code_run(hr_thread *thread, const hr_code_site *site, void *state) {
+    while (!site->code(thread, site, state)) {
+    }
+}
+
+typedef struct {
+    hr_code_site *site;
+    hr_code *code;
+} code_switch;
+
+static void install_code(void *data) {
+    const code_switch *change = data;
+    change->site->code = change->code;
+}
+
+void hr_code_switch(hr_thread *thread, hr_code_site *site, hr_code *code) {
+    hr_safepoint_run(thread, install_code, &(code_switch){site, code});
+}

@@ -1,0 +1,109 @@
+/* Attaching and detaching threads. */
+#include "heap/heap.h"
+#include "heap/watch.h"
+#include "safepoint/part.h"
+#include "safepoint/world.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+/* One mapping holds, in order: the mutator, a guard, the signal stack, the handles, a guard. */
+#define SIGNAL_STACK_AT (2 * HR_GRANULE)
+#define SIGNAL_STACK_BYTES (256 * HR_KIB)
+#define HANDLES_AT (SIGNAL_STACK_AT + SIGNAL_STACK_BYTES)
+#define HANDLES_GUARD_AT (HANDLES_AT + HR_MAX_HANDLES * sizeof(hr_ref))
+#define MAPPING_BYTES (HANDLES_GUARD_AT + HR_GRANULE)
+
+/* Initial-exec, so that reading it in the signal handler never allocates. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) hr_thread *current;
+static pthread_key_t exit_key;
+
+hr_thread *hr_thread_current(void) {
+    return current;
+}
+
+bool hr_mutator_guards(const hr_mutator *mutator, const void *address) {
+    return (uintptr_t)address - ((uintptr_t)mutator + HANDLES_GUARD_AT) < HR_GRANULE;
+}
+
+static void detach_at_exit(void *value) {
+    hr_thread *thread = value;
+    if (thread->state & HR_STATE_NATIVE) {
+        hr_native_leave(thread);
+    }
+    hr_thread_detach(thread);
+}
+
+static void create_exit_key(void) {
+    pthread_key_create(&exit_key, detach_at_exit);
+}
+
+static void accept_poll_faults(hr_mutator *self) {
+    const stack_t stack = {.ss_sp = (char *)self + SIGNAL_STACK_AT, .ss_size = SIGNAL_STACK_BYTES};
+    sigaltstack(&stack, &self->earlier_signal_stack);
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+}
+
+static void leave_world(hr_mutator *self) {
+    self->thread.handles_top = self->handles;
+    hr_world_lock(self);
+    hr_stack_move(&self->log, &hr_heap.orphan_log, self->log.count);
+    hr_watches_disown(self);
+    hr_world_remove(self);
+    hr_world_unlock();
+
+    current = NULL;
+    pthread_setspecific(exit_key, NULL);
+    sigaltstack(&self->earlier_signal_stack, NULL);
+    hr_stack_free(&self->log);
+    hr_stack_free(&self->to_scan);
+    hr_stack_free(&self->to_mark);
+    hr_table_unmap(self, MAPPING_BYTES);
+}
+
+hr_status hr_thread_attach(const char *name, hr_thread **out) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic uint64_t attachments;
+    if (!hr_heap.collector) {
+        return HR_FAIL(HR_BAD_STATE, "the runtime has not been started");
+    }
+    if (current) {
+        return HR_FAIL(HR_BAD_STATE, "this thread is attached already");
+    }
+    char *mapping = hr_table_map(MAPPING_BYTES);
+    if (!mapping) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a thread");
+    }
+    hr_memory_avoid_huge_pages((hr_span){mapping, MAPPING_BYTES});
+    hr_memory_protect((hr_span){mapping + SIGNAL_STACK_AT - HR_GRANULE, HR_GRANULE}, false);
+    hr_memory_protect((hr_span){mapping + HANDLES_GUARD_AT, HR_GRANULE}, false);
+    hr_mutator *self = (hr_mutator *)(void *)mapping;
+    self->thread.handles_top = self->handles = (hr_ref *)(void *)(mapping + HANDLES_AT);
+    self->until_stress = hr_heap.options.stress;
+    self->hash_state = ++attachments << 40;
+    self->system_id = gettid();
+    snprintf(self->name, sizeof self->name, "%s", name ? name : "unnamed");
+    accept_poll_faults(self);
+    pthread_once(&once, create_exit_key);
+    pthread_setspecific(exit_key, self);
+    current = &self->thread;
+
+    hr_world_lock(NULL);
+    hr_world_add(self);
+    hr_world_unlock();
+    hr_status status = hr_parts_attach(&self->thread);
+    if (status != HR_OK) {
+        leave_world(self);
+        return status;
+    }
+    *out = &self->thread;
+    return HR_OK;
+}
+
+void hr_thread_detach(hr_thread *thread) {
+    hr_parts_detach(thread);
+    leave_world(hr_mutator_of(thread));
+}

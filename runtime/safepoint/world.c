@@ -1,0 +1,364 @@
+#include "safepoint/world.h"
+
+#include "gc/collect.h"
+#include "heaprig/runtime.h"
+#include "heaprig/safepoint.h"
+#include "safepoint/handler.h"
+#include "safepoint/wait.h"
+
+#include <execinfo.h>
+#include <pthread.h>
+
+/* Waking a sleeper costs more than a usual pause lasts, so a thread with a CPU of its own spins
+ * through one. Spinning would waste a quota, or keep a late thread off its CPU. */
+enum { SPIN_FREELY_NS = 400000, SPIN_BRIEFLY_NS = 3000, DEFAULT_SLOW_STOP_NS = 1000000000 };
+enum { TASK_OPEN = 1, ONE_HELPER = 2 };
+
+_Alignas(HR_POLL_PAGE_BYTES) char hr_poll_page[HR_POLL_PAGE_BYTES];
+
+static const char readable[sizeof(uint32_t)];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Set at the start, or under the lock. */
+static struct {
+    hr_mutator *threads;
+    char *guard_page;
+    const char *idle_poll_address;
+    uint32_t cpus;
+    bool under_quota;
+    bool stress;
+    uint64_t lock_wanted_ns;
+    hr_stop_event event;
+} world;
+
+/* What a thread reads as it parks. One that was native may read a later stop's values. */
+static HR_CACHE_ALIGNED struct {
+    _Atomic uint64_t requested_ns;
+    _Atomic uint64_t spin_ns;
+    _Atomic hr_pause_kind kind;
+    bool capture_stacks;
+} request;
+
+/* A counter that threads can wait on. Both fields are sequentially consistent: either the waker
+ * sees the sleeper, or the sleeper sees the new value. */
+typedef struct {
+    HR_CACHE_ALIGNED _Atomic uint32_t value;
+    _Atomic uint32_t sleepers;
+} beacon;
+
+static beacon arrivals;
+static _Atomic(hr_mutator *) last_arrival;
+static beacon news;    /* to parked threads: a task or the resume */
+static beacon helpers; /* TASK_OPEN, and ONE_HELPER for each thread in the task */
+static void (*shared_task)(hr_mutator *worker);
+
+static void wake(beacon *signal, uint32_t count) {
+    if (signal->sleepers != 0) {
+        hr_futex_wake(&signal->value, count);
+    }
+}
+
+static void await_change(beacon *signal, uint32_t seen, const struct timespec *timeout) {
+    hr_spinner spinner = {0};
+    uint64_t spin_ns = hr_world_spin_ns();
+    while (signal->value == seen) {
+        if (!hr_spin(&spinner, spin_ns)) {
+            signal->sleepers++;
+            hr_futex_wait(&signal->value, seen, timeout);
+            signal->sleepers--;
+            return;
+        }
+    }
+}
+
+static void protect_global_page(bool accessible) {
+    hr_memory_protect((hr_span){hr_poll_page, sizeof hr_poll_page}, accessible);
+}
+
+hr_status hr_world_start(uint32_t cpus, bool under_quota) {
+    world.guard_page = hr_table_map(HR_GRANULE);
+    if (!world.guard_page) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for the polling page");
+    }
+    hr_memory_protect((hr_span){world.guard_page, HR_GRANULE}, false);
+    world.cpus = cpus;
+    world.under_quota = under_quota;
+    world.stress = hr_runtime_options()->stress != 0;
+    world.idle_poll_address = world.stress ? world.guard_page : readable;
+    if (hr_active.poll == HR_POLL_GLOBAL_PAGE) {
+        protect_global_page(!world.stress);
+    }
+    hr_handler_install();
+    return HR_OK;
+}
+
+void hr_world_end(void) {
+    hr_handler_remove();
+    protect_global_page(true);
+    hr_table_unmap(world.guard_page, HR_GRANULE);
+}
+
+bool hr_world_is_poll_address(const void *address) {
+    return address == world.guard_page || address == hr_poll_page;
+}
+
+hr_mutator *hr_world_threads(void) {
+    return world.threads;
+}
+
+void hr_world_add(hr_mutator *mutator) {
+    mutator->thread.poll_address = world.idle_poll_address;
+    mutator->thread.state = world.stress ? HR_STATE_STRESS : 0;
+    mutator->next = world.threads;
+    world.threads = mutator;
+}
+
+void hr_world_remove(hr_mutator *mutator) {
+    hr_mutator **link = &world.threads;
+    while (*link != mutator) {
+        link = &(*link)->next;
+    }
+    *link = mutator->next;
+}
+
+/* ---- The stopped thread's side ---- */
+
+static void arrive(hr_mutator *self) {
+    atomic_store_explicit(&last_arrival, self, memory_order_relaxed);
+    arrivals.value++;
+    wake(&arrivals, 1);
+}
+
+static void help(hr_mutator *self) {
+    uint32_t seen = helpers.value;
+    while ((seen & TASK_OPEN) && seen / ONE_HELPER + 1 < world.cpus) {
+        if (atomic_compare_exchange_weak(&helpers.value, &seen, seen + ONE_HELPER)) {
+            shared_task(self);
+            helpers.value -= ONE_HELPER;
+            wake(&helpers, 1);
+            return;
+        }
+    }
+}
+
+static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns) {
+    for (uint32_t seen = news.value; self->thread.state & HR_STATE_PARKED; seen = news.value) {
+        help(self);
+        await_change(&news, seen, NULL);
+    }
+    hr_record_pause(&self->thread, kind, start_ns);
+}
+
+void hr_world_yield(hr_mutator *self) {
+    if ((self->thread.state & (HR_STATE_STOP | HR_STATE_NATIVE)) != HR_STATE_STOP) {
+        return;
+    }
+    hr_pause_kind kind = request.kind;
+    uint64_t start_ns = request.requested_ns;
+    if (request.capture_stacks) {
+        self->frame_count = backtrace(self->frames, HR_MAX_FRAMES);
+    }
+    self->thread.state |= HR_STATE_PARKED;
+    arrive(self);
+    await_resume(self, kind, start_ns);
+}
+
+void hr_safepoint_reached(hr_thread *thread) {
+    if (thread->state & HR_STATE_NATIVE) {
+        hr_abort("thread \"%s\" polled in native state", hr_mutator_of(thread)->name);
+    }
+    hr_world_yield(hr_mutator_of(thread));
+    hr_stress_point(hr_mutator_of(thread));
+}
+
+void hr_native_enter(hr_thread *thread) {
+    uint32_t before = atomic_fetch_add(&thread->state, HR_STATE_NATIVE);
+    if (before & HR_STATE_NATIVE) {
+        hr_abort("thread \"%s\" entered native state twice", hr_mutator_of(thread)->name);
+    }
+    if (before & HR_STATE_STOP) {
+        arrive(hr_mutator_of(thread));
+    }
+}
+
+static void leave_native(hr_mutator *self) {
+    uint32_t seen = atomic_load_explicit(&self->thread.state, memory_order_relaxed);
+    if (!(seen & HR_STATE_NATIVE)) {
+        hr_abort("thread \"%s\" left native state without entering it", self->name);
+    }
+    while (!atomic_compare_exchange_weak(&self->thread.state, &seen,
+                                         (seen - HR_STATE_NATIVE) |
+                                             (seen & HR_STATE_STOP ? HR_STATE_PARKED : 0U))) {
+    }
+    if (seen & HR_STATE_STOP) {
+        await_resume(self, request.kind, hr_now_ns());
+    }
+}
+
+void hr_native_leave(hr_thread *thread) {
+    leave_native(hr_mutator_of(thread));
+    hr_stress_point(hr_mutator_of(thread));
+}
+
+/* ---- The requester's side ---- */
+
+void hr_world_lock(hr_mutator *self) {
+    uint64_t wanted_ns = 0;
+    if (pthread_mutex_trylock(&lock) != 0) {
+        wanted_ns = hr_now_ns();
+        if (self) {
+            hr_native_enter(&self->thread);
+        }
+        pthread_mutex_lock(&lock);
+        if (self) {
+            leave_native(self);
+        }
+    }
+    world.lock_wanted_ns = wanted_ns;
+}
+
+void hr_world_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+bool hr_world_try_lock(hr_mutator *self) {
+    hr_spinner spinner = {0};
+    do {
+        if (self->thread.state & HR_STATE_STOP) {
+            hr_world_yield(self);
+            return false;
+        }
+        if (pthread_mutex_trylock(&lock) == 0) {
+            world.lock_wanted_ns = 0;
+            return true;
+        }
+    } while (hr_spin(&spinner, SPIN_BRIEFLY_NS));
+    hr_world_lock(self);
+    hr_world_unlock();
+    hr_record_pause(&self->thread, HR_PAUSE_COLLECTION, spinner.since_ns);
+    return false;
+}
+
+static void name_late_threads(uint64_t waited_ns) {
+    const hr_event_callbacks *events = &hr_runtime_options()->events;
+    for (const hr_mutator *other = world.threads; other; other = other->next) {
+        if ((other->thread.state & ~(uint32_t)HR_STATE_STRESS) != HR_STATE_STOP) {
+            continue;
+        }
+        if (events->slow_stop) {
+            events->slow_stop(events->data, other->name, waited_ns);
+        } else {
+            fprintf(stderr,
+                    "heaprig: a stop has waited %.0f ms for thread \"%s\" (%d); it should poll, or "
+                    "enter native state before it blocks\n",
+                    (double)waited_ns / 1e6, other->name, (int)other->system_id);
+        }
+    }
+}
+
+static void await_arrivals(void) {
+    uint64_t slow_ns = hr_runtime_options()->slow_stop_ns;
+    slow_ns = slow_ns ? slow_ns : DEFAULT_SLOW_STOP_NS;
+    const struct timespec patience = {(time_t)(slow_ns / 1000000000), (long)(slow_ns % 1000000000)};
+    bool named = false;
+    for (uint32_t seen = arrivals.value; seen != world.event.threads_awaited;) {
+        await_change(&arrivals, seen, named ? NULL : &patience);
+        seen = arrivals.value;
+        if (!named && seen != world.event.threads_awaited) {
+            uint64_t waited_ns = hr_now_ns() - world.event.requested_ns;
+            named = waited_ns >= slow_ns;
+            if (named) {
+                name_late_threads(waited_ns);
+            }
+        }
+    }
+    world.event.last_thread = atomic_load_explicit(&last_arrival, memory_order_relaxed)->name;
+}
+
+static bool stop_protects_global_page(void) {
+    return hr_active.poll == HR_POLL_GLOBAL_PAGE && world.event.threads_awaited != 0 &&
+           !world.stress;
+}
+
+void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+    world.event = (hr_stop_event){.kind = kind, .requested_ns = hr_now_ns()};
+    atomic_store_explicit(&request.requested_ns, world.event.requested_ns, memory_order_relaxed);
+    atomic_store_explicit(&request.kind, kind, memory_order_relaxed);
+    atomic_store_explicit(&arrivals.value, 0, memory_order_relaxed);
+    request.capture_stacks = capture_stacks;
+    for (hr_mutator *other = world.threads; other; other = other->next) {
+        if (other != self &&
+            !(atomic_fetch_add(&other->thread.state, HR_STATE_STOP) & HR_STATE_NATIVE)) {
+            atomic_store_explicit(&other->thread.poll_address, world.guard_page,
+                                  memory_order_relaxed);
+            world.event.threads_awaited++;
+        }
+    }
+    bool crowded = world.under_quota || world.event.threads_awaited >= world.cpus;
+    atomic_store_explicit(&request.spin_ns, crowded ? SPIN_BRIEFLY_NS : SPIN_FREELY_NS,
+                          memory_order_relaxed);
+    if (stop_protects_global_page()) {
+        protect_global_page(false);
+    }
+    if (world.event.threads_awaited != 0) {
+        await_arrivals();
+    }
+    world.event.stopped_ns = hr_now_ns();
+}
+
+void hr_world_resume(hr_mutator *self) {
+    if (stop_protects_global_page()) {
+        protect_global_page(true);
+    }
+    world.event.resumed_ns = hr_now_ns();
+    for (hr_mutator *other = world.threads; other; other = other->next) {
+        if (other != self) {
+            atomic_store_explicit(&other->thread.poll_address, world.idle_poll_address,
+                                  memory_order_relaxed);
+            other->thread.state &= ~(uint32_t)(HR_STATE_STOP | HR_STATE_PARKED);
+        }
+    }
+    news.value++;
+    wake(&news, INT_MAX);
+    const hr_event_callbacks *events = &hr_runtime_options()->events;
+    if (events->stop) {
+        events->stop(events->data, &world.event);
+    }
+    hr_pause_kind kind = world.event.kind;
+    uint64_t start_ns = world.lock_wanted_ns ? world.lock_wanted_ns : world.event.requested_ns;
+    hr_world_unlock();
+    if (self) {
+        hr_record_pause(&self->thread, kind, start_ns);
+    }
+}
+
+/* ---- Sharing work with the parked threads ---- */
+
+bool hr_world_has_helpers(void) {
+    return world.event.threads_awaited != 0 && world.cpus > 1;
+}
+
+uint64_t hr_world_spin_ns(void) {
+    return atomic_load_explicit(&request.spin_ns, memory_order_relaxed);
+}
+
+void hr_world_wake_helpers(void) {
+    uint32_t working = helpers.value / ONE_HELPER + 1;
+    if (working < world.cpus) {
+        wake(&news, world.cpus - working);
+    }
+}
+
+void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker)) {
+    if (!hr_world_has_helpers()) {
+        task(self);
+        return;
+    }
+    shared_task = task;
+    helpers.value = TASK_OPEN;
+    news.value++;
+    task(self);
+    for (uint32_t seen = helpers.value -= TASK_OPEN; seen != 0; seen = helpers.value) {
+        await_change(&helpers, seen, NULL);
+    }
+}
