@@ -18,8 +18,8 @@ static const double own_threshold = 0.05;
 // clang-format off
 static const hr_metric table[] = {
     {"time", "Time for one operation", COST, NS, LOWER, 0.03, 0, NULL, 0},
-    {"cpu_time", "CPU time for one operation", COST, NS, LOWER, 0.025, 0, NULL, 0},
-    {"throughput", "Throughput", COST, HR_UNIT_OPERATIONS_PER_SECOND, HIGHER, 0, 0, NULL, 0},
+    {"cpu_time", "CPU time for one operation", COST, NS, LOWER, 0.02, 0, NULL, 0},
+    {"throughput", "Throughput", COST, HR_UNIT_OPERATIONS_PER_SECOND, HIGHER, 0.03, 0, NULL, 0},
     {"allocated", "Allocated by one operation", COST, BYTES, LOWER, 0.03, 1, NULL, 0},
 
     {"pause_p50", "Median pause", PAUSE, NS, LOWER, 0.15, 10 * US, "pause", 0.5},

@@ -1,0 +1,50 @@
+/* The rules that turn measurements into verdicts. docs/regressions.md explains them. */
+#ifndef HR_COMPARE_JUDGE_H
+#define HR_COMPARE_JUDGE_H
+
+#include "compare/comparison.h"
+
+/* The chance that an unchanged build fails, which all of a comparison's tests share. */
+#define HR_FALSE_ALARM_RATE 0.05
+
+/* The experiment's threshold for `metric` (see hr_run), or else the default; 0 if it is not
+ * judged. Throughput only restates time, so by default it is not judged in a cell that has one. */
+double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
+
+/* Judges the statuses of one cell on two sides. Returns true, and adds nothing, if both are ok. */
+bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const hr_cell *candidate);
+
+typedef struct {
+    const hr_pairs *thresholds;
+    double alpha; /* for one test at one look */
+} hr_paired_rules;
+
+/* Judges each metric of a cell from samples (hr_sample) that were taken in pairs. Returns true if
+ * every verdict is so clear that more pairs would be wasted. */
+bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
+                    const GPtrArray *candidate, const hr_paired_rules *rules);
+
+/* Holds a cell's figure against `budget`, in the metric's unit; `samples` (hr_sample) are behind
+ * the cell's figures. Returns false, and adds nothing, if the cell does not measure the metric. */
+bool hr_judge_budget(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *samples,
+                     const char *metric_name, double budget);
+
+/* ---- For the two kinds of comparison ---- */
+
+/* A change from baseline to candidate, as a logarithm of their ratio or as a plain difference. */
+typedef struct {
+    bool logarithmic;
+    double shift;
+    hr_interval interval;
+    double margin; /* the threshold, on the same scale */
+    bool significant;
+} hr_evidence;
+
+/* Chooses the scale and sets the margin, for a judgement that has its baseline and threshold.
+ * Ratios suit positive values, unless the threshold is finer than the meter's resolution. */
+hr_evidence hr_evidence_start(const hr_judgement *judgement, bool all_positive);
+
+/* Sets the judgement's ratio, interval, verdict and note. Returns true if the verdict is clear. */
+bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence);
+
+#endif

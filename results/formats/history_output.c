@@ -1,0 +1,113 @@
+#include "formats/verdicts.h"
+
+const char *hr_change_state(const hr_change *change) {
+    if (change->accepted) {
+        return "accepted";
+    }
+    if (!change->confirmed) {
+        return "suspected";
+    }
+    if (!change->regression) {
+        return "improvement";
+    }
+    return change->recovered ? "recovered" : "regression";
+}
+
+static const char *kind_of(const hr_change *change) {
+    return change->last_index > change->index ? "creep" : "step";
+}
+
+static char *machine_of(const hr_history *history, const hr_series *series) {
+    return history->machine_count > 0
+               ? hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine))
+               : NULL;
+}
+
+static void add_change_object(json_object *array, const hr_history *history,
+                              const hr_series *series, const hr_change *change) {
+    json_object *object = hr_json_append_object(array);
+    g_autofree char *range = hr_history_change_range(history, series, change);
+    hr_json_set_number(object, "index", (double)change->index);
+    hr_json_set_number(object, "ratio", change->ratio);
+    hr_json_set_text(object, "state", hr_change_state(change));
+    hr_json_set_text(object, "kind", kind_of(change));
+    hr_json_set_number(object, "last_index", (double)change->last_index);
+    hr_json_set_number(object, "before", change->before);
+    hr_json_set_number(object, "after", change->after);
+    hr_json_set_text(object, "range", range);
+}
+
+static void render_json(const hr_history *history, GString *out) {
+    g_autoptr(json_object) document = json_object_new_object();
+    json_object *all = hr_json_add_array(document, "series");
+    for (guint s = 0; s < history->series->len; s++) {
+        const hr_series *series = history->series->pdata[s];
+        g_autofree char *machine = machine_of(history, series);
+        json_object *object = hr_json_append_object(all);
+        hr_json_set_text(object, "benchmark", series->cell->benchmark);
+        json_object_object_add(object, "axes", hr_json_from_pairs(&series->cell->axes));
+        hr_json_set_text(object, "metric", series->metric->name);
+        hr_json_set_text(object, "unit", series->metric->unit);
+        hr_json_set_text(object, "machine", machine);
+        hr_json_set_number(object, "points", series->values->len);
+        json_object *confirmed = hr_json_add_array(object, "changes");
+        json_object *suspected = hr_json_add_array(object, "suspected");
+        for (guint i = 0; i < series->changes->len; i++) {
+            const hr_change *change = &g_array_index(series->changes, hr_change, i);
+            add_change_object(change->confirmed ? confirmed : suspected, history, series, change);
+        }
+    }
+    hr_append_json(out, document);
+}
+
+static void add_change_row(hr_table *table, const hr_history *history, const hr_series *series,
+                           const hr_change *change) {
+    g_autofree char *title = hr_cell_title(series->cell);
+    g_autofree char *range = hr_history_change_range(history, series, change);
+    hr_table_add_text(table, hr_change_state(change));
+    hr_table_add_text(table, title);
+    hr_table_add_text(table, series->metric->name);
+    hr_table_add_text(table, kind_of(change));
+    hr_table_add_number(table, (double)change->index);
+    hr_table_add_text(table, range);
+    hr_table_add_quantity(table, change->before, series->metric->unit);
+    hr_table_add_quantity(table, change->after, series->metric->unit);
+    hr_table_add_ratio(table, change->ratio);
+}
+
+void hr_history_render(const hr_history *history, hr_format format, GString *out) {
+    if (format == HR_FORMAT_JSON) {
+        render_json(history, out);
+        return;
+    }
+    bool for_people = format != HR_FORMAT_CSV;
+    g_autoptr(hr_table) table =
+        hr_table_new("state", "benchmark", "metric", "kind", "index", "range", "before", "after",
+                     for_people ? "change" : "ratio", NULL);
+    bool with_machines = history->machine_count > 1 || !for_people;
+    if (with_machines) {
+        hr_table_add_column(table, "machine");
+    }
+    size_t open = 0;
+    for (guint s = 0; s < history->series->len; s++) {
+        const hr_series *series = history->series->pdata[s];
+        for (guint i = 0; i < series->changes->len; i++) {
+            const hr_change *change = &g_array_index(series->changes, hr_change, i);
+            open += hr_change_is_open(change);
+            add_change_row(table, history, series, change);
+            if (with_machines) {
+                g_autofree char *machine = machine_of(history, series);
+                hr_table_add_text(table, machine);
+            }
+        }
+    }
+    size_t changes = hr_table_row_count(table);
+    if (changes > 0 || !for_people) {
+        hr_table_render(table, format, out);
+    }
+    if (for_people) {
+        g_string_append_printf(out, "%s%zu change%s in %u series; %zu open regression%s\n",
+                               changes > 0 ? "\n" : "", changes, changes == 1 ? "" : "s",
+                               history->series->len, open, open == 1 ? "" : "s");
+    }
+}

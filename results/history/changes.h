@@ -1,0 +1,32 @@
+/* Finds steps and slow creep in a series of figures, and ignores spikes. */
+#ifndef HR_HISTORY_CHANGES_H
+#define HR_HISTORY_CHANGES_H
+
+#include "store/metric.h"
+
+enum { HR_RUNS_TO_CONFIRM = 3 };
+
+typedef struct {
+    size_t index;         /* the first changed point, from 0 */
+    size_t last_index;    /* `index` for a step; for slow creep, where it ends */
+    double before, after; /* the levels */
+    double ratio;         /* after over before */
+    bool regression;      /* in the metric's worse direction */
+    bool confirmed;       /* by HR_RUNS_TO_CONFIRM points; suspected until then */
+    bool accepted;        /* marked as intended */
+    bool recovered;       /* a later change undid this regression */
+} hr_change;
+
+/* Returns the changes (hr_change), in order, that stand out from the noise and are past both
+ * `threshold`, a fraction, and the metric's resolution. The values must be finite. */
+GArray *hr_find_changes(const double *values, size_t count, const hr_metric *metric,
+                        double threshold);
+
+/* A confirmed regression that is neither accepted nor recovered. */
+bool hr_change_is_open(const hr_change *change);
+
+/* The standard deviation of the logarithms from one point to the next, steps aside. NAN unless
+ * all values are positive. */
+double hr_relative_noise(const double *values, size_t count);
+
+#endif

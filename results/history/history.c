@@ -1,0 +1,75 @@
+#include "history/history.h"
+
+enum { SHORT_COMMIT = 12 };
+
+static void free_series(void *item) {
+    hr_series *series = item;
+    g_array_unref(series->values);
+    g_array_unref(series->runs);
+    g_clear_pointer(&series->changes, g_array_unref);
+    g_free(series);
+}
+
+static void clear_machine(void *item) {
+    g_free(((hr_machine *)item)->cpu_model);
+    g_free(((hr_machine *)item)->topology);
+}
+
+hr_history *hr_history_new(void) {
+    hr_history *history = g_new0(hr_history, 1);
+    history->runs = g_ptr_array_new_with_free_func((GDestroyNotify)hr_run_free);
+    history->series = g_ptr_array_new_with_free_func(free_series);
+    history->cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
+    history->machines = g_array_new(FALSE, FALSE, sizeof(hr_machine));
+    g_array_set_clear_func(history->machines, clear_machine);
+    return history;
+}
+
+void hr_history_free(hr_history *history) {
+    if (history) {
+        g_ptr_array_unref(history->runs);
+        g_ptr_array_unref(history->series);
+        g_ptr_array_unref(history->cells);
+        g_array_unref(history->machines);
+        g_free(history);
+    }
+}
+
+hr_series *hr_history_add_series(hr_history *history, const hr_cell *cell,
+                                 const hr_metric *metric) {
+    hr_series *series = g_new(hr_series, 1);
+    *series = (hr_series){.cell = cell,
+                          .metric = metric,
+                          .values = g_array_new(FALSE, FALSE, sizeof(double)),
+                          .runs = g_array_new(FALSE, FALSE, sizeof(guint))};
+    g_ptr_array_add(history->series, series);
+    return series;
+}
+
+void hr_series_find_changes(hr_series *series) {
+    series->changes = hr_find_changes((const void *)series->values->data, series->values->len,
+                                      series->metric, series->threshold);
+}
+
+const hr_run *hr_history_run_at(const hr_history *history, const hr_series *series, size_t index) {
+    return history->runs->pdata[g_array_index(series->runs, guint, index)];
+}
+
+/* A full hash is shortened; a tag or any other name is not. */
+static char *short_commit(const char *commit) {
+    bool hash = g_regex_match_simple("^[0-9a-f]{40,64}$", commit, 0, 0);
+    return hash ? g_strndup(commit, SHORT_COMMIT) : g_strdup(commit);
+}
+
+char *hr_history_change_range(const hr_history *history, const hr_series *series,
+                              const hr_change *change) {
+    if (series->runs->len == 0) {
+        return g_strdup_printf("%zu..%zu", change->index - 1, change->last_index);
+    }
+    const hr_run *before = hr_history_run_at(history, series, change->index - 1);
+    const hr_run *after = hr_history_run_at(history, series, change->last_index);
+    bool commits = before->commit && after->commit;
+    g_autofree char *from = commits ? short_commit(before->commit) : hr_run_title(before);
+    g_autofree char *to = commits ? short_commit(after->commit) : hr_run_title(after);
+    return g_strconcat(from, "..", to, NULL);
+}

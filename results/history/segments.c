@@ -1,0 +1,196 @@
+/* Seeded binary segmentation finds the stairs, in O(n log n) for each. Stairs that a ramp explains
+ * as well are then joined into one. Errors are sums of squares, in units of the noise's variance.
+ */
+#include "history/segments.h"
+
+#include "stats/student.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+enum { RAMP_GRID = 16, MOST_FREEDOM = 100 };
+
+/* How much less error makes a single stair a ramp, and how much more a further stair may add. */
+static const double ramp_must_save = 14;
+static const double joining_may_cost = 4;
+
+/* Over the points before an index. */
+typedef struct {
+    double values, squares, moments;
+} totals;
+
+typedef struct {
+    totals *up_to;
+    double least_gain;
+} series;
+
+typedef struct {
+    size_t at;
+    double gain;
+} split;
+
+static double sum(const series *of, size_t from, size_t to) {
+    return of->up_to[to].values - of->up_to[from].values;
+}
+
+static double mean(const series *of, size_t from, size_t to) {
+    return sum(of, from, to) / (double)(to - from);
+}
+
+static double level_error(const series *of, size_t from, size_t to) {
+    return of->up_to[to].squares - of->up_to[from].squares - sum(of, from, to) * mean(of, from, to);
+}
+
+static split best_split(const series *of, size_t from, size_t to) {
+    split best = {0, 0};
+    double length = (double)(to - from);
+    double level = mean(of, from, to);
+    for (size_t at = from + HR_SHORTEST_SEGMENT; at + HR_SHORTEST_SEGMENT <= to; at++) {
+        double left = (double)(at - from);
+        double excess = sum(of, from, at) - left * level;
+        if (excess * excess * length > best.gain * left * (length - left)) {
+            best = (split){at, excess * excess * length / (left * (length - left))};
+        }
+    }
+    return best;
+}
+
+/* Overlapping windows of every size, so that two changes cannot hide each other. */
+static split best_seeded_split(const series *of, size_t from, size_t to) {
+    split best = {0, 0};
+    for (size_t width = to - from; width >= 2 * HR_SHORTEST_SEGMENT; width = (width + 1) / 2) {
+        for (size_t start = from, end = 0; end < to; start += width / 2) {
+            end = MIN(start + width, to);
+            split found = best_split(of, end - width, end);
+            best = found.gain > best.gain ? found : best;
+        }
+    }
+    return best;
+}
+
+/* Returns where each segment starts, and then `count`. */
+static GArray *find_stairs(const series *of, size_t count) {
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(size_t));
+    g_array_append_vals(edges, (size_t[]){0, count}, 2);
+    for (guint i = 0; i + 1 < edges->len;) {
+        const size_t *edge = &g_array_index(edges, size_t, i);
+        split found = best_seeded_split(of, edge[0], edge[1]);
+        if (found.gain > of->least_gain) {
+            g_array_insert_val(edges, i + 1, found.at);
+        } else {
+            i++;
+        }
+    }
+    /* An early split was made without knowing its neighbours. */
+    for (guint i = 1; i + 1 < edges->len;) {
+        size_t *edge = &g_array_index(edges, size_t, i);
+        split found = best_split(of, edge[-1], edge[1]);
+        if (found.gain > of->least_gain) {
+            *edge = found.at;
+            i++;
+        } else {
+            g_array_remove_index(edges, i);
+            i = MAX(i - 1, 1);
+        }
+    }
+    return edges;
+}
+
+/* Least squares on a share that rises from 0 before `first` to 1 at `last`. Returns the error. */
+static double fit_move(const series *of, hr_move *move) {
+    double count = (double)(move->to - move->from);
+    double rising = (double)(move->last - move->first);
+    double risen = (double)(move->to - move->last);
+    double shares = rising / 2 + risen;
+    double share_squares = rising * (2 * rising + 1) / (6 * (rising + 1)) + risen;
+    double moments = of->up_to[move->last].moments - of->up_to[move->first].moments -
+                     ((double)move->first - 1) * sum(of, move->first, move->last);
+    double products = moments / (rising + 1) + sum(of, move->last, move->to);
+
+    double level = mean(of, move->from, move->to);
+    double covariance = products - shares * level;
+    double height = covariance / (share_squares - shares * shares / count);
+    double error = fmax(0, level_error(of, move->from, move->to) - height * covariance);
+    move->before = level - height * shares / count;
+    move->after = move->before + height;
+    move->spread = sqrt(error / count);
+    return error;
+}
+
+/* Tries a coarse grid of ends, then ever finer ones around the best. Returns the error. */
+static double fit_ramp(const series *of, size_t from, size_t to, hr_move *best) {
+    *best = (hr_move){.first = from + 1, .last = to - 1, .from = from, .to = to};
+    double least = fit_move(of, best);
+    for (ptrdiff_t stride = (ptrdiff_t)(to - from) / RAMP_GRID + 1, reach = RAMP_GRID; stride > 0;
+         stride /= 2, reach = 2) {
+        const hr_move centre = *best;
+        for (ptrdiff_t i = -reach; i <= reach; i++) {
+            for (ptrdiff_t j = -reach; j <= reach; j++) {
+                hr_move move = centre;
+                move.first += (size_t)(i * stride);
+                move.last += (size_t)(j * stride);
+                bool valid = from < move.first && move.first < move.last && move.last < to;
+                double error = valid ? fit_move(of, &move) : INFINITY;
+                if (error < least) {
+                    least = error;
+                    *best = move;
+                }
+            }
+        }
+    }
+    return least;
+}
+
+static bool rises_at(const series *of, const size_t *edge) {
+    return mean(of, edge[0], edge[1]) > mean(of, edge[-1], edge[0]);
+}
+
+/* Makes one move of the stair at `edge` and of as many of the `later` ones as lie on a ramp with
+ * it. Returns how many stairs it took. */
+static size_t take_stairs(const series *of, const size_t *edge, size_t later, hr_move *move) {
+    *move = (hr_move){.first = edge[0], .last = edge[0], .from = edge[-1], .to = edge[1]};
+    double stair_error = fit_move(of, move);
+    hr_move ramp;
+    double excess = fit_ramp(of, edge[-1], edge[1], &ramp) - stair_error;
+    if (excess < -ramp_must_save) {
+        *move = ramp;
+    }
+    size_t taken = 1;
+    for (; taken <= later && rises_at(of, edge + taken) == rises_at(of, edge); taken++) {
+        stair_error += level_error(of, edge[taken], edge[taken + 1]);
+        double joined = fit_ramp(of, edge[-1], edge[taken + 1], &ramp) - stair_error;
+        if (joined > (taken == 1 ? 0 : fmin(excess / 2, 0)) + joining_may_cost) {
+            break;
+        }
+        excess = joined;
+        *move = ramp;
+    }
+    return taken;
+}
+
+/* A split is the best of about n² places and windows, and the noise is itself an estimate. */
+static double least_gain(size_t count) {
+    double chance = fmax(0.002 / (double)(count * count), 1e-11);
+    return pow(hr_student_critical(chance, MIN(count - 2, MOST_FREEDOM)), 2);
+}
+
+GArray *hr_find_moves(const double *values, size_t count) {
+    GArray *moves = g_array_new(FALSE, FALSE, sizeof(hr_move));
+    if (count < 2 * HR_SHORTEST_SEGMENT) {
+        return moves;
+    }
+    g_autofree totals *up_to = g_new0(totals, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        up_to[i + 1] =
+            (totals){up_to[i].values + values[i], up_to[i].squares + values[i] * values[i],
+                     up_to[i].moments + values[i] * (double)i};
+    }
+    const series of = {up_to, least_gain(count)};
+    g_autoptr(GArray) edges = find_stairs(&of, count);
+    for (size_t i = 1; i + 1 < edges->len;) {
+        hr_move move;
+        i += take_stairs(&of, &g_array_index(edges, size_t, i), edges->len - 2 - i, &move);
+        g_array_append_val(moves, move);
+    }
+    return moves;
+}
