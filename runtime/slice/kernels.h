@@ -1,0 +1,25 @@
+/* The loops over bytes that the C library has no fast form of. None polls, so a caller gives them
+ * a chunk at a time, and none reads outside its range. */
+#ifndef HR_SLICE_KERNELS_H
+#define HR_SLICE_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    bool (*is_ascii)(const uint8_t *bytes, size_t length);
+    /* Of the bytes that are not 10xxxxxx. */
+    size_t (*count_starts)(const uint8_t *bytes, size_t length);
+    /* As memmem, for a pattern of 2 to `length` bytes. The time is linear. */
+    const uint8_t *(*find)(const uint8_t *bytes, size_t length, const uint8_t *pattern,
+                           size_t pattern_length);
+} hr_kernel_set;
+
+/* The fastest set that this processor runs. */
+extern hr_kernel_set hr_kernels;
+
+extern const hr_kernel_set hr_portable_kernels;
+extern const hr_kernel_set hr_avx2_kernels; /* on x86-64 */
+
+#endif

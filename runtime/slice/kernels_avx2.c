@@ -1,0 +1,129 @@
+/* 32 bytes at a time. A range ends with one vector that overlaps the one before it. */
+#include "slice/kernels.h"
+
+#if defined(__x86_64__)
+
+#include <immintrin.h>
+#include <string.h>
+
+#define AVX2 __attribute__((target("avx2,popcnt")))
+
+enum { WIDTH = 32, STRIDE = 4 * WIDTH };
+
+AVX2 static inline __m256i load(const uint8_t *bytes) {
+    return _mm256_loadu_si256((const __m256i *)(const void *)bytes);
+}
+
+AVX2 static inline uint32_t top_bits(__m256i vector) {
+    return (uint32_t)_mm256_movemask_epi8(vector);
+}
+
+/* From 1 to WIDTH. A load that straddles two cache lines costs two. */
+static inline size_t bytes_to_boundary(const uint8_t *bytes) {
+    return WIDTH - (uintptr_t)bytes % WIDTH;
+}
+
+AVX2 static bool is_ascii(const uint8_t *bytes, size_t length) {
+    if (length < WIDTH) {
+        return hr_portable_kernels.is_ascii(bytes, length);
+    }
+    __m256i seen = load(bytes);
+    size_t i = bytes_to_boundary(bytes);
+    for (; i + STRIDE <= length; i += STRIDE) {
+        const uint8_t *at = bytes + i;
+        if (top_bits(seen | load(at) | load(at + WIDTH) | load(at + 2 * WIDTH) |
+                     load(at + 3 * WIDTH))) {
+            return false;
+        }
+    }
+    for (; i + WIDTH <= length; i += WIDTH) {
+        seen |= load(bytes + i);
+    }
+    return top_bits(seen | load(bytes + length - WIDTH)) == 0;
+}
+
+/* -1 in each byte from 0x80 to 0xBF. */
+AVX2 static inline __m256i continuations(const uint8_t *bytes) {
+    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-0x40), load(bytes));
+}
+
+AVX2 static inline size_t count_bits(uint64_t bits) {
+    return (size_t)__builtin_popcountll(bits);
+}
+
+/* Counts in each byte's lane, so at most 63 strides, which add up to 4 each. */
+AVX2 static inline size_t count_strides(const uint8_t *bytes, size_t strides) {
+    __m256i counts = _mm256_setzero_si256();
+    for (const uint8_t *at = bytes; at < bytes + strides * STRIDE; at += STRIDE) {
+        __m256i low = _mm256_add_epi8(continuations(at), continuations(at + WIDTH));
+        __m256i high =
+            _mm256_add_epi8(continuations(at + 2 * WIDTH), continuations(at + 3 * WIDTH));
+        counts = _mm256_sub_epi8(counts, _mm256_add_epi8(low, high));
+    }
+    __m256i sums = _mm256_sad_epu8(counts, _mm256_setzero_si256());
+    return (size_t)(sums[0] + sums[1] + sums[2] + sums[3]);
+}
+
+AVX2 static size_t count_starts(const uint8_t *bytes, size_t length) {
+    if (length < WIDTH) {
+        return hr_portable_kernels.count_starts(bytes, length);
+    }
+    size_t i = bytes_to_boundary(bytes);
+    size_t count = count_bits(top_bits(continuations(bytes)) & ((UINT64_C(1) << i) - 1));
+    while (i + STRIDE <= length) {
+        size_t strides = (length - i) / STRIDE < 63 ? (length - i) / STRIDE : 63;
+        count += count_strides(bytes + i, strides);
+        i += strides * STRIDE;
+    }
+    for (; i + WIDTH <= length; i += WIDTH) {
+        count += count_bits(top_bits(continuations(bytes + i)));
+    }
+    uint64_t last = top_bits(continuations(bytes + length - WIDTH));
+    return length - count - count_bits(last >> (WIDTH - (length - i)));
+}
+
+/* -1 for each of 32 starts at which the pattern's first and last bytes both stand. */
+AVX2 static inline __m256i candidates(const uint8_t *at, size_t last_index, __m256i first,
+                                      __m256i last) {
+    return _mm256_cmpeq_epi8(load(at), first) & _mm256_cmpeq_epi8(load(at + last_index), last);
+}
+
+AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
+                                size_t pattern_length) {
+    size_t last_index = pattern_length - 1;
+    size_t starts = length - last_index;
+    if (starts < WIDTH) {
+        return hr_portable_kernels.find(bytes, length, pattern, pattern_length);
+    }
+    __m256i first = _mm256_set1_epi8((char)pattern[0]);
+    __m256i last = _mm256_set1_epi8((char)pattern[last_index]);
+    size_t wasted = 0;
+    for (size_t i = 0; i < starts; i += WIDTH) {
+        while (i + STRIDE + WIDTH <= starts &&
+               !top_bits(candidates(bytes + i, last_index, first, last) |
+                         candidates(bytes + i + WIDTH, last_index, first, last) |
+                         candidates(bytes + i + 2 * WIDTH, last_index, first, last) |
+                         candidates(bytes + i + 3 * WIDTH, last_index, first, last))) {
+            i += STRIDE;
+        }
+        const uint8_t *at = bytes + (i + WIDTH <= starts ? i : starts - WIDTH);
+        for (uint32_t bits = top_bits(candidates(at, last_index, first, last)); bits != 0;
+             bits &= bits - 1) {
+            const uint8_t *candidate = at + __builtin_ctz(bits);
+            if (memcmp(candidate, pattern, last_index) == 0) {
+                return candidate;
+            }
+            /* On repetitive text the filter passes too much, and the time would be quadratic. */
+            wasted += pattern_length;
+            if (wasted > 8 * (i + STRIDE + pattern_length)) {
+                return hr_portable_kernels.find(candidate, (size_t)(bytes + length - candidate),
+                                                pattern, pattern_length);
+            }
+        }
+    }
+    return NULL;
+}
+
+const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, find};
+
+#endif

@@ -1,0 +1,77 @@
+/* One UTF-8 sequence, in plain memory. slice_utf8.h says which are valid. */
+#ifndef HR_SLICE_SEQUENCE_H
+#define HR_SLICE_SEQUENCE_H
+
+#include "heaprig/slice_utf8.h"
+
+enum { HR_MAX_CODE_POINT = 0x10FFFF, HR_MAX_SEQUENCE_BYTES = 4, HR_MAX_INVALID_BYTES = 6 };
+
+/* The top bit of each byte of a word. */
+#define HR_NON_ASCII_BITS UINT64_C(0x8080808080808080)
+
+typedef struct {
+    int32_t code_point; /* HR_NO_CODE_POINT if the sequence is invalid */
+    uint32_t length;
+} hr_sequence;
+
+HR_INLINE bool hr_is_continuation(uint8_t byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+HR_INLINE bool hr_is_scalar_value(int32_t code_point) {
+    return (uint32_t)code_point <= HR_MAX_CODE_POINT && (code_point & ~0x7FF) != 0xD800;
+}
+
+HR_INLINE uint32_t hr_sequence_length(int32_t code_point) {
+    return 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+}
+
+HR_INLINE uint32_t hr_leading_ones(uint8_t byte) {
+    return (uint32_t)__builtin_clz(~((uint32_t)byte << 24));
+}
+
+/* `available` is at least 1. */
+HR_INLINE hr_sequence hr_sequence_decode(const uint8_t *bytes, size_t available) {
+    uint32_t start = bytes[0];
+    if (start < 0x80) {
+        return (hr_sequence){(int32_t)start, 1};
+    }
+    uint32_t wanted = hr_leading_ones(bytes[0]);
+    if (wanted == 1 || wanted > HR_MAX_INVALID_BYTES) {
+        return (hr_sequence){HR_NO_CODE_POINT, 1};
+    }
+    uint32_t value = start & (0x7FU >> wanted);
+    uint32_t length = 1;
+    for (; length < wanted && length < available && hr_is_continuation(bytes[length]); length++) {
+        value = value << 6 | (bytes[length] & 0x3FU);
+    }
+    int32_t code_point = (int32_t)value;
+    bool valid = length == wanted && hr_is_scalar_value(code_point) &&
+                 hr_sequence_length(code_point) == length;
+    return (hr_sequence){valid ? code_point : HR_NO_CODE_POINT, length};
+}
+
+/* The valid sequence that ends just before `end`, which is at least 1, or HR_NO_CODE_POINT. */
+HR_INLINE hr_sequence hr_sequence_decode_before(const uint8_t *bytes, size_t end) {
+    uint32_t length = 1;
+    while (length < HR_MAX_SEQUENCE_BYTES && length < end &&
+           hr_is_continuation(bytes[end - length])) {
+        length++;
+    }
+    hr_sequence sequence = hr_sequence_decode(bytes + end - length, length);
+    return sequence.length == length ? sequence : (hr_sequence){HR_NO_CODE_POINT, 1};
+}
+
+/* Writes the `length` bytes that hr_sequence_length() gives. */
+HR_INLINE void hr_sequence_encode(uint8_t *bytes, int32_t code_point, uint32_t length) {
+    uint32_t value = (uint32_t)code_point;
+    for (uint32_t i = length - 1; i > 0; i--) {
+        bytes[i] = (uint8_t)(0x80 | (value & 0x3F));
+        value >>= 6;
+    }
+    bytes[0] = (uint8_t)(length == 1 ? value : 0xF00U >> length | value);
+}
+
+HR_MUST_CHECK hr_status hr_check_scalar_value(int32_t code_point);
+
+#endif

@@ -1,0 +1,80 @@
+/* The vector and the portable loops against plain ones, on ranges that touch protected pages. */
+#include "../slice/kernels.h"
+#include "support/fixture.h"
+
+#include <sys/mman.h>
+
+enum { ROOM = 65536 };
+
+static const hr_kernel_set *const sets[] = {&hr_kernels, &hr_portable_kernels};
+
+static uint8_t *guarded_room(void) {
+    uint8_t *pages = mmap(NULL, 3 * ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(pages != MAP_FAILED && mprotect(pages + ROOM, ROOM, PROT_READ | PROT_WRITE) == 0);
+    return pages + ROOM;
+}
+
+/* Against one guard or the other, or at any alignment. */
+static uint8_t *random_place(uint64_t *seed, uint8_t *room, size_t length) {
+    size_t offsets[] = {0, ROOM - length, fixture_random(seed, 64)};
+    return room + offsets[fixture_random(seed, COUNT_OF(offsets))];
+}
+
+TEST_EACH(one_high_byte_anywhere_is_not_ascii, COUNT_OF(sets)) {
+    uint8_t *room = guarded_room();
+    uint64_t seed = fixture_seed(1);
+    for (size_t length = 0; length < 330; length++) {
+        uint8_t *bytes = random_place(&seed, room, length);
+        memset(room, 0xFF, 512);
+        memset(bytes, 0x7F, length);
+        REQUIRE(sets[_i]->is_ascii(bytes, length));
+        for (size_t i = 0; i < length; i++) {
+            bytes[i] = 0x80;
+            REQUIRE(!sets[_i]->is_ascii(bytes, length));
+            bytes[i] = 0;
+        }
+    }
+}
+
+TEST_EACH(starts_are_counted_at_every_length, COUNT_OF(sets)) {
+    uint8_t *room = guarded_room();
+    uint64_t seed = fixture_seed(2);
+    for (size_t i = 0; i < ROOM; i++) {
+        room[i] = (uint8_t)fixture_random(&seed, 256);
+    }
+    for (size_t length = 0; length < 40000; length += 1 + length / 200) {
+        const uint8_t *bytes = random_place(&seed, room, length);
+        size_t starts = 0;
+        for (size_t i = 0; i < length; i++) {
+            starts += bytes[i] < 0x80 || bytes[i] > 0xBF;
+        }
+        REQUIRE(sets[_i]->count_starts(bytes, length) == starts);
+    }
+    memset(room, 0x80, ROOM);
+    ck_assert_uint_eq(sets[_i]->count_starts(room, ROOM), 0);
+}
+
+TEST_EACH(the_first_match_is_found_in_repetitive_and_varied_text, COUNT_OF(sets)) {
+    uint8_t *room = guarded_room();
+    uint64_t seed = fixture_seed(3);
+    for (int round = 0; round < 6000; round++) {
+        uint8_t pattern[70];
+        size_t pattern_length = 2 + fixture_random(&seed, round % 2 ? 6 : sizeof pattern - 1);
+        size_t length = pattern_length + fixture_random(&seed, round % 3 ? 600 : 40);
+        size_t letters = 2 + fixture_random(&seed, round % 5 ? 3 : 200);
+        uint8_t *bytes = random_place(&seed, room, length);
+        for (size_t i = 0; i < length; i++) {
+            bytes[i] = (uint8_t)fixture_random(&seed, letters);
+        }
+        size_t starts = length - pattern_length + 1;
+        memcpy(pattern, bytes + (round % 7 ? fixture_random(&seed, starts) : starts - 1),
+               pattern_length);
+        pattern[fixture_random(&seed, pattern_length)] ^= (uint8_t)fixture_random(&seed, 2);
+        size_t first = 0;
+        while (first < starts && memcmp(bytes + first, pattern, pattern_length) != 0) {
+            first++;
+        }
+        REQUIRE(sets[_i]->find(bytes, length, pattern, pattern_length) ==
+                (first < starts ? bytes + first : NULL));
+    }
+}
