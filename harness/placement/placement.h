@@ -26,6 +26,7 @@ typedef struct hr_topology_summary {
     unsigned sockets, nodes, cores, hardware_threads;
     unsigned core_kinds; /* above 1 on a hybrid CPU */
     uint64_t memory_bytes;
+    bool can_bind_memory;  /* a container's system call filter may forbid it */
     unsigned usable_cores; /* within the inherited affinity and cpuset: what `cores: all` means */
     unsigned usable_hardware_threads;
 } hr_topology_summary;
@@ -36,7 +37,7 @@ typedef struct hr_topology_summary {
 typedef struct hr_placement {
     unsigned cores;
     unsigned hardware_threads;
-    bool binds_memory; /* false on a machine with one node */
+    bool binds_memory; /* false on a machine with one node, and where it is forbidden */
     unsigned long cpu_mask[HR_PLACEMENT_MASK_WORDS];
     unsigned long node_mask[HR_PLACEMENT_MASK_WORDS];
 } hr_placement;

@@ -1,0 +1,130 @@
+#include "cgroup/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+
+char *hr_cgroup_file_read(const char *directory, const char *name) {
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
+}
+
+int64_t hr_cgroup_text_number(const char *text, const char *key) {
+    for (const char *at = text; at != NULL && (at = strstr(at, key)) != NULL; at++) {
+        const char *digits = at + strlen(key);
+        if ((at == text || g_ascii_isspace(at[-1])) && g_ascii_isdigit(*digits)) {
+            return g_ascii_strtoll(digits, NULL, 10);
+        }
+        if (*key == '\0') {
+            break;
+        }
+    }
+    return -1;
+}
+
+int64_t hr_cgroup_file_number(const char *directory, const char *name, const char *key) {
+    g_autofree char *text = hr_cgroup_file_read(directory, name);
+    return hr_cgroup_text_number(text, key);
+}
+
+bool hr_cgroup_file_lists(const char *directory, const char *name, const char *word) {
+    g_autofree char *text = hr_cgroup_file_read(directory, name);
+    g_auto(GStrv) words = g_strsplit(text != NULL ? text : "", " ", -1);
+    return g_strv_contains((const char *const *)words, word);
+}
+
+bool hr_cgroup_file_write(const char *directory, const char *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    bool written = write(file, text, strlen(text)) >= 0;
+    close(file);
+    return written;
+}
+
+GPtrArray *hr_cgroup_children(const char *directory) {
+    GPtrArray *children = g_ptr_array_new_with_free_func(g_free);
+    DIR *listing = opendir(directory);
+    if (listing == NULL) {
+        return children;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+            strcmp(entry->d_name, "..") != 0) {
+            g_ptr_array_add(children, g_build_filename(directory, entry->d_name, NULL));
+        }
+    }
+    closedir(listing);
+    return children;
+}
+
+/* Returns whether the tree had any member. */
+static bool signal_members(const char *directory) {
+    g_autofree char *text = hr_cgroup_file_read(directory, "cgroup.procs");
+    bool populated = text != NULL && *text != '\0';
+    /* cgroup.kill (v2, Linux 5.14) is the one way that a process can't outrun by forking. */
+    if (populated && !hr_cgroup_file_write(directory, "cgroup.kill", "1")) {
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        for (char **line = lines; *line != NULL; line++) {
+            /* A member in another PID namespace is listed as 0, which kill takes for our group. */
+            int64_t member = hr_cgroup_text_number(*line, "");
+            if (member > 0) {
+                kill((pid_t)member, SIGKILL);
+            }
+        }
+    }
+    g_autoptr(GPtrArray) children = hr_cgroup_children(directory);
+    for (unsigned i = 0; i < children->len; i++) {
+        populated |= signal_members(children->pdata[i]);
+    }
+    return populated;
+}
+
+/* Sleeps a little longer each time. Returns false once patience has run out. */
+static bool wait_again(int64_t *waited_us) {
+    int64_t pause_us = CLAMP(*waited_us / 2, 20, 20000);
+    g_usleep((gulong)pause_us);
+    *waited_us += pause_us;
+    errno = EBUSY;
+    return *waited_us < PATIENCE_US;
+}
+
+bool hr_cgroup_tree_kill(const char *directory) {
+    for (int64_t waited_us = 0; signal_members(directory);) {
+        if (!wait_again(&waited_us)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A group stays busy for a moment after its last member has left the list. */
+bool hr_cgroup_tree_remove(const char *directory) {
+    for (int64_t waited_us = 0; rmdir(directory) != 0 && errno != ENOENT;) {
+        if (errno != EBUSY || !hr_cgroup_tree_kill(directory)) {
+            return false;
+        }
+        g_autoptr(GPtrArray) children = hr_cgroup_children(directory);
+        for (unsigned i = 0; i < children->len; i++) {
+            if (!hr_cgroup_tree_remove(children->pdata[i])) {
+                return false;
+            }
+        }
+        if (!wait_again(&waited_us)) {
+            return false;
+        }
+    }
+    return true;
+}
