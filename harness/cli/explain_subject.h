@@ -1,0 +1,33 @@
+/* What `heaprig explain` explains: one container's limits and JVM options. */
+#ifndef HR_CLI_EXPLAIN_SUBJECT_H
+#define HR_CLI_EXPLAIN_SUBJECT_H
+
+#include <glib.h>
+#include <heaprig/ergonomics.h>
+
+typedef struct hr_subject {
+    char *name;
+    hr_container container; /* the host's CPUs and memory are 0 while unknown */
+    hr_ergonomics_options options;
+    uint64_t cpu_request_millicpus; /* these two are 0 unless stated as Kubernetes does */
+    uint64_t cpu_limit_millicpus;
+    GPtrArray *warnings;
+} hr_subject;
+
+hr_subject *hr_subject_new(const char *name);
+hr_subject *hr_subject_copy(const hr_subject *subject);
+void hr_subject_free(void *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_subject, hr_subject_free)
+
+void hr_subject_warn(hr_subject *subject, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Applies the JVM options in `text`. Words after `-jar FILE` are the program's own. */
+bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error);
+
+/* Appends a subject for each container in a Kubernetes manifest; "-" is standard input. */
+bool hr_manifest_read(const char *path, GPtrArray *subjects, GError **error);
+
+/* Prints what the subjects' settings lead to, and why, in the format of that name. */
+bool hr_subjects_print(const GPtrArray *subjects, const char *format_name, GError **error);
+
+#endif
