@@ -73,6 +73,30 @@ static void drop_separator(char **words) {
     }
 }
 
+/* An argument such as "-|int" is no option, so a byte in front hides it from the parser. */
+#define SHIELD "\001"
+
+static GStrv shield_arguments(char **typed) {
+    GStrv words = g_strdupv(typed);
+    for (unsigned i = 1; words[i]; i++) {
+        bool may_be_value = typed[i - 1][0] == '-' && !strchr(typed[i - 1], '=');
+        if (!may_be_value && typed[i][0] == '-' && typed[i][1] != '-' &&
+            g_ascii_ispunct(typed[i][1])) {
+            g_free(words[i]);
+            words[i] = g_strconcat(SHIELD, typed[i], NULL);
+        }
+    }
+    return words;
+}
+
+static void unshield_arguments(char **words) {
+    for (; *words; words++) {
+        if (g_str_has_prefix(*words, SHIELD "-")) {
+            memmove(*words, *words + 1, strlen(*words));
+        }
+    }
+}
+
 static bool parse_options(const hr_command *command, char **formats, char ***words, char **format,
                           GError **error) {
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
@@ -93,6 +117,7 @@ static bool parse_options(const hr_command *command, char **formats, char ***wor
         return hr_bad_input(error, "%s; see `heaprig %s --help`", cause->message, command->name);
     }
     drop_separator(*words);
+    unshield_arguments(*words);
     return !*format || g_strv_contains((const char *const *)formats, *format) ||
            fail_unknown(error, "format", *format, (const char *const *)formats);
 }
@@ -106,7 +131,7 @@ static int run_command(char **typed, GError **error) {
     g_autofree char *title = g_strconcat("heaprig ", command->name, NULL);
     g_set_prgname(title);
     g_auto(GStrv) formats = g_strsplit(command->formats ? command->formats : "", " ", -1);
-    g_auto(GStrv) words = g_strdupv(typed);
+    g_auto(GStrv) words = shield_arguments(typed);
     g_autofree char *format = NULL;
     if (!parse_options(command, formats, &words, &format, error)) {
         return 0;
