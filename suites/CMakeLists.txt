@@ -1,0 +1,34 @@
+add_custom_target(suites)
+
+# hr_add_suite(NAME [SOURCES file...] [VARIANTS file...])
+# Builds libexec/heaprig/NAME as the target suite_NAME. VARIANTS are compiled once for each
+# reference width, barrier and poll; SOURCES once, and then they test those at run time.
+function(hr_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;VARIANTS")
+  add_executable(suite_${name} ${suite_SOURCES})
+  target_link_libraries(suite_${name} PRIVATE hr_peers)
+  target_include_directories(suite_${name} PRIVATE ${PROJECT_SOURCE_DIR}/suites)
+  set_target_properties(suite_${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${HR_SUITE_DIR})
+  hr_product(suite_${name})
+  if(suite_VARIANTS)
+    heaprig_add_variants(suite_${name} ${suite_VARIANTS})
+  endif()
+  add_dependencies(suites suite_${name})
+endfunction()
+
+file(GLOB experiments CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} experiments/*.yaml)
+foreach(experiment IN LISTS experiments)
+  configure_file(${experiment} ${HR_DATA_DIR}/${experiment} COPYONLY)
+endforeach()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
+list(REMOVE_ITEM folders tests)
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
+
+if(HEAPRIG_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,112 @@
+#include "calibrate.h"
+
+#include "trial.h"
+
+#include <math.h>
+#include <signal.h>
+
+enum {
+    ENOUGH_COLLECTIONS = 8,
+    /* A sample is not stretched beyond this for the sake of collections. */
+    PATIENCE_NS = 1000000000,
+    /* A trial predicts one that is at most this much longer. */
+    FURTHEST_PREDICTION = 4,
+    LONGEST_STEP = 100,
+};
+
+/* The machine may be faster during the samples than it was during calibration. */
+static const double floor_margin = 1.2;
+static const double usable_capacity = 0.9;
+/* A loop that the compiler removed never takes longer. */
+static const double most_operations = 1e13;
+
+static double allocated_by(const hr_outcome *trial) {
+    return (double)(trial->after.allocated - trial->before.allocated);
+}
+
+/* How many times longer `trial` must be to pay for its collections: several of them, and twice
+ * round the heap, so that the old space is collected too. */
+static double growth_for_collections(const hr_outcome *trial) {
+    if (trial->after.collections == HR_UNMEASURED || allocated_by(trial) == 0) {
+        return 0;
+    }
+    double collections = (double)(trial->after.collections - trial->before.collections);
+    double growth = collections > 0 ? ENOUGH_COLLECTIONS / collections : 2 * ENOUGH_COLLECTIONS;
+    /* A collection that was forced by something else, such as direct memory, may come long before
+     * the heap is full. */
+    double between_collections = allocated_by(trial) / fmax(collections, 1);
+    if (between_collections * 1000 > (double)trial->peaks.heap_committed) {
+        growth = fmax(growth, 2 * (double)trial->peaks.heap_committed / allocated_by(trial));
+    }
+    return fmin(growth, PATIENCE_NS / (double)hr_interval_ns(trial->measured));
+}
+
+double hr_growth_that_fits(const hr_outcome *trial) {
+    if (trial->after.capacity == HR_UNMEASURED || allocated_by(trial) == 0) {
+        return INFINITY;
+    }
+    double warm_up = (double)hr_trial_warm_up_operations(trial->operations);
+    double growing = allocated_by(trial) * (1 + warm_up / (double)trial->operations);
+    double fixed = fmax((double)trial->after.allocated - growing, 0);
+    return fmax((usable_capacity * (double)trial->after.capacity - fixed) / growing, 1);
+}
+
+static uint64_t run_trial(uint64_t operations, hr_outcome *trial) {
+    uint64_t start_ns = hr_bench_now_ns();
+    int fatal_signal = hr_trial_run_forked(operations, trial);
+    if (fatal_signal) {
+        signal(fatal_signal, SIG_DFL);
+        raise(fatal_signal);
+    }
+    if (trial->status != HR_TRIAL_OK) {
+        hr_abandon(trial->status, "%s", trial->message);
+    }
+    return hr_bench_now_ns() - start_ns;
+}
+
+static uint64_t grown(const hr_outcome *trial, double growth, double growth_limit) {
+    double granule = (double)hr_bench_definition()->granule;
+    double fitting = floor((double)trial->operations * growth_limit / granule) * granule;
+    return hr_trial_whole_operations(fmin(ceil((double)trial->operations * growth), fitting));
+}
+
+hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
+    const hr_benchmark *definition = hr_bench_definition();
+    if (definition->operations) {
+        return (hr_calibration){definition->operations, definition->minimum_ns};
+    }
+    double wanted_ns = fmax(fmax((double)target_ns, (double)definition->minimum_ns),
+                            floor_margin * (double)least_ns);
+    uint64_t operations = hr_trial_whole_operations(1);
+    for (bool repeated = false;;) {
+        hr_outcome trial;
+        double whole_ns = (double)run_trial(operations, &trial);
+        double span_ns = fmax((double)hr_interval_ns(trial.measured), 1);
+        double limit = hr_growth_that_fits(&trial);
+        double growth = fmin(fmax(wanted_ns / span_ns, growth_for_collections(&trial)), limit);
+        if (growth > FURTHEST_PREDICTION) {
+            operations = grown(&trial, fmin(growth / 2, LONGEST_STEP), limit);
+            if ((double)operations > most_operations) {
+                hr_bench_fail("%s takes no time; pass its results to hr_bench_keep",
+                              definition->name);
+            }
+            continue;
+        }
+        /* One stall can make a tiny first trial look long enough. */
+        if (operations == 1 && !repeated) {
+            repeated = true;
+            continue;
+        }
+        if (growth == limit && span_ns * limit < (double)least_ns) {
+            hr_abandon(HR_TRIAL_SKIPPED,
+                       "the heap is full after %.0f ms, too soon for the quota to bind; raise "
+                       "`heap` or shorten `cpu_period`",
+                       span_ns * limit / 1e6);
+        }
+        uint64_t chosen = grown(&trial, growth, limit);
+        double added = (double)(chosen + hr_trial_warm_up_operations(chosen)) -
+                       (double)(operations + hr_trial_warm_up_operations(operations));
+        double expected_ns = whole_ns + added * span_ns / (double)operations;
+        return (hr_calibration){chosen, (uint64_t)fmax(expected_ns, wanted_ns / 2)};
+    }
+}

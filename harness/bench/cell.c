@@ -1,0 +1,250 @@
+#include "cell.h"
+
+#include "outcome.h"
+#include "words.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_AXES = 32 };
+
+typedef struct setting {
+    const char *name;
+    const char *text;
+    uint64_t number;
+    double multiple;
+} setting;
+
+static struct {
+    hr_definitions definitions;
+    const hr_benchmark *definition;
+    hr_word strategy;
+    hr_bench bench;
+    unsigned processors;
+    setting settings[MOST_AXES];
+    size_t setting_count;
+} cell;
+
+static const char *value_if_named(const char *argument, const char *name) {
+    size_t length = strlen(name);
+    bool named = strncmp(argument, name, length) == 0 && argument[length] == '=';
+    return named ? argument + length + 1 : NULL;
+}
+
+const char *hr_argument(char *const *arguments, const char *name) {
+    const char *value = NULL;
+    for (; *arguments && !value; arguments++) {
+        value = value_if_named(*arguments, name);
+    }
+    return value;
+}
+
+bool hr_argument_is_axis(const char *argument, const hr_benchmark *definition,
+                         const char *strategy) {
+    const hr_bench_axis *axis;
+    for (size_t i = 0; (axis = hr_definition_axis(definition, strategy, i)); i++) {
+        if (value_if_named(argument, axis->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t parse_number(const char *name, const char *text) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno) {
+        hr_bench_fail("%s=%s: give a whole number with no unit", name, text);
+    }
+    return number;
+}
+
+uint64_t hr_argument_number(char *const *arguments, const char *name) {
+    const char *text = hr_argument(arguments, name);
+    return text ? parse_number(name, text) : 0;
+}
+
+static setting parse_setting(const hr_bench_axis *axis, const char *text) {
+    setting parsed = {.name = axis->name, .text = text};
+    if (axis->type == HR_BENCH_CHOICE) {
+        int position = hr_words_find(axis->choices, text);
+        if (position < 0) {
+            hr_bench_fail("%s=%s: choose one of: %s", axis->name, text, axis->choices);
+        }
+        parsed.number = (uint64_t)position;
+        return parsed;
+    }
+    if (axis->type == HR_BENCH_HEAP) {
+        char *end;
+        double multiple = strtod(text, &end);
+        if (multiple > 0 && multiple < 1e6 && strcmp(end, "x") == 0) {
+            parsed.multiple = multiple;
+            return parsed;
+        }
+    }
+    parsed.number = parse_number(axis->name, text);
+    if (parsed.number < axis->minimum) {
+        hr_bench_fail("%s=%s: the least is %" PRIu64, axis->name, text, axis->minimum);
+    }
+    if (axis->maximum && parsed.number > axis->maximum) {
+        hr_bench_fail("%s=%s: the most is %" PRIu64, axis->name, text, axis->maximum);
+    }
+    return parsed;
+}
+
+static const setting *find_setting(const char *name) {
+    for (size_t i = 0; i < cell.setting_count; i++) {
+        if (strcmp(cell.settings[i].name, name) == 0) {
+            return &cell.settings[i];
+        }
+    }
+    return NULL;
+}
+
+static const setting *require_setting(const char *name) {
+    const setting *found = find_setting(name);
+    if (!found) {
+        hr_bench_fail("%s has no parameter \"%s\"; add it to .parameters", cell.definition->name,
+                      name);
+    }
+    return found;
+}
+
+static uint64_t number_or(const char *name, uint64_t otherwise) {
+    const setting *found = find_setting(name);
+    return found ? found->number : otherwise;
+}
+
+static hr_definitions find_benchmark(const char *name) {
+    hr_definitions definitions = {0};
+    while (hr_registry_next(&definitions)) {
+        if (name && strcmp(definitions.items->name, name) == 0) {
+            return definitions;
+        }
+    }
+    hr_bench_fail("this suite has no benchmark \"%s\"", name ? name : "");
+}
+
+static const hr_benchmark *find_definition(hr_definitions definitions, unsigned variant) {
+    for (size_t i = 0; i < definitions.count; i++) {
+        const hr_benchmark *each = &definitions.items[i];
+        if (hr_words_have(each->strategies, cell.strategy.text) &&
+            (variant == HR_ANY_VARIANT || each->variant == HR_ANY_VARIANT ||
+             each->variant == variant)) {
+            return each;
+        }
+    }
+    if (variant != HR_ANY_VARIANT) {
+        hr_abandon(HR_TRIAL_SKIPPED,
+                   "%s was not built for this layout, poll and collector; build every variant "
+                   "with heaprig_add_variants",
+                   definitions.items->name);
+    }
+    hr_bench_fail("%s has no strategy \"%s\"", definitions.items->name, cell.strategy.text);
+}
+
+static void read_settings(char *const *arguments) {
+    cell.setting_count = 0;
+    const hr_bench_axis *axis;
+    for (size_t i = 0; (axis = hr_definition_axis(cell.definition, cell.strategy.text, i)); i++) {
+        const char *given = hr_argument(arguments, axis->name);
+        const char *text = given ? given : axis->default_value;
+        if (text && cell.setting_count < MOST_AXES) {
+            cell.settings[cell.setting_count++] = parse_setting(axis, text);
+        }
+    }
+}
+
+hr_ergonomics_options hr_bench_processor_options(void) {
+    hr_ergonomics_options options = {
+        .active_processors = (uint32_t)number_or("active_processors", 0),
+        .host_cpus = (uint32_t)number_or("host_cpus", 0),
+    };
+    const setting *policy = find_setting("cpu_policy");
+    if (policy) {
+        hr_cpu_policy_parse(policy->text, &options.cpu_policy);
+    }
+    return options;
+}
+
+static unsigned count_processors(void) {
+    hr_ergonomics_options options = hr_bench_processor_options();
+    hr_container container;
+    hr_container_detect(&container);
+    hr_ergonomics ergonomics;
+    hr_ergonomics_compute(&container, &options, &ergonomics);
+    return ergonomics.processors;
+}
+
+void hr_cell_select(const char *benchmark, const char *strategy, char *const *arguments) {
+    hr_definitions definitions = find_benchmark(benchmark);
+    /* A preloaded library serves the same code as glibc does. */
+    const char *names = !strategy               ? definitions.items->strategies
+                        : strchr(strategy, '/') ? "glibc"
+                                                : strategy;
+    hr_words_next(&names, &cell.strategy);
+    cell.definition = find_definition(definitions, HR_ANY_VARIANT);
+    const char *unavailable = hr_definition_unavailable(cell.definition, cell.strategy.text);
+    if (unavailable) {
+        hr_abandon(HR_TRIAL_SKIPPED, "%s", unavailable);
+    }
+    read_settings(arguments);
+    cell.processors = count_processors();
+    cell.bench = (hr_bench){.strategy = cell.strategy.text,
+                            .threads = (unsigned)number_or("threads", cell.processors)};
+    cell.definitions = definitions;
+}
+
+void hr_cell_select_variant(unsigned variant) {
+    cell.definition = find_definition(cell.definitions, variant);
+}
+
+const hr_bench *hr_cell_bench(void) {
+    return &cell.bench;
+}
+
+unsigned hr_bench_processors(void) {
+    return cell.processors;
+}
+
+const hr_benchmark *hr_bench_definition(void) {
+    return cell.definition;
+}
+
+bool hr_bench_has(const char *axis) {
+    return find_setting(axis) != NULL;
+}
+
+uint64_t hr_bench_parameter(const hr_bench *bench, const char *name) {
+    (void)bench;
+    return require_setting(name)->number;
+}
+
+const char *hr_bench_choice(const hr_bench *bench, const char *name) {
+    (void)bench;
+    return require_setting(name)->text;
+}
+
+uint64_t hr_bench_heap_bytes(const hr_bench *bench) {
+    const setting *heap = find_setting("heap");
+    if (!heap) {
+        return cell.definition->heap_per_thread * bench->threads;
+    }
+    if (heap->multiple == 0) {
+        return heap->number;
+    }
+    if (!cell.definition->live_bytes) {
+        hr_abandon(HR_TRIAL_SKIPPED, "%s does not state its live size; give `heap` in bytes",
+                   cell.definition->name);
+    }
+    return (uint64_t)(heap->multiple * (double)cell.definition->live_bytes(bench));
+}
+
+uint64_t hr_bench_direct_limit(const hr_bench *bench) {
+    (void)bench;
+    return number_or("direct_limit", cell.definition->direct_limit);
+}

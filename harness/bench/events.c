@@ -1,0 +1,72 @@
+#include "events.h"
+
+#include "system.h"
+#include "timeline.h"
+
+#include <heaprig/bench_host.h>
+
+/* Address space only: a page becomes resident when a pause is written to it. */
+enum { MOST_PAUSES = 1 << 23 };
+
+static hr_events *events;
+static atomic_bool recording;
+static atomic_size_t pauses_begun, pauses_written;
+
+void hr_events_start(void) {
+    events = hr_map_zeroed(sizeof *events);
+    events->pauses = hr_map_zeroed(MOST_PAUSES * sizeof *events->pauses);
+    recording = true;
+}
+
+void hr_events_stop(void) {
+    recording = false;
+}
+
+hr_events *hr_events_recorded(void) {
+    return events;
+}
+
+/* Counting the pause as begun before looking at `recording` lets hr_events_settle wait for it. */
+void hr_bench_record_pause(unsigned thread, const char *kind, uint64_t start_ns, uint64_t end_ns) {
+    if (!recording) {
+        return;
+    }
+    size_t slot = pauses_begun++;
+    if (slot < MOST_PAUSES && recording) {
+        events->pauses[slot] = (hr_thread_pause){{start_ns, end_ns}, kind, thread, false};
+    }
+    pauses_written++;
+}
+
+void hr_bench_record_time_to_safepoint(uint64_t elapsed_ns) {
+    if (recording) {
+        hr_histogram_record(&events->time_to_safepoint, elapsed_ns);
+    }
+}
+
+void hr_bench_record_request(hr_bench *bench, uint64_t latency_ns) {
+    (void)bench;
+    if (recording) {
+        hr_histogram_record(&events->request, latency_ns);
+    }
+}
+
+void hr_events_settle(hr_interval measured) {
+    size_t count;
+    while (count = pauses_written, count != pauses_begun) {
+    }
+    count = count < MOST_PAUSES ? count : MOST_PAUSES;
+    events->pause_count = hr_pauses_merge(events->pauses, count, measured);
+    for (size_t i = 0; i < events->pause_count; i++) {
+        hr_thread_pause *pause = &events->pauses[i];
+        pause->throttled = hr_timeline_throttling_stretched(pause->span);
+        hr_histogram_record(&events->pause, hr_interval_ns(pause->span));
+        if (!pause->throttled) {
+            hr_histogram_record(&events->pause_unthrottled, hr_interval_ns(pause->span));
+        }
+    }
+}
+
+bool hr_events_overflowed(void) {
+    return pauses_begun > MOST_PAUSES;
+}

@@ -1,0 +1,88 @@
+/* A host is the memory manager that benchmarks run on: it starts it, attaches threads to it and
+ * tells the meters what it does. Every function member is optional. */
+#ifndef HEAPRIG_BENCH_HOST_H
+#define HEAPRIG_BENCH_HOST_H
+
+#include <heaprig/bench.h>
+#include <heaprig/ergonomics.h>
+
+#define HR_MALLOC_STRATEGIES "glibc jemalloc tcmalloc mimalloc"
+
+/* The variant of code that is built only once. */
+enum { HR_ANY_VARIANT };
+
+/* A gauge that the host leaves alone is not reported. */
+#define HR_UNMEASURED UINT64_MAX
+
+typedef struct hr_bench_gauges {
+    uint64_t heap_used;
+    uint64_t heap_committed;
+    uint64_t direct;
+    uint64_t pool;
+} hr_bench_gauges;
+
+/* Counted from the start of the process; the meters take differences. */
+typedef struct hr_bench_totals {
+    uint64_t allocated;
+    uint64_t collections; /* left alone by a manager that never collects */
+    uint64_t capacity;    /* set only by one that can allocate no more than this, ever */
+} hr_bench_totals;
+
+typedef struct hr_bench_host {
+    const char *strategies;
+    const hr_bench_axis *axes; /* ends with a nameless one */
+    /* Among a benchmark's definitions the lowest rank has the default strategy. A definition with
+     * no `run` takes all but its host and strategies from that one. */
+    int rank;
+
+    /* Why `strategy` can't run here, and the cure; or NULL. */
+    const char *(*unavailable)(const char *strategy);
+    /* Replaces this process with a JVM that answers `request`, a NULL-ended list of arguments. */
+    void (*launch_jvm)(const hr_bench *bench, char *const *request);
+
+    void (*start)(const hr_bench *bench);
+    /* The build of the benchmark's code that fits what was started. */
+    unsigned (*variant)(void);
+    void (*stop)(void);
+    void (*attach)(hr_bench *bench);
+    void (*detach)(hr_bench *bench);
+    /* Bracket every wait of an attached thread. */
+    void (*block)(hr_bench *bench);
+    void (*unblock)(hr_bench *bench);
+
+    /* Called from a thread that is not attached, at any time; it must not wait for a pause. */
+    void (*read_gauges)(hr_bench_gauges *gauges);
+    /* Raises `peaks` to high-water marks that fell between two readings of the gauges. */
+    void (*read_peaks)(hr_bench_gauges *peaks);
+    /* These two are called on an attached thread while the other workers wait. */
+    void (*read_totals)(hr_bench *bench, hr_bench_totals *totals);
+    uint64_t (*measure_live_bytes)(hr_bench *bench);
+} hr_bench_host;
+
+/* The benchmark that this process runs. */
+const hr_benchmark *hr_bench_definition(void);
+
+/* Whether the cell has a value for `axis`, given or by default. */
+bool hr_bench_has(const char *axis);
+
+/* The axes that decide the processor count, and the count under this cgroup and affinity. */
+hr_ergonomics_options hr_bench_processor_options(void);
+unsigned hr_bench_processors(void);
+
+/* The `heap` axis in bytes, or else the benchmark's default, or else 0. Likewise `direct_limit`. */
+uint64_t hr_bench_heap_bytes(const hr_bench *bench);
+uint64_t hr_bench_direct_limit(const hr_bench *bench);
+
+/* Notes a setting that took effect, for the sample's record. Call it from `start`. */
+void hr_bench_note_effective(const char *name, uint64_t value);
+
+/* The calling thread's number among the sample's threads, or -1 if it is none of them. */
+int hr_bench_current_thread(void);
+/* How many numbers have been given out. */
+unsigned hr_bench_thread_count(void);
+
+/* Neither takes a lock. Times are hr_bench_now_ns's, and `kind` is a string constant. */
+void hr_bench_record_pause(unsigned thread, const char *kind, uint64_t start_ns, uint64_t end_ns);
+void hr_bench_record_time_to_safepoint(uint64_t elapsed_ns);
+
+#endif

@@ -1,0 +1,192 @@
+#include <heaprig/bench_runtime.h>
+#include <heaprig/runtime.h>
+#include <string.h>
+
+/* Enough for a sample of some milliseconds, and quick to touch. */
+enum { EPSILON_HEAP_PER_THREAD = 128 << 20 };
+
+static const hr_bench_axis axes[] = {
+    HR_HEAP_AXIS,
+    HR_LAYOUT_AXIS,
+    {.name = "poll",
+     .description = "How a running thread notices a stop",
+     .type = HR_BENCH_CHOICE,
+     .default_value = "thread-page",
+     .choices = "thread-page global-page flag"},
+    HR_DIRECT_LIMIT_AXIS(HR_BUFFER_STRATEGIES),
+    HR_LEAK_DETECTION_AXIS("pooled unpooled"),
+    {0},
+};
+
+/* Only a thread itself may read what it has allocated, so it adds that here whenever it waits. */
+static _Atomic uint64_t allocated;
+static _Thread_local uint64_t allocated_and_added;
+
+void hr_bench_fail_with(hr_status status) {
+    if (status == HR_OUT_OF_MEMORY || status == HR_OUT_OF_DIRECT_MEMORY ||
+        status == HR_OUT_OF_NATIVE_MEMORY) {
+        hr_bench_out_of_memory("%s", hr_last_error());
+    }
+    hr_bench_fail("%s", hr_last_error());
+}
+
+/* The choices of an axis are in the order of the runtime's enumeration, the default first. */
+static uint64_t chosen(const hr_bench *bench, const char *axis) {
+    return hr_bench_has(axis) ? hr_bench_parameter(bench, axis) : 0;
+}
+
+static hr_layout_rules layout_of(const hr_bench *bench) {
+    return (hr_layout_rules){.mode = (hr_layout_mode)chosen(bench, "layout")};
+}
+
+uint64_t hr_bench_object_bytes(const hr_bench *bench, const char *spec) {
+    hr_layout layout;
+    hr_bench_check(hr_layout_compute(spec, layout_of(bench), &layout));
+    uint64_t bytes = layout.size;
+    hr_layout_free(&layout);
+    return bytes;
+}
+
+uint64_t hr_bench_array_bytes(const hr_bench *bench, hr_kind element, uint32_t length) {
+    hr_layout_rules rules = layout_of(bench);
+    return hr_layout_array_size(hr_layout_array(element, rules),
+                                hr_layout_geometry(rules.mode)->alignment, length);
+}
+
+static void on_pause(void *data, hr_thread *thread, hr_pause_kind kind, uint64_t start_ns,
+                     uint64_t end_ns) {
+    (void)data, (void)thread;
+    static const char *const names[] = {[HR_PAUSE_COLLECTION] = "collection",
+                                        [HR_PAUSE_OPERATION] = "operation",
+                                        [HR_PAUSE_DIRECT_BACKOFF] = "direct back-off"};
+    int number = hr_bench_current_thread();
+    if (number >= 0) {
+        hr_bench_record_pause((unsigned)number, names[kind], start_ns, end_ns);
+    }
+}
+
+static void on_stop(void *data, const hr_stop_event *event) {
+    (void)data;
+    if (event->threads_awaited > 0) {
+        hr_bench_record_time_to_safepoint(event->stopped_ns - event->requested_ns);
+    }
+}
+
+static hr_collector_kind collector_of(const char *strategy) {
+    for (hr_collector_kind kind = 0; kind < HR_COLLECTOR_COUNT; kind++) {
+        if (strcmp(hr_collector_name(kind), strategy) == 0) {
+            return kind;
+        }
+    }
+    return HR_GENERATIONAL;
+}
+
+static uint64_t default_epsilon_heap(const hr_bench *bench, const hr_ergonomics_options *options) {
+    hr_container container;
+    hr_container_detect(&container);
+    hr_ergonomics ergonomics;
+    hr_ergonomics_compute(&container, options, &ergonomics);
+    uint64_t wanted = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
+    return wanted < ergonomics.max_heap ? wanted : ergonomics.max_heap;
+}
+
+static void start(const hr_bench *bench) {
+    hr_options options = {
+        .collector = collector_of(bench->strategy),
+        .layout = layout_of(bench),
+        .poll = (hr_poll_kind)chosen(bench, "poll"),
+        .ergonomics = hr_bench_processor_options(),
+        .events = {.pause = on_pause, .stop = on_stop},
+    };
+    options.ergonomics.max_heap = hr_bench_heap_bytes(bench);
+    options.ergonomics.direct_limit = hr_bench_direct_limit(bench);
+    options.pretouch = options.collector == HR_EPSILON;
+    if (options.pretouch && options.ergonomics.max_heap == 0) {
+        options.ergonomics.max_heap = default_epsilon_heap(bench, &options.ergonomics);
+    }
+    if (options.pretouch || hr_bench_has("heap")) {
+        options.min_heap = options.ergonomics.max_heap;
+    }
+    hr_bench_check(hr_runtime_start(&options));
+    hr_bench_note_effective("heap", hr_heap_read_stats().limit);
+    hr_bench_note_effective("direct_limit", hr_runtime_ergonomics()->direct_limit);
+}
+
+static unsigned variant(void) {
+    return hr_variant_active() + 1;
+}
+
+static void attach(hr_bench *bench) {
+    char name[32];
+    snprintf(name, sizeof name, "bench-%d", hr_bench_current_thread());
+    hr_bench_check(hr_thread_attach(name, &bench->thread));
+}
+
+static void add_allocated(const hr_bench *bench) {
+    uint64_t so_far = hr_thread_allocated(bench->thread);
+    allocated += so_far - allocated_and_added;
+    allocated_and_added = so_far;
+}
+
+static void detach(hr_bench *bench) {
+    add_allocated(bench);
+    hr_thread_detach(bench->thread);
+}
+
+static void block(hr_bench *bench) {
+    add_allocated(bench);
+    hr_native_enter(bench->thread);
+}
+
+static void unblock(hr_bench *bench) {
+    hr_native_leave(bench->thread);
+}
+
+static bool collects(void) {
+    return hr_runtime_options()->collector != HR_EPSILON;
+}
+
+static void read_gauges(hr_bench_gauges *gauges) {
+    hr_heap_stats heap = hr_heap_read_stats();
+    gauges->heap_used = heap.used;
+    gauges->heap_committed = heap.committed;
+}
+
+static void read_peaks(hr_bench_gauges *peaks) {
+    peaks->heap_committed = hr_heap_read_stats().committed_peak;
+}
+
+static void read_totals(hr_bench *bench, hr_bench_totals *totals) {
+    (void)bench;
+    hr_heap_stats heap = hr_heap_read_stats();
+    totals->allocated = allocated;
+    if (collects()) {
+        totals->collections = heap.collections;
+    } else {
+        totals->capacity = heap.limit;
+    }
+}
+
+static uint64_t measure_live_bytes(hr_bench *bench) {
+    if (!collects()) {
+        return HR_UNMEASURED;
+    }
+    hr_collect(bench->thread, HR_COLLECT_FULL);
+    return hr_heap_read_stats().live;
+}
+
+const hr_bench_host hr_runtime_host = {
+    .strategies = HR_COLLECTOR_STRATEGIES,
+    .axes = axes,
+    .start = start,
+    .variant = variant,
+    .stop = hr_runtime_stop,
+    .attach = attach,
+    .detach = detach,
+    .block = block,
+    .unblock = unblock,
+    .read_gauges = read_gauges,
+    .read_peaks = read_peaks,
+    .read_totals = read_totals,
+    .measure_live_bytes = measure_live_bytes,
+};

@@ -1,0 +1,154 @@
+/* objects.h as C programs have it: headerless structs, from malloc or from Boehm's collector. */
+#ifndef SUITES_OBJECTS_IN_C_H
+#define SUITES_OBJECTS_IN_C_H
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct hr_thread hr_thread;
+typedef char *object;
+typedef object root;
+#define NO_OBJECT NULL
+
+#ifdef OBJECTS_BY_BOEHM
+#include "boehm_host.h"
+
+#include <gc.h>
+
+#define OBJECTS_HOST .host = &hr_boehm_host
+enum { MUST_FREE = false };
+
+HR_INLINE void *allocate(size_t bytes, bool has_refs) {
+    return has_refs ? GC_malloc(bytes) : GC_malloc_atomic(bytes);
+}
+
+HR_INLINE void *allocate_null_refs(size_t length) {
+    return GC_malloc(length * sizeof(object));
+}
+
+HR_INLINE void free_object(object dead) {
+    (void)dead;
+}
+
+HR_INLINE void *new_state(hr_bench *bench, size_t bytes) {
+    (void)bench;
+    return GC_malloc_uncollectable(bytes);
+}
+#else
+#define OBJECTS_HOST .strategies = HR_MALLOC_STRATEGIES
+enum { MUST_FREE = true };
+
+HR_INLINE void *allocate(size_t bytes, bool has_refs) {
+    (void)has_refs;
+    return malloc(bytes);
+}
+
+HR_INLINE void *allocate_null_refs(size_t length) {
+    return calloc(length, sizeof(object));
+}
+
+HR_INLINE void free_object(object dead) {
+    free(dead);
+}
+
+HR_INLINE void *new_state(hr_bench *bench, size_t bytes) {
+    return hr_bench_allocate(bench, bytes);
+}
+#endif
+
+typedef struct {
+    size_t size;
+    bool has_refs;
+    size_t offsets[MOST_FIELDS];
+} object_type;
+
+static inline object_type define_type(const char *spec) {
+    object_type type = {.has_refs = strstr(spec, "ref") != NULL};
+    for (size_t i = 0; *spec; i++) {
+        size_t bytes = strncmp(spec, "int", 3) == 0 ? sizeof(int32_t) : sizeof(int64_t);
+        type.offsets[i] = (type.size + bytes - 1) / bytes * bytes;
+        type.size = type.offsets[i] + bytes;
+        spec += strcspn(spec, ",");
+        spec += *spec == ',';
+    }
+    return type;
+}
+
+HR_INLINE bool is_object(object reference) {
+    return reference != NULL;
+}
+
+HR_INLINE object checked(void *memory) {
+    if (HR_UNLIKELY(!memory)) {
+        hr_bench_out_of_memory("the allocator has no more memory");
+    }
+    return memory;
+}
+
+HR_INLINE object new_object(hr_thread *thread, const object_type *type) {
+    (void)thread;
+    return checked(allocate(type->size, type->has_refs));
+}
+
+HR_INLINE object new_refs(hr_thread *thread, size_t length) {
+    (void)thread;
+    return checked(allocate_null_refs(length));
+}
+
+HR_INLINE object new_bytes(hr_thread *thread, size_t length) {
+    (void)thread;
+    return checked(allocate(length, false));
+}
+
+HR_INLINE uint8_t *bytes_of(object array) {
+    return (uint8_t *)array;
+}
+
+HR_INLINE object get_ref(object holder, size_t offset) {
+    return __atomic_load_n((object *)(void *)(holder + offset), __ATOMIC_ACQUIRE);
+}
+
+HR_INLINE void set_ref(hr_thread *thread, object holder, size_t offset, object value) {
+    (void)thread;
+    __atomic_store_n((object *)(void *)(holder + offset), value, __ATOMIC_RELEASE);
+}
+
+HR_INLINE int32_t get_int(object holder, size_t offset) {
+    return *(int32_t *)(void *)(holder + offset);
+}
+
+HR_INLINE void set_int(object holder, size_t offset, int32_t value) {
+    *(int32_t *)(void *)(holder + offset) = value;
+}
+
+HR_INLINE object get_element(object array, size_t index) {
+    return get_ref(array, index * sizeof(object));
+}
+
+HR_INLINE void set_element(hr_thread *thread, object array, size_t index, object value) {
+    set_ref(thread, array, index * sizeof(object), value);
+}
+
+HR_INLINE root push_root(hr_thread *thread, object value) {
+    (void)thread;
+    return value;
+}
+
+HR_INLINE object pop_root(hr_thread *thread, const root *pushed) {
+    (void)thread;
+    return *pushed;
+}
+
+HR_INLINE object get_root(const root *held) {
+    return *held;
+}
+
+HR_INLINE void set_root(root *held, object value) {
+    *held = value;
+}
+
+HR_INLINE void poll_for_stop(hr_thread *thread) {
+    (void)thread;
+}
+
+#endif

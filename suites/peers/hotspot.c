@@ -1,0 +1,156 @@
+#include "hotspot.h"
+
+#include "jdk.h"
+
+#include <heaprig/bench_runtime.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef HR_NETTY_CLASS_PATH
+#define HR_NETTY_CLASS_PATH NULL
+#endif
+
+enum { MOST_ARGUMENTS = 128, DEFAULT_HEAP_PER_THREAD = 72 << 20 };
+
+typedef struct {
+    char *arguments[MOST_ARGUMENTS + 1];
+    size_t count;
+} command;
+
+static const hr_bench_axis axes[] = {
+    HR_HEAP_AXIS,
+    HR_DIRECT_LIMIT_AXIS(HR_HOTSPOT_BUFFERS),
+    HR_LEAK_DETECTION_AXIS("netty"),
+    {0},
+};
+
+static const char *netty_class_path(void) {
+    const char *chosen = getenv("HEAPRIG_NETTY");
+    return chosen && *chosen ? chosen : HR_NETTY_CLASS_PATH;
+}
+
+const char *hr_hotspot_unavailable(const char *strategy) {
+    static const char *const netty_at_build = HR_NETTY_CLASS_PATH;
+    const hr_jdk *jdk = hr_jdk_find();
+    if (jdk->missing) {
+        return jdk->missing;
+    }
+    if (strcmp(strategy, "hotspot-arena") == 0 && jdk->version < 22) {
+        return "Arena needs JDK 22 or later; set $JAVA_HOME to one";
+    }
+    if (strcmp(strategy, "netty") == 0 && !netty_at_build) {
+        return "heaprig was built without Netty; install libnetty-java and build it again";
+    }
+    return NULL;
+}
+
+/* The buffer strategies get Serial, which has the cheapest barriers. */
+const char *hr_hotspot_collector_option(const char *strategy) {
+    static const char *const options[][2] = {{"hotspot-parallel", "-XX:+UseParallelGC"},
+                                             {"hotspot-g1", "-XX:+UseG1GC"},
+                                             {"hotspot-zgc", "-XX:+UseZGC"}};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        if (strcmp(options[i][0], strategy) == 0) {
+            return options[i][1];
+        }
+    }
+    return "-XX:+UseSerialGC";
+}
+
+__attribute__((format(printf, 2, 3))) static void add(command *java, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    if (java->count == MOST_ARGUMENTS ||
+        vasprintf(&java->arguments[java->count++], format, values) < 0) {
+        hr_bench_fail("the JVM's command line is too long");
+    }
+    va_end(values);
+}
+
+/* HotSpot at its best. The heap is not pre-touched: the warm-up touches all of it that the
+ * measured operations use, and so one run gives both the best time and a true footprint. */
+static void add_tuning(command *java, const hr_bench *bench, int version) {
+    uint64_t heap_bytes = hr_bench_heap_bytes(bench);
+    heap_bytes = heap_bytes ? heap_bytes : (uint64_t)DEFAULT_HEAP_PER_THREAD * bench->threads;
+    add(java, "%s", hr_hotspot_collector_option(bench->strategy));
+    add(java, "-Xms%" PRIu64 "k", heap_bytes / 1024);
+    add(java, "-Xmx%" PRIu64 "k", heap_bytes / 1024);
+    if (hr_bench_direct_limit(bench) > 0) {
+        add(java, "-XX:MaxDirectMemorySize=%" PRIu64, hr_bench_direct_limit(bench));
+    }
+    add(java, "-XX:ActiveProcessorCount=%u", hr_bench_processors());
+    add(java, "-XX:+UseTransparentHugePages");
+    add(java, "-XX:-UsePerfData");
+    if (version >= 24) {
+        add(java, "-XX:+UnlockExperimentalVMOptions");
+        add(java, "-XX:+UseCompactObjectHeaders");
+    }
+    if (version >= 21 && version < 23) {
+        add(java, "-XX:+ZGenerational");
+    }
+    if (version >= 23) {
+        add(java, "--sun-misc-unsafe-memory-access=allow");
+    }
+    add(java, "--add-opens=java.base/java.nio=ALL-UNNAMED");
+    add(java, "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
+}
+
+static void add_class_path(command *java, const hr_bench *bench, const char *twins) {
+    if (strcmp(bench->strategy, "netty") != 0) {
+        add(java, "--class-path=%s", twins);
+        return;
+    }
+    add(java, "--class-path=%s:%s", twins, netty_class_path());
+    add(java, "-Dio.netty.tryReflectionSetAccessible=true");
+    add(java, "-Dio.netty.leakDetection.level=%s",
+        hr_bench_has("leak_detection") ? hr_bench_choice(bench, "leak_detection") : "disabled");
+}
+
+/* Of two values for a name, the twin takes the first. */
+static void add_definition(command *java, const hr_bench *bench) {
+    const hr_benchmark *definition = hr_bench_definition();
+    add(java, "threads=%u", bench->threads);
+    add(java, "granule=%" PRIu64, definition->granule);
+    add(java, "minimum_ns=%" PRIu64, definition->minimum_ns);
+    add(java, "fixed_operations=%" PRIu64, definition->operations);
+    add(java, "single_driver=%d", definition->single_driver);
+    for (size_t i = 0; i < HR_BENCH_MOST_PARAMETERS && definition->parameters[i].name; i++) {
+        const char *name = definition->parameters[i].name;
+        if (hr_bench_has(name)) {
+            add(java, "%s=%s", name, hr_bench_choice(bench, name));
+        }
+    }
+}
+
+static void launch_jvm(const hr_bench *bench, char *const *request) {
+    static const char option_prefix[] = "jvm_option=";
+    static command java;
+    const hr_jdk *jdk = hr_jdk_find();
+    add(&java, "%s", jdk->java);
+    add_tuning(&java, bench, jdk->version);
+    add_class_path(&java, bench, jdk->twins);
+    for (char *const *argument = request; *argument; argument++) {
+        if (strncmp(*argument, option_prefix, strlen(option_prefix)) == 0) {
+            add(&java, "%s", *argument + strlen(option_prefix));
+        }
+    }
+    add(&java, "Sample");
+    add_definition(&java, bench);
+    for (char *const *argument = request; *argument; argument++) {
+        add(&java, "%s", *argument);
+    }
+    execv(jdk->java, java.arguments);
+    hr_bench_fail("cannot run %s: %m", jdk->java);
+}
+
+const hr_bench_host hr_hotspot_host = {
+    .strategies = HR_HOTSPOT_COLLECTORS,
+    .axes = axes,
+    .rank = 3,
+    .unavailable = hr_hotspot_unavailable,
+    .launch_jvm = launch_jvm,
+};

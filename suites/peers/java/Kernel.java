@@ -1,0 +1,64 @@
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.StringJoiner;
+import java.util.StringTokenizer;
+
+/** What the kernel knows of this process. The management beans would add to its footprint. */
+final class Kernel {
+    private Kernel() {}
+
+    /** The word after `key` in a file, or null. */
+    static String field(String path, String key) throws IOException {
+        for (StringTokenizer words = words(path); words.hasMoreTokens(); ) {
+            if (words.nextToken().equals(key)) {
+                return words.nextToken();
+            }
+        }
+        return null;
+    }
+
+    static long status(String key) throws IOException {
+        return Long.parseLong(field("/proc/self/status", key));
+    }
+
+    /** Of the threads that are alive. The JDK's own figure moves in steps of 10 ms. */
+    static long cpuNanos() {
+        long sum = 0;
+        for (String thread : new File("/proc/self/task").list()) {
+            try {
+                sum += Long.parseLong(words("/proc/self/task/" + thread + "/schedstat").nextToken());
+            } catch (IOException threadHasEnded) {
+                continue;
+            }
+        }
+        return sum;
+    }
+
+    static long throttledNanos(String cpuStat) throws IOException {
+        String microseconds = field(cpuStat, "throttled_usec");
+        return microseconds != null
+                ? 1000 * Long.parseLong(microseconds)
+                : Long.parseLong(field(cpuStat, "throttled_time"));
+    }
+
+    /** As "0,1". */
+    static String affinity() throws IOException {
+        StringJoiner cpus = new StringJoiner(",");
+        for (String range : field("/proc/self/status", "Cpus_allowed_list:").split(",")) {
+            String[] ends = range.split("-");
+            int last = Integer.parseInt(ends[ends.length - 1]);
+            for (int cpu = Integer.parseInt(ends[0]); cpu <= last; cpu++) {
+                cpus.add(Integer.toString(cpu));
+            }
+        }
+        return cpus.toString();
+    }
+
+    private static StringTokenizer words(String path) throws IOException {
+        try (FileInputStream file = new FileInputStream(path)) {
+            return new StringTokenizer(new String(file.readAllBytes(), StandardCharsets.UTF_8));
+        }
+    }
+}

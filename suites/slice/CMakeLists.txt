@@ -1,0 +1,1 @@
+hr_add_suite(slice VARIANTS scan.c)

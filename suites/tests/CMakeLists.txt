@@ -1,0 +1,1 @@
+# Tests of the bench library and of the shipped suites.
