@@ -2,7 +2,7 @@ add_subdirectory(bench)
 add_subdirectory(cgroup)
 add_subdirectory(placement)
 
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiment/*.c runner/*.c)
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiment/*.c runner/*.c gate/*.c)
 add_library(hr_harness STATIC ${experiment_sources} runner/helpers/parent.c)
 target_include_directories(hr_harness PUBLIC .)
 target_link_libraries(hr_harness PUBLIC PkgConfig::GLIB PkgConfig::JSONC m PRIVATE PkgConfig::YAML)
@@ -11,8 +11,19 @@ foreach(library hr_plots hr_results hr_cgroup hr_placement hr_meters hr_containe
     target_link_libraries(hr_harness PUBLIC ${library})
   endif()
 endforeach()
+target_compile_definitions(hr_harness PRIVATE HR_VERSION="${PROJECT_VERSION}"
+                                              HR_SANITIZED=$<BOOL:${HEAPRIG_SANITIZE}>)
 hr_product(hr_harness)
 add_subdirectory(runner/helpers)
+
+# A run records how the suites that it measured were built.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_directory_property(options COMPILE_OPTIONS)
+list(JOIN options " " options)
+file(CONFIGURE OUTPUT ${HR_DATA_DIR}/build.ini CONTENT "[build]
+compiler=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}
+flags=${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}} ${options}
+")
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(heaprig ${command_sources})
@@ -22,7 +33,7 @@ set_target_properties(heaprig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HR_BIN_DIR})
 hr_product(heaprig)
 
 if(HEAPRIG_TESTS)
-  add_library(hr_cli_test_support STATIC tests/support/cli.c)
+  add_library(hr_cli_test_support STATIC tests/support/cli.c tests/support/runs.c)
   target_include_directories(hr_cli_test_support PUBLIC tests/support)
   target_link_libraries(hr_cli_test_support PUBLIC hr_test_support hr_harness)
 

@@ -30,6 +30,10 @@ void hr_benchmark_free(hr_benchmark *benchmark) {
     g_free(benchmark);
 }
 
+bool hr_benchmark_matches(const hr_benchmark *benchmark, const hr_values *globs) {
+    return benchmark->broken || hr_globs_match(globs, benchmark->name);
+}
+
 hr_strategy hr_benchmark_default_strategy(const hr_benchmark *benchmark) {
     bool has_one = benchmark->kind == HR_KIND_SUITE && benchmark->strategies->len;
     return has_one ? g_array_index(benchmark->strategies, hr_strategy, 0) : (hr_strategy){0};

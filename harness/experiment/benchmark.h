@@ -35,6 +35,9 @@ typedef struct {
 hr_benchmark *hr_benchmark_new(const char *name, hr_benchmark_kind kind, const hr_program *program);
 void hr_benchmark_free(hr_benchmark *benchmark);
 
+/* With no globs, every benchmark matches. So does a broken program, which could hold any name. */
+bool hr_benchmark_matches(const hr_benchmark *benchmark, const hr_values *globs);
+
 /* Its name is NULL for a program that by default runs as it is. */
 hr_strategy hr_benchmark_default_strategy(const hr_benchmark *benchmark);
 

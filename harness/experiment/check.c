@@ -31,9 +31,9 @@ bool hr_globs_check(const hr_values *globs, const GPtrArray *benchmarks, GError 
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         bool matched = false;
         for (unsigned b = 0; !matched && b < benchmarks->len; b++) {
-            const char *name = ((const hr_benchmark *)benchmarks->pdata[b])->name;
-            matched = hr_globs_match(&one, name);
-            g_ptr_array_add(names, (char *)name);
+            const hr_benchmark *benchmark = benchmarks->pdata[b];
+            matched = hr_benchmark_matches(benchmark, &one);
+            g_ptr_array_add(names, (char *)benchmark->name);
         }
         if (!matched) {
             return fail_unknown(globs->values[i], "benchmark", names, error);
@@ -48,7 +48,7 @@ static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *benchmarks)
     for (unsigned b = 0; b < benchmarks->len; b++) {
         const hr_benchmark *benchmark = benchmarks->pdata[b];
         unsigned before = variants->len;
-        if (!hr_globs_match(&matrix->benchmarks, benchmark->name)) {
+        if (!hr_benchmark_matches(benchmark, &matrix->benchmarks)) {
             continue;
         }
         hr_strategy strategy;
@@ -218,7 +218,7 @@ static bool check_metrics(const hr_yaml_node *map, const GPtrArray *benchmarks, 
     bool has_counters = false; /* whose names are known only once they have run */
     for (unsigned b = 0; b < benchmarks->len; b++) {
         const hr_benchmark *benchmark = benchmarks->pdata[b];
-        has_counters |= benchmark->kind == HR_KIND_GOOGLE_BENCHMARK;
+        has_counters |= benchmark->kind == HR_KIND_GOOGLE_BENCHMARK || benchmark->broken;
         for (unsigned i = 0; i < benchmark->metrics->len; i++) {
             add_name(names, ((const hr_metric *)benchmark->metrics->pdata[i])->name);
         }

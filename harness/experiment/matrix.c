@@ -23,6 +23,9 @@ const hr_setting *hr_combination_find(const hr_combination *combination, const c
 
 const char *hr_matrix_value(const hr_benchmark *benchmark, const char *strategy, const char *axis,
                             const char *text, GError **error) {
+    if (benchmark->broken && !hr_harness_axis(axis)) {
+        return g_intern_string(text); /* nothing is known against it */
+    }
     if (g_str_equal(axis, HR_STRATEGY_AXIS)) {
         hr_strategy found;
         return hr_benchmark_strategy(benchmark, text, &found) ? found.name : NULL;

@@ -7,6 +7,7 @@
 #define HR_SUITES_FOLDER "libexec/heaprig"
 #define HR_HELPERS_FOLDER HR_SUITES_FOLDER "/helpers"
 #define HR_EXPERIMENTS_FOLDER "share/heaprig/experiments"
+#define HR_BUILD_FACTS_FILE "share/heaprig/build.ini"
 
 /* The folder above the one that holds the running executable, with links resolved. */
 const char *hr_own_prefix(void);

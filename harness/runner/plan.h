@@ -26,6 +26,7 @@ typedef struct {
 
 struct hr_plan {
     const hr_experiment *experiment; /* borrowed */
+    bool is_of_build;                /* it was given a build folder, whose libraries come first */
     char *prefix;                    /* where the shipped suites are from */
     char *directory;                 /* where programs run and their relative paths start */
     GPtrArray *benchmarks;           /* hr_benchmark */

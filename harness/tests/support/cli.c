@@ -64,3 +64,14 @@ hr_test_output hr_test_spawn(const char *const *arguments) {
     return (hr_test_output){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                             hr_test_keep(out), hr_test_keep(err)};
 }
+
+void hr_test_check_status(hr_test_output output, int expected, const char *file, int line) {
+    ck_assert_msg(output.status == expected, "%s:%d: status %d, not %d:\n%.1500s\n%.1500s", file,
+                  line, output.status, expected, output.err, output.out);
+}
+
+void hr_test_check_part(const char *text, const char *part, bool expected, const char *file,
+                        int line) {
+    ck_assert_msg(text && (strstr(text, part) != NULL) == expected, "%s:%d: %s \"%s\" in:\n%.3000s",
+                  file, line, expected ? "no" : "unwanted", part, text ? text : "nothing");
+}

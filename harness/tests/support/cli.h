@@ -6,6 +6,7 @@
 #include "test.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define HR_TEST_HEAPRIG HR_BUILD_DIR "/bin/heaprig"
@@ -28,12 +29,12 @@ hr_test_output hr_test_spawn(const char *const *arguments);
 /* HEAPRIG("run", "pod.yaml", "--out", "out") */
 #define HEAPRIG(...) hr_test_spawn((const char *const[]){HR_TEST_HEAPRIG, __VA_ARGS__, NULL})
 
-#define ASSERT_STATUS(output, expected)                                                            \
-    ck_assert_msg((output).status == (expected), "status %d, not %d:\n%.1500s\n%.1500s",           \
-                  (output).status, expected, (output).err, (output).out)
-#define ASSERT_CONTAINS(text, part)                                                                \
-    ck_assert_msg(strstr(text, part), "no \"%s\" in:\n%.3000s", part, text)
-#define ASSERT_LACKS(text, part)                                                                   \
-    ck_assert_msg(!strstr(text, part), "\"%s\" in:\n%.3000s", part, text)
+void hr_test_check_status(hr_test_output output, int expected, const char *file, int line);
+void hr_test_check_part(const char *text, const char *part, bool expected, const char *file,
+                        int line);
+
+#define ASSERT_STATUS(output, expected) hr_test_check_status(output, expected, __FILE__, __LINE__)
+#define ASSERT_CONTAINS(text, part) hr_test_check_part(text, part, true, __FILE__, __LINE__)
+#define ASSERT_LACKS(text, part) hr_test_check_part(text, part, false, __FILE__, __LINE__)
 
 #endif

@@ -1,0 +1,215 @@
+#include "cli/command.h"
+#include "experiment/prefix.h"
+#include "runner/allocator.h"
+#include "runner/catalog.h"
+#include "support/error.h"
+#include "support/table.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Appends to a list such as "a, b", unless it is there. */
+static void add_once(GString *list, const char *word) {
+    g_auto(GStrv) words = g_strsplit(list->str, ", ", -1);
+    if (!g_strv_contains((const char *const *)words, word)) {
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", word);
+    }
+}
+
+static char *first_sentence(const char *text) {
+    g_autofree char *line = g_strdelimit(g_strdup(text ? text : ""), "\n", ' ');
+    const char *end = line + strcspn(line, ".?");
+    while (end[0] && end[1] && end[1] != ' ') {
+        end += 1 + strcspn(end + 1, ".?");
+    }
+    return g_strchomp(g_strndup(line, (size_t)(end - line) + (*end == '?')));
+}
+
+static hr_table *list_experiments(const GPtrArray *benchmarks G_GNUC_UNUSED) {
+    hr_table *table = hr_table_new("experiment", "description", NULL);
+    g_auto(GStrv) names = hr_shipped_experiments();
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = hr_shipped_experiment_path(*name);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(hr_experiment) experiment = hr_experiment_load(path, NULL, &error);
+        g_autofree char *sentence = experiment ? first_sentence(experiment->description) : NULL;
+        hr_table_add_text(table, *name);
+        hr_table_add_text(table, experiment ? sentence : error->message);
+    }
+    return table;
+}
+
+static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
+    hr_table *table = hr_table_new("benchmark", "description", NULL);
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        hr_table_add_text(table, benchmark->name);
+        hr_table_add_text(table,
+                          benchmark->broken ? benchmark->broken->message : benchmark->description);
+    }
+    return table;
+}
+
+/* Where a strategy or an axis applies: "objects/ring", or "objects/…" for a whole family. */
+static char *benchmarks_that(const GPtrArray *benchmarks,
+                             bool (*takes)(const hr_benchmark *, const void *), const void *what) {
+    GString *list = g_string_new(NULL);
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        g_autofree char *family = g_strndup(benchmark->name, strcspn(benchmark->name, "/") + 1);
+        bool whole_family = g_str_has_suffix(family, "/");
+        for (unsigned other = 0; whole_family && other < benchmarks->len; other++) {
+            const hr_benchmark *sibling = benchmarks->pdata[other];
+            whole_family = !g_str_has_prefix(sibling->name, family) || takes(sibling, what);
+        }
+        g_autofree char *glob = g_strconcat(family, "*", NULL);
+        if (takes(benchmark, what)) {
+            add_once(list, whole_family ? glob : benchmark->name);
+        }
+    }
+    return g_string_free(list, FALSE);
+}
+
+static bool takes_strategy(const hr_benchmark *benchmark, const void *name) {
+    hr_strategy strategy;
+    return hr_benchmark_strategy(benchmark, name, &strategy);
+}
+
+static hr_table *list_strategies(const GPtrArray *benchmarks) {
+    hr_table *table = hr_table_new("strategy", "benchmarks", "unavailable", NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const GArray *strategies = ((const hr_benchmark *)benchmarks->pdata[i])->strategies;
+        for (unsigned s = 0; s < strategies->len; s++) {
+            const hr_strategy *strategy = &g_array_index(strategies, hr_strategy, s);
+            if (!g_hash_table_add(listed, (char *)strategy->name)) {
+                continue;
+            }
+            g_autofree char *where = benchmarks_that(benchmarks, takes_strategy, strategy->name);
+            g_autoptr(GError) missing = NULL;
+            if (strategy->is_malloc) {
+                hr_allocator_find(strategy->name, "/", &missing);
+            }
+            hr_table_add_text(table, strategy->name);
+            hr_table_add_text(table, where);
+            hr_table_add_text(table, missing ? missing->message : strategy->unavailable);
+        }
+    }
+    return table;
+}
+
+static bool takes_axis(const hr_benchmark *benchmark, const void *what) {
+    const hr_axis *axis = what;
+    const hr_axis *own = hr_benchmark_axis(benchmark, axis->name, NULL);
+    return own && own->description == axis->description && own->fallback == axis->fallback;
+}
+
+static void add_axis(hr_table *table, const hr_axis *axis, const char *where) {
+    g_autofree char *values = hr_axis_values_text(axis);
+    hr_table_add_text(table, axis->name);
+    hr_table_add_text(table, where);
+    hr_table_add_text(table, axis->fallback);
+    hr_table_add_printf(table, "%s: %s", axis->description ? axis->description : axis->name,
+                        values);
+}
+
+static hr_table *list_axes(const GPtrArray *benchmarks) {
+    hr_table *table = hr_table_new("axis", "benchmarks", "default", "description", NULL);
+    for (const hr_axis *axis = hr_harness_axes; axis->name; axis++) {
+        add_axis(table, axis, "*");
+    }
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const GArray *axes = ((const hr_benchmark *)benchmarks->pdata[i])->axes;
+        for (unsigned a = 0; a < axes->len; a++) {
+            const hr_axis *axis = &g_array_index(axes, hr_axis, a);
+            g_autofree char *where = benchmarks_that(benchmarks, takes_axis, axis);
+            if (g_hash_table_add(listed, g_strjoin(" ", axis->name, where, NULL))) {
+                add_axis(table, axis, where);
+            }
+        }
+    }
+    return table;
+}
+
+static void add_metric(hr_table *table, const hr_metric *metric, const char *description) {
+    hr_table_add_text(table, metric->name);
+    hr_table_add_text(table, metric->unit);
+    hr_table_add_text(table, hr_better_name(metric->better));
+    hr_table_add_text(table, description);
+}
+
+static hr_table *list_metrics(const GPtrArray *benchmarks) {
+    hr_table *table = hr_table_new("metric", "unit", "better", "description", NULL);
+    size_t count = 0;
+    for (const hr_metric *metric = hr_metric_table(&count); count--; metric++) {
+        add_metric(table, metric, metric->title);
+    }
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        g_autofree char *owner = g_strconcat("Of ", benchmark->name, NULL);
+        for (unsigned m = 0; m < benchmark->metrics->len; m++) {
+            add_metric(table, benchmark->metrics->pdata[m], owner);
+        }
+    }
+    return table;
+}
+
+static const struct {
+    const char *name;
+    hr_table *(*list)(const GPtrArray *benchmarks);
+} topics[] = {
+    {"experiments", list_experiments}, {"benchmarks", list_benchmarks},
+    {"strategies", list_strategies},   {"axes", list_axes},
+    {"metrics", list_metrics},
+};
+
+static bool check_topic(const char *topic, hr_format format, GError **error) {
+    const char *names[G_N_ELEMENTS(topics) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        names[i] = topics[i].name;
+    }
+    if (topic ? g_strv_contains(names, topic) : format != HR_FORMAT_CSV) {
+        return true;
+    }
+    g_autofree char *advice = hr_did_you_mean(topic ? topic : "", names);
+    return topic ? hr_bad_input(error, "unknown topic \"%s\"; %s", topic, advice)
+                 : hr_bad_input(error, "CSV holds one table, so it needs a topic; %s", advice);
+}
+
+static int list(const hr_invocation *call, GError **error) {
+    const char *topic = call->arguments[0];
+    hr_format format = HR_FORMAT_TEXT;
+    g_autoptr(GPtrArray) benchmarks =
+        g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
+    if (!hr_format_parse(call->format, &format, error) || !check_topic(topic, format, error) ||
+        !hr_catalog_add_shipped(benchmarks, hr_own_prefix(), error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    g_autoptr(json_object) all = json_object_new_object();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        if (topic && !g_str_equal(topic, topics[i].name)) {
+            continue;
+        }
+        g_autoptr(hr_table) table = topics[i].list(benchmarks);
+        if (!topic && format == HR_FORMAT_JSON) {
+            json_object_object_add(all, topics[i].name, hr_table_to_json(table));
+        } else {
+            hr_table_render(table, format, g_string_append(text, text->len ? "\n" : ""));
+        }
+    }
+    if (json_object_object_length(all)) {
+        hr_append_json(text, all);
+    }
+    fputs(text->str, stdout);
+    return HR_EXIT_OK;
+}
+
+HR_COMMAND(.name = "list", .arguments = "[TOPIC]", .max_arguments = 1,
+           .summary = "Show what can be run and measured",
+           .description =
+               "TOPIC is experiments, benchmarks, strategies, axes or metrics; with none, "
+               "all are shown.",
+           .formats = "text json csv markdown", .run = list)

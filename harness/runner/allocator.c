@@ -1,0 +1,165 @@
+#include "runner/allocator.h"
+
+#include "runner/helpers/malloc_probe.h"
+#include "support/error.h"
+
+#include <fcntl.h>
+#include <gnu/lib-names.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const uint64_t trial_timeout_ns = UINT64_C(30000000000);
+
+static const struct {
+    const char *name;
+    const char *libraries[4];
+    const char *package;
+} allocators[] = {
+    {"glibc", {LIBC_SO}, "libc6"},
+    {"jemalloc", {"libjemalloc.so.2"}, "libjemalloc2"},
+    {"tcmalloc", {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"}, "libtcmalloc-minimal4"},
+    {"mimalloc", {"libmimalloc.so.3", "libmimalloc.so.2", "libmimalloc.so.1"}, "libmimalloc2.0"},
+};
+
+const char *const *hr_allocator_names(void) {
+    static const char *names[G_N_ELEMENTS(allocators) + 1];
+    for (size_t i = 0; i < G_N_ELEMENTS(allocators); i++) {
+        names[i] = allocators[i].name;
+    }
+    return names;
+}
+
+static bool is_libc(const char *library) {
+    return g_str_equal(library, LIBC_SO) || g_str_has_suffix(library, "/" LIBC_SO);
+}
+
+static bool same_file(const char *left, const char *right) {
+    struct stat a;
+    struct stat b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* LD_PRELOAD has no way to quote a space or a colon, so such a file is kept open instead. */
+static const char *preloadable(const char *library) {
+    static GHashTable *aliases;
+    if (!strpbrk(library, " :$")) {
+        return library;
+    }
+    aliases = aliases ? aliases : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(aliases, library)) {
+        char alias[sizeof(hr_mailbox)];
+        hr_path_of_open_file(open(library, O_RDONLY | O_CLOEXEC), alias, sizeof alias);
+        g_hash_table_insert(aliases, g_strdup(library), g_strdup(alias));
+    }
+    return g_hash_table_lookup(aliases, library);
+}
+
+void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof) {
+    if (!is_libc(library)) {
+        hr_process_prepend_path(process, "LD_PRELOAD", preloadable(library));
+    }
+    if (proof) {
+        hr_process_prepend_path(process, "LD_PRELOAD",
+                                preloadable(hr_helper_path("malloc_probe.so")));
+        hr_pairs_set(&process->environment, HR_MALLOC_PROBE_VARIABLE, hr_mailbox_path(proof));
+    }
+}
+
+bool hr_allocator_verify(const char *library, const char *served, GError **error) {
+    if (!served || !*served) {
+        return hr_cannot_measure(error,
+                                 "nothing shows that %s served malloc; a statically linked "
+                                 "or setuid program cannot take another allocator",
+                                 library);
+    }
+    g_auto(GStrv) lines = g_strsplit(served, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        /* In a sanitized build the sanitizer stands in for glibc, in every suite. */
+        if (**line && !same_file(*line, library) && !(HR_SANITIZED && is_libc(library))) {
+            return hr_cannot_measure(error,
+                                     "malloc was served by %s, not by %s; the program has "
+                                     "its own, or LD_PRELOAD is set",
+                                     *line, library);
+        }
+    }
+    return true;
+}
+
+/* The path of what serves malloc in a trivial process that preloads `library`; "" if it crashes. */
+static const char *try_library(const char *library, GError **error) {
+    g_auto(hr_mailbox) proof = {0};
+    g_auto(hr_process) process = hr_process_new(hr_helper_path("supervise"), trial_timeout_ns);
+    hr_pairs_set(&process.environment, "LD_PRELOAD", "");
+    hr_allocator_preload(library, &process, &proof);
+    size_t length = 0;
+    g_autofree char *served =
+        hr_process_run(&process, error) ? hr_mailbox_read(&proof, &length, error) : NULL;
+    return served ? g_intern_string(process.result.wait_status ? "" : g_strchomp(served)) : NULL;
+}
+
+static const char *find_by_path(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        hr_bad_input(error, "there is no allocator library %s", path);
+        return NULL;
+    }
+    const char *served = try_library(path, error);
+    if (served && !same_file(served, path)) {
+        hr_cannot_measure(error,
+                          "%s does not replace malloc when it is preloaded; use a shared "
+                          "library that defines malloc and free",
+                          path);
+        return NULL;
+    }
+    return served ? g_intern_string(path) : NULL;
+}
+
+static const char *find_by_name(const char *name, GError **error) {
+    size_t row = 0;
+    while (row < G_N_ELEMENTS(allocators) && !g_str_equal(allocators[row].name, name)) {
+        row++;
+    }
+    if (row == G_N_ELEMENTS(allocators)) {
+        hr_cannot_measure(error, "no allocator is known as %s; give its library's path", name);
+        return NULL;
+    }
+    for (const char *const *library = allocators[row].libraries; *library; library++) {
+        const char *served = try_library(*library, error);
+        if (!served || g_str_has_suffix(served, *library)) {
+            return served;
+        }
+    }
+    hr_cannot_measure(error,
+                      "%s is not installed, or its library does not replace malloc; on "
+                      "Debian: sudo apt-get install %s",
+                      name, allocators[row].package);
+    return NULL;
+}
+
+static void free_error(void *error) {
+    g_error_free(error);
+}
+
+const char *hr_allocator_find(const char *strategy, const char *directory, GError **error) {
+    static GHashTable *libraries;
+    static GHashTable *failures;
+    if (!libraries) {
+        libraries = g_hash_table_new(NULL, NULL);
+        failures = g_hash_table_new_full(NULL, NULL, NULL, free_error);
+    }
+    g_autofree char *path =
+        strchr(strategy, '/') ? g_canonicalize_filename(strategy, directory) : NULL;
+    char *key = (char *)g_intern_string(path ? path : strategy);
+    if (!g_hash_table_contains(libraries, key)) {
+        GError *failure = NULL;
+        const char *library = path ? find_by_path(path, &failure) : find_by_name(key, &failure);
+        g_hash_table_insert(libraries, key, (char *)library);
+        if (failure) {
+            g_hash_table_insert(failures, key, failure);
+        }
+    }
+    if (g_hash_table_contains(failures, key)) {
+        g_propagate_error(error, g_error_copy(g_hash_table_lookup(failures, key)));
+    }
+    return g_hash_table_lookup(libraries, key);
+}

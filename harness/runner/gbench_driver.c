@@ -1,0 +1,98 @@
+/* One benchmark of an unmodified Google Benchmark executable. */
+#include "formats/gbench.h"
+#include "runner/driver.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The library also stops when the wall time is so many times the CPU time that it aims for. */
+enum { WALL_TIME_FACTOR = 5 };
+
+/* It means the same in each of the regular expression libraries that the program may use. */
+static char *exact_pattern(const char *name) {
+    GString *pattern = g_string_new("^");
+    for (; *name; name++) {
+        g_string_append_printf(pattern,
+                               strchr("\\^[", *name)         ? "\\%c"
+                               : strchr(".(){}*+?|$", *name) ? "[%c]"
+                                                             : "%c",
+                               *name);
+    }
+    return g_string_free(g_string_append_c(pattern, '$'), FALSE);
+}
+
+/* The library counts CPU time unless the name says otherwise, and a quota bounds how fast that
+ * passes. */
+static double minimum_seconds(const hr_job *job) {
+    const char *name = job->combination->benchmark->own_name;
+    bool by_wall_time = strstr(name, "/real_time") || strstr(name, "/manual_time");
+    double cpus =
+        MIN((double)job->limits.cpu_limit_millicpus / 1000, job->placement->hardware_threads);
+    double least_ns =
+        (double)job->least_ns * (by_wall_time ? 1 : MAX(cpus, 1.0 / WALL_TIME_FACTOR));
+    return MAX((double)job->target_ns, least_ns) / 1e9;
+}
+
+static void ask(hr_attempt *attempt) {
+    const hr_benchmark *benchmark = attempt->job->combination->benchmark;
+    hr_process *process = &attempt->process;
+    g_autofree char *pattern = exact_pattern(benchmark->own_name);
+    hr_process_add_word(process, "--benchmark_filter=%s", pattern);
+    hr_process_add_word(process, "--benchmark_repetitions=1");
+    hr_process_add_word(process, "--benchmark_out_format=json");
+    hr_process_add_word(process, "--benchmark_out=%s", hr_mailbox_path(&attempt->reply));
+    if (attempt->operations && benchmark->takes_iterations) {
+        /* Any warm-up time gives one whole pass. Without a count, the search for it warms up. */
+        hr_process_add_word(process, "--benchmark_min_time=%" PRIu64 "x", attempt->operations);
+        hr_process_add_word(process, "--benchmark_min_warmup_time=1e-9");
+    } else {
+        hr_process_add_word(process, "--benchmark_min_time=%.9f", minimum_seconds(attempt->job));
+    }
+}
+
+static int fastest_first(const void *left, const void *right) {
+    double a = hr_sample_get(*(hr_sample *const *)left, hr_metric_find("time"));
+    double b = hr_sample_get(*(hr_sample *const *)right, hr_metric_find("time"));
+    return (a > b) - (a < b);
+}
+
+/* A benchmark may insist on repetitions. They share a process, so they are one sample. */
+static void take_median(hr_recorded_cell *recorded, hr_sample *sample) {
+    g_ptr_array_sort(recorded->samples, fastest_first);
+    const hr_sample *median = recorded->samples->pdata[recorded->samples->len / 2];
+    for (unsigned i = 0; i < median->readings->len; i++) {
+        const hr_reading *reading = &g_array_index(median->readings, hr_reading, i);
+        hr_sample_set(sample, reading->metric, reading->value);
+    }
+    hr_sample_set(sample, hr_metric_find("throughput"),
+                  recorded->threads * 1e9 / hr_sample_get(median, hr_metric_find("time")));
+    hr_pairs_printf(&sample->effective, "threads", "%d", recorded->threads);
+}
+
+static bool read_report(hr_attempt *attempt) {
+    hr_cell *cell = attempt->job->cell;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(hr_recording) recording = hr_recording_new();
+    size_t length = 0;
+    g_autofree char *text = hr_mailbox_read(&attempt->reply, &length, &error);
+    if (!text || (length && !hr_gbench_read(text, length, "its report", recording, &error))) {
+        return hr_attempt_fail(attempt, error);
+    }
+    hr_recorded_cell *recorded = recording->cells->len ? recording->cells->pdata[0] : NULL;
+    if (recorded && recorded->cell->status != HR_CELL_OK) {
+        const char *message = recorded->cell->message;
+        return hr_process_blame(&attempt->process, cell, recorded->cell->status, "%s",
+                                message ? message : "it gave no reason");
+    }
+    if (!recorded || !recorded->samples->len || recording->cells->len > 1) {
+        return hr_process_blame(&attempt->process, cell, HR_CELL_FAILED,
+                                "it reported %u benchmarks when asked for one; its main must pass "
+                                "its arguments to benchmark::Initialize",
+                                recording->cells->len);
+    }
+    take_median(recorded, attempt->sample);
+    attempt->operations = MAX(recorded->cell->operations, 1);
+    return true;
+}
+
+const hr_driver hr_google_benchmark_driver = {ask, read_report, false};

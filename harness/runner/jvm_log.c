@@ -1,0 +1,207 @@
+#include "runner/jvm_log.h"
+
+#include "bench/protocol.h"
+#include "experiment/prefix.h"
+#include "runner/mailbox.h"
+#include "support/error.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct hr_jvm_log {
+    char *folder;
+    int opened;
+    char *option;
+};
+
+enum { MOST_THREADS = 1024 };
+
+/* A line is written when its pause ends. Its decimal mark follows the JVM's locale. */
+#define STAMP "^\\[(?<end>\\d{1,18}) *ns *\\] *"
+#define NUMBER "\\d{1,15}(?:[.,]\\d{1,15})?"
+
+static const struct {
+    const char *pattern;
+    double unit_ns;
+} line_forms[] = {
+    {STAMP "Safepoint \"(?<kind>[^\"]*)\".* Reaching safepoint: (?<reach>" NUMBER
+           ") ns.* Total: (?<total>" NUMBER ") ns",
+     1},
+    /* up to JDK 12 */
+    {STAMP "Total time for which application threads were stopped: (?<total>" NUMBER
+           ") seconds, Stopping threads took: (?<reach>" NUMBER ") seconds",
+     1e9},
+    {STAMP "(?:GC\\(\\d+\\) )?(?:[yYO]: )?(?<kind>(?:Allocation|Relocation) Stall) "
+           "\\((?<thread>.*)\\) (?<total>" NUMBER ")ms",
+     1e6},
+};
+
+typedef struct {
+    hr_span measured;
+    GArray *stops;         /* hr_thread_pause of thread 0, each standing for all threads */
+    GArray *stalls;        /* hr_thread_pause */
+    GArray *reaches;       /* double: times to safepoint */
+    GHashTable *thread_of; /* a stalled thread's name to its number */
+} events;
+
+static double fetch_number(const GMatchInfo *match, const char *name) {
+    g_autofree char *text = g_match_info_fetch_named(match, name);
+    return g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
+}
+
+static void add_event(events *self, const GMatchInfo *match, double unit_ns) {
+    g_autofree char *end = g_match_info_fetch_named(match, "end");
+    g_autofree char *kind = g_match_info_fetch_named(match, "kind");
+    g_autofree char *thread = g_match_info_fetch_named(match, "thread");
+    uint64_t end_ns = g_ascii_strtoull(end, NULL, 10);
+    double total_ns = fetch_number(match, "total") * unit_ns + 0.5;
+    hr_thread_pause pause = {
+        .span = {total_ns < (double)end_ns ? end_ns - (uint64_t)total_ns : 0, end_ns},
+        .kind = g_intern_string(kind ? kind : "safepoint")};
+    if (end_ns <= self->measured.start_ns || pause.span.start_ns >= self->measured.end_ns) {
+        return;
+    }
+    if (!thread) {
+        double reach_ns = fetch_number(match, "reach") * unit_ns;
+        g_array_append_val(self->stops, pause);
+        g_array_append_val(self->reaches, reach_ns);
+        return;
+    }
+    if (!g_hash_table_contains(self->thread_of, thread)) {
+        g_hash_table_insert(self->thread_of, g_strdup(thread),
+                            GUINT_TO_POINTER(g_hash_table_size(self->thread_of)));
+    }
+    pause.thread = GPOINTER_TO_UINT(g_hash_table_lookup(self->thread_of, thread)) % MOST_THREADS;
+    g_array_append_val(self->stalls, pause);
+}
+
+static void find_events(events *self, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(line_forms); i++) {
+        g_autoptr(GRegex) form =
+            g_regex_new(line_forms[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(form, valid, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            add_event(self, match, line_forms[i].unit_ns);
+        }
+    }
+}
+
+static int longest_first(const void *left, const void *right) {
+    uint64_t a = hr_span_ns(((const hr_thread_pause *)left)->span);
+    uint64_t b = hr_span_ns(((const hr_thread_pause *)right)->span);
+    return (a < b) - (a > b);
+}
+
+static int earliest_first(const void *left, const void *right) {
+    uint64_t a = ((const hr_thread_pause *)left)->span.start_ns;
+    uint64_t b = ((const hr_thread_pause *)right)->span.start_ns;
+    return (a > b) - (a < b);
+}
+
+static void add_to_timeline(json_object *timeline, GArray *pauses, uint64_t start_ns) {
+    g_array_sort(pauses, longest_first);
+    g_array_set_size(pauses, MIN(pauses->len, HR_TIMELINE_PAUSES));
+    g_array_sort(pauses, earliest_first);
+    json_object *list = hr_json_add_array(timeline, "pauses");
+    for (unsigned i = 0; i < pauses->len; i++) {
+        const hr_thread_pause *pause = &g_array_index(pauses, hr_thread_pause, i);
+        json_object *entry = hr_json_append_object(list);
+        hr_json_set_number(entry, "thread", pause->thread);
+        hr_json_set_text(entry, "kind", pause->kind);
+        hr_json_set_number(entry, "start_ns", (double)(pause->span.start_ns - start_ns));
+        hr_json_set_number(entry, "duration_ns", (double)hr_span_ns(pause->span));
+    }
+}
+
+static void summarise(GArray *pauses, hr_span measured, unsigned threads, hr_sample *sample) {
+    static const struct {
+        const char *metric;
+        uint64_t ns;
+    } windows[] = {{"mmu_1ms", 1000000}, {"mmu_10ms", 10000000}};
+    hr_thread_pause *list = (hr_thread_pause *)(void *)pauses->data;
+    size_t count = pauses->len ? hr_pauses_merge(list, pauses->len, measured) : 0;
+    g_autofree double *durations = g_new(double, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        durations[i] = (double)hr_span_ns(list[i].span);
+    }
+    hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
+    hr_sample_set(sample, hr_metric_find("paused_share"),
+                  hr_pauses_share(list, count, measured, threads));
+    for (size_t i = 0; i < G_N_ELEMENTS(windows) && windows[i].ns <= hr_span_ns(measured); i++) {
+        hr_sample_set(sample, hr_metric_find(windows[i].metric),
+                      hr_pauses_minimum_utilisation(list, count, windows[i].ns));
+    }
+    if (sample->timeline) {
+        add_to_timeline(sample->timeline, g_array_set_size(pauses, (unsigned)count),
+                        measured.start_ns);
+    }
+}
+
+void hr_jvm_log_parse(const char *text, hr_span measured, unsigned threads, hr_sample *sample) {
+    g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
+    g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
+    g_autoptr(GArray) reaches = g_array_sized_new(FALSE, FALSE, sizeof(double), 1);
+    g_autoptr(GHashTable) thread_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    find_events(&(events){measured, stops, pauses, reaches, thread_of}, text);
+    threads = CLAMP(MAX(threads, g_hash_table_size(thread_of)), 1, MOST_THREADS);
+    for (unsigned i = 0; i < stops->len; i++) {
+        hr_thread_pause stop = g_array_index(stops, hr_thread_pause, i);
+        for (stop.thread = 0; stop.thread < threads; stop.thread++) {
+            g_array_append_val(pauses, stop);
+        }
+    }
+    hr_events_add_values(hr_sample_events(sample, "ttsp"), (double *)(void *)reaches->data,
+                         reaches->len);
+    summarise(pauses, measured, threads, sample);
+}
+
+void hr_jvm_log_read(const hr_jvm_log *log, hr_span measured, unsigned threads, hr_sample *sample) {
+    g_auto(GStrv) names = hr_folder_names(log->folder);
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(log->folder, *name, NULL);
+        g_autofree char *text = NULL;
+        if (g_file_get_contents(path, &text, NULL, NULL)) {
+            g_string_append(all, text);
+        }
+    }
+    if (all->len) {
+        hr_jvm_log_parse(all->str, measured, threads, sample);
+    }
+}
+
+hr_jvm_log *hr_jvm_log_new(GError **error) {
+    g_autoptr(GError) cause = NULL;
+    char *folder = g_dir_make_tmp("heaprig-jvm-XXXXXX", &cause);
+    if (!folder) {
+        hr_cannot_measure(error, "no folder for the JVM's log: %s", cause->message);
+        return NULL;
+    }
+    hr_jvm_log *log = g_new(hr_jvm_log, 1);
+    *log = (hr_jvm_log){.folder = folder, .opened = open(folder, O_PATH | O_CLOEXEC)};
+    char alias[sizeof(hr_mailbox)];
+    hr_path_of_open_file(log->opened, alias, sizeof alias);
+    log->option =
+        g_strdup_printf("-Xlog:safepoint,gc:file=%s/%%p.log:timenanos:filecount=0", alias);
+    return log;
+}
+
+const char *hr_jvm_log_option(const hr_jvm_log *log) {
+    return log->option;
+}
+
+void hr_jvm_log_free(hr_jvm_log *log) {
+    g_auto(GStrv) names = hr_folder_names(log->folder);
+    for (char **name = names; *name; name++) {
+        unlinkat(log->opened, *name, 0);
+    }
+    close(log->opened);
+    g_rmdir(log->folder);
+    g_free(log->folder);
+    g_free(log->option);
+    g_free(log);
+}

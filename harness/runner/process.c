@@ -1,0 +1,307 @@
+#include "runner/process.h"
+
+#include "experiment/prefix.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READ_END, WRITE_END };
+enum { OUTPUT, LISTING, RESULT, PIPE_COUNT, INTERRUPTION = PIPE_COUNT };
+
+/* How long the supervisor gets to end the program's processes before its cgroup does it. */
+enum { STOP_GRACE_US = 3 * G_USEC_PER_SEC };
+
+static volatile sig_atomic_t interrupted;
+static int interruption_event = -1;
+
+static void note_interruption(int signal G_GNUC_UNUSED) {
+    int saved = errno;
+    interrupted = true;
+    eventfd_write(interruption_event, 1);
+    errno = saved;
+}
+
+void hr_catch_interruptions(void) {
+    if (interruption_event >= 0) {
+        return;
+    }
+    interruption_event = eventfd(0, EFD_CLOEXEC);
+    const struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
+    struct sigaction hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGHUP, &action, &hangup);
+    if (hangup.sa_handler == SIG_IGN) {
+        sigaction(SIGHUP, &hangup, NULL); /* nohup */
+    }
+}
+
+bool hr_interrupted(void) {
+    return interrupted;
+}
+
+const char *hr_helper_path(const char *name) {
+    g_autofree char *path = g_build_filename(hr_own_prefix(), HR_HELPERS_FOLDER, name, NULL);
+    return g_intern_string(path);
+}
+
+hr_process hr_process_new(const char *executable, uint64_t timeout_ns) {
+    hr_process process = {.executable = executable,
+                          .words = g_ptr_array_new_with_free_func(g_free),
+                          .timeout_ns = timeout_ns,
+                          .output = g_string_new(NULL)};
+    g_ptr_array_add(process.words, g_strdup(executable));
+    return process;
+}
+
+void hr_process_clear(hr_process *process) {
+    g_ptr_array_unref(process->words);
+    hr_pairs_clear(&process->environment);
+    g_string_free(process->output, TRUE);
+    g_free(process->affinity);
+}
+
+void hr_process_add_word(hr_process *process, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(process->words, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void hr_process_prepend_path(hr_process *process, const char *variable, const char *first) {
+    const char *own = hr_pairs_get(&process->environment, variable);
+    const char *rest = own ? own : g_getenv(variable);
+    g_autofree char *list = g_strconcat(first, rest && *rest ? ":" : NULL, rest, NULL);
+    hr_pairs_set(&process->environment, variable, list);
+}
+
+/* ---- Starting ---- */
+
+typedef struct {
+    hr_process *process;
+    GStrv words;
+    int pipes[PIPE_COUNT][2];
+    pid_t harness;
+    pid_t supervisor;
+} launch;
+
+static GStrv supervisor_words(const hr_process *process) {
+    GPtrArray *words = g_ptr_array_new();
+    g_ptr_array_add(words, g_strdup(hr_helper_path("supervise")));
+    g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->runs));
+    g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->least_ns));
+    for (size_t i = 0; i < process->environment.count; i++) {
+        const hr_pair *variable = &process->environment.items[i];
+        g_ptr_array_add(words, g_strconcat(variable->name, "=", variable->value, NULL));
+    }
+    g_ptr_array_add(words, g_strdup("--"));
+    g_ptr_array_add(words, g_strdup(process->executable));
+    for (unsigned i = 0; i < process->words->len; i++) {
+        g_ptr_array_add(words, g_strdup(process->words->pdata[i]));
+    }
+    g_ptr_array_add(words, NULL);
+    return (GStrv)g_ptr_array_free(words, FALSE);
+}
+
+static bool inherit(int from, int to) {
+    return dup2(from, to) == to && fcntl(to, F_SETFD, 0) == 0;
+}
+
+/* Runs between fork and exec. A session of its own keeps the terminal's signals from the sample. */
+static void become_supervisor(void *argument) {
+    const launch *self = argument;
+    const hr_process *process = self->process;
+    setsid();
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    hr_supervision failure = {.start_errno =
+                                  process->placement ? hr_placement_apply(process->placement) : 0};
+    if (!failure.start_errno) {
+        if (getppid() == self->harness && (!process->directory || chdir(process->directory) == 0) &&
+            inherit(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) &&
+            inherit(self->pipes[process->listing ? LISTING : OUTPUT][WRITE_END], STDOUT_FILENO) &&
+            inherit(self->pipes[OUTPUT][WRITE_END], STDERR_FILENO) &&
+            inherit(self->pipes[RESULT][WRITE_END], HR_SUPERVISION_FD)) {
+            execv(self->words[0], self->words);
+        }
+        failure.start_errno = errno;
+    }
+    _exit(write(self->pipes[RESULT][WRITE_END], &failure, sizeof failure) < 0 ? 2 : 1);
+}
+
+static void close_ends(launch *self, int end) {
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        if (self->pipes[i][end] >= 0) {
+            close(self->pipes[i][end]);
+        }
+    }
+}
+
+static bool start(launch *self, GError **error) {
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        if ((i != LISTING || self->process->listing) && pipe2(self->pipes[i], O_CLOEXEC) != 0) {
+            return hr_cannot_measure(error, "cannot make a pipe: %s", g_strerror(errno));
+        }
+    }
+    if (self->process->group) {
+        self->supervisor = hr_cgroup_spawn(self->process->group, become_supervisor, self, error);
+        return self->supervisor > 0;
+    }
+    self->supervisor = fork();
+    if (self->supervisor == 0) {
+        become_supervisor(self);
+    }
+    return self->supervisor > 0 || hr_cannot_measure(error, "cannot fork: %s", g_strerror(errno));
+}
+
+/* ---- Waiting ---- */
+
+/* Returns false at the end of the pipe. */
+static bool drain(hr_process *process, int which, int pipe) {
+    if (which == RESULT) {
+        process->has_result =
+            read(pipe, &process->result, sizeof process->result) == sizeof process->result;
+        return false;
+    }
+    static char block[1 << 16];
+    ssize_t length = read(pipe, block, sizeof block);
+    if (length <= 0) {
+        return false;
+    }
+    if (which == LISTING) {
+        process->flooded = process->listing->len > HR_MAX_LISTING_BYTES;
+        g_string_append_len(process->listing, block, process->flooded ? 0 : length);
+    }
+    ssize_t kept = MIN(length, HR_KEPT_OUTPUT_BYTES);
+    g_string_append_len(process->output, block + length - kept, kept);
+    g_string_erase(process->output, 0,
+                   MAX((ssize_t)process->output->len - HR_KEPT_OUTPUT_BYTES, 0));
+    return true;
+}
+
+/* Sleeps until something is ready or `until_us`, and returns how many pipes were. */
+static int serve(hr_process *process, struct pollfd *watched, int64_t until_us) {
+    int64_t wait_us = MAX(until_us - g_get_monotonic_time(), 0);
+    struct timespec timeout = {wait_us / G_USEC_PER_SEC, wait_us % G_USEC_PER_SEC * 1000};
+    int ready = ppoll(watched, PIPE_COUNT + 1, &timeout, NULL);
+    for (int i = 0; ready > 0 && i < PIPE_COUNT; i++) {
+        if (watched[i].revents && !drain(process, i, watched[i].fd)) {
+            watched[i].fd = -1;
+        }
+    }
+    return ready;
+}
+
+static void await(launch *self) {
+    hr_process *process = self->process;
+    struct pollfd watched[PIPE_COUNT + 1] = {[INTERRUPTION] = {interruption_event, POLLIN, 0}};
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        watched[i] = (struct pollfd){self->pipes[i][READ_END], POLLIN, 0};
+    }
+    int64_t deadline_us = g_get_monotonic_time() + (int64_t)(process->timeout_ns / 1000);
+    while (watched[RESULT].fd >= 0 && !interrupted && !process->flooded && !process->timed_out) {
+        int64_t look_us = process->footprint
+                              ? hr_footprint_update(process->footprint, self->supervisor)
+                              : deadline_us;
+        serve(process, watched, MIN(look_us, deadline_us));
+        process->timed_out = watched[RESULT].fd >= 0 && g_get_monotonic_time() >= deadline_us;
+    }
+    watched[INTERRUPTION].fd = -1;
+    if (watched[RESULT].fd >= 0) {
+        kill(self->supervisor, SIGTERM);
+    }
+    deadline_us = g_get_monotonic_time() + STOP_GRACE_US;
+    while (watched[RESULT].fd >= 0 && g_get_monotonic_time() < deadline_us) {
+        serve(process, watched, deadline_us);
+    }
+    if (!process->has_result) {
+        kill(self->supervisor, SIGKILL);
+    }
+    for (bool more = true; more && g_get_monotonic_time() < deadline_us;) {
+        more = serve(process, watched, 0) > 0;
+    }
+}
+
+bool hr_process_run(hr_process *process, GError **error) {
+    g_auto(GStrv) words = supervisor_words(process);
+    launch self = {process, words, {{-1, -1}, {-1, -1}, {-1, -1}}, getpid(), 0};
+    bool started = !interrupted && start(&self, error);
+    close_ends(&self, WRITE_END);
+    if (started) {
+        process->affinity = process->placement ? hr_process_cpu_list(self.supervisor) : NULL;
+        await(&self);
+        waitpid(self.supervisor, NULL, 0);
+    }
+    close_ends(&self, READ_END);
+    if (interrupted) {
+        g_clear_error(error);
+        return hr_cannot_measure(error, "interrupted");
+    }
+    return started;
+}
+
+/* ---- Judging ---- */
+
+bool hr_process_blame(const hr_process *process, hr_cell *cell, hr_cell_status status,
+                      const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const GString *output = process->output;
+    g_free(cell->message);
+    g_free(cell->output);
+    cell->status = status;
+    cell->message = g_utf8_make_valid(message, -1);
+    cell->output = output->len ? g_utf8_make_valid(output->str, (gssize)output->len) : NULL;
+    return false;
+}
+
+bool hr_process_succeeded(const hr_process *process, hr_cell *cell) {
+    int status = process->result.wait_status;
+    if (process->flooded) {
+        return hr_process_blame(process, cell, HR_CELL_FAILED,
+                                "printed more than %d MiB when asked to list its benchmarks",
+                                HR_MAX_LISTING_BYTES >> 20);
+    }
+    if (process->timed_out) {
+        g_autofree char *limit = hr_format_quantity((double)process->timeout_ns, HR_UNIT_NS);
+        return hr_process_blame(process, cell, HR_CELL_TIMEOUT,
+                                "still running after %s; if it needs longer, raise `timeout:`",
+                                limit);
+    }
+    if (!process->has_result) {
+        return hr_process_blame(process, cell, HR_CELL_FAILED,
+                                "the process that supervises the sample was killed");
+    }
+    if (process->result.start_errno) {
+        return hr_process_blame(process, cell, HR_CELL_FAILED, "cannot start %s: %s",
+                                process->executable, g_strerror(process->result.start_errno));
+    }
+    if (WIFSIGNALED(status)) {
+        return hr_process_blame(process, cell, HR_CELL_FAILED, "killed by signal %d (%s)",
+                                WTERMSIG(status), g_strsignal(WTERMSIG(status)));
+    }
+    if (status != 0) {
+        bool is_full = memmem(process->output->str, process->output->len, "OutOfMemoryError",
+                              strlen("OutOfMemoryError"));
+        return hr_process_blame(process, cell, is_full ? HR_CELL_OOM : HR_CELL_FAILED,
+                                "exited with status %d%s", WEXITSTATUS(status),
+                                is_full ? " after an OutOfMemoryError" : "");
+    }
+    return !process->result.left_processes ||
+           hr_process_blame(process, cell, HR_CELL_FAILED,
+                            "left processes running, whose work its time does not cover; they were "
+                            "killed. Make it wait for its children");
+}

@@ -1,0 +1,27 @@
+/* Progress on standard error: a bar on a terminal, and plain lines elsewhere. */
+#ifndef HR_RUNNER_PROGRESS_H
+#define HR_RUNNER_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool on_terminal;
+    int64_t started_us;
+    int64_t shown_us;
+} hr_progress;
+
+hr_progress hr_progress_start(void);
+
+/* `stage` is such as "round 2 of 10", and `detail` what is about to run. A plain line is written
+ * when `is_new_stage`, and otherwise only now and then. */
+void hr_progress_show(hr_progress *progress, const char *stage, bool is_new_stage,
+                      const char *detail, double left_ns);
+
+/* Takes the bar away, so that something else can be printed. */
+void hr_progress_clear(const hr_progress *progress);
+
+/* "45 s", "3 min 20 s", "2 h 5 min". The caller frees it. */
+char *hr_format_wait(double ns);
+
+#endif

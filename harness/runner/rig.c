@@ -1,0 +1,250 @@
+#include "runner/allocator.h"
+#include "runner/driver.h"
+#include "runner/neighbour.h"
+#include "runner/rig_parts.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <inttypes.h>
+
+static const hr_driver *const drivers[] = {
+    [HR_KIND_SUITE] = &hr_suite_driver,
+    [HR_KIND_GOOGLE_BENCHMARK] = &hr_google_benchmark_driver,
+    [HR_KIND_COMMAND] = &hr_command_driver,
+};
+
+hr_rig *hr_rig_open(GError **error) {
+    hr_topology *topology = hr_topology_load(error);
+    if (!topology) {
+        return NULL;
+    }
+    hr_catch_interruptions();
+    hr_rig *rig = g_new(hr_rig, 1);
+    *rig = (hr_rig){topology, hr_cgroups_open(),
+                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return rig;
+}
+
+void hr_rig_close(hr_rig *rig) {
+    if (rig) {
+        hr_cgroups_close(rig->cgroups);
+        hr_topology_free(rig->topology);
+        g_hash_table_unref(rig->placements);
+        g_free(rig);
+    }
+}
+
+bool hr_attempt_fail(const hr_attempt *attempt, const GError *cause) {
+    return hr_process_blame(&attempt->process, attempt->job->cell, HR_CELL_FAILED, "%s",
+                            cause->message);
+}
+
+static void clear_attempt(hr_attempt *attempt) {
+    g_clear_pointer(&attempt->process.footprint, hr_footprint_free);
+    hr_process_clear(&attempt->process);
+    hr_mailbox_close(&attempt->reply);
+    g_clear_pointer(&attempt->jvm_log, hr_jvm_log_free);
+    g_clear_pointer(&attempt->sample, hr_sample_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_attempt, clear_attempt)
+
+static void add_own_words(hr_process *process, const hr_job *job, const hr_program *program) {
+    for (unsigned i = program->executable ? 0 : 1; i < program->words.count; i++) {
+        g_ptr_array_add(process->words, hr_job_fill(job, program->words.values[i]->text));
+    }
+    const hr_yaml_node *variables = program->environment;
+    for (unsigned i = 0; variables && i < variables->count; i++) {
+        g_autofree char *value = hr_job_fill(job, variables->items[i]->text);
+        hr_pairs_set(&process->environment, variables->keys[i]->text, value);
+    }
+}
+
+static hr_attempt new_attempt(const hr_job *job, uint64_t operations, int round) {
+    const hr_plan *plan = job->plan;
+    const hr_benchmark *benchmark = job->combination->benchmark;
+    hr_attempt attempt = {.job = job,
+                          .operations = operations,
+                          .process = hr_process_new(job->executable, plan->experiment->timeout_ns),
+                          .sample = hr_sample_new(round)};
+    hr_process *process = &attempt.process;
+    process->placement = job->placement;
+    process->footprint = benchmark->kind == HR_KIND_COMMAND ? hr_footprint_new() : NULL;
+    if (benchmark->program) {
+        process->directory = plan->directory;
+        add_own_words(process, job, benchmark->program);
+    }
+    if (plan->is_of_build) {
+        /* A copied build still names the original's libraries in its run path. */
+        g_autofree char *folders = g_strdup_printf("%s/lib:%s", plan->directory, plan->directory);
+        hr_process_prepend_path(process, "LD_LIBRARY_PATH", folders);
+    }
+    return attempt;
+}
+
+static bool is_jvm(const hr_job *job) {
+    const hr_benchmark *benchmark = job->combination->benchmark;
+    if (benchmark->kind != HR_KIND_COMMAND) {
+        return job->combination->strategy.is_jvm;
+    }
+    return benchmark->program->jvm == HR_JVM_IF_JAVA ? g_str_has_suffix(job->executable, "/java")
+                                                     : benchmark->program->jvm == HR_JVM_YES;
+}
+
+static void record_settings(const hr_job *job, const hr_cgroup_settings *set, hr_pairs *effective) {
+    if (job->limits.cpu_request_millicpus) {
+        hr_pairs_printf(effective, "cpu_request",
+                        set->cpu_weight ? "weight %" PRIu64 : "%" PRIu64 " shares",
+                        set->cpu_weight ? set->cpu_weight : set->cpu_shares);
+    }
+    if (set->cpu_quota_us && set->cpu_period_us) {
+        hr_pairs_printf(effective, "cpu_limit", "%.6gm",
+                        (double)set->cpu_quota_us * 1000 / (double)set->cpu_period_us);
+        hr_pairs_printf(effective, "cpu_period", "%" PRIu64 "us", set->cpu_period_us);
+    }
+    if (set->memory_limit_bytes) {
+        hr_pairs_printf(effective, "memory_limit", "%" PRIu64, set->memory_limit_bytes);
+    }
+    if (job->neighbour) {
+        hr_pairs_set(effective, "neighbour", job->neighbour);
+    }
+}
+
+static void record_usage(const hr_job *job, const hr_cgroup_usage *usage, hr_sample *sample) {
+    const bool has_quota = job->limits.cpu_limit_millicpus;
+    const struct {
+        const char *name; /* of a metric, or else of a fact */
+        int64_t value;
+    } counters[] = {
+        {"throttled", has_quota ? usage->throttled_ns : HR_CGROUP_UNMEASURED},
+        {"periods", has_quota ? usage->periods : HR_CGROUP_UNMEASURED},
+        {"throttled_periods", has_quota ? usage->throttled_periods : HR_CGROUP_UNMEASURED},
+        {"cpu_pressure", usage->cpu_pressure_ns},
+        {"memory_pressure", usage->memory_pressure_ns},
+        {"cgroup_peak", usage->memory_peak_bytes},
+        {"oom_kills", usage->oom_kills},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
+        const hr_metric *metric = hr_metric_find(counters[i].name);
+        if (counters[i].value == HR_CGROUP_UNMEASURED) {
+            continue;
+        }
+        if (metric) {
+            hr_sample_set(sample, metric, (double)counters[i].value);
+        } else {
+            hr_pairs_printf(&sample->effective, counters[i].name, "%" PRId64, counters[i].value);
+        }
+    }
+}
+
+static bool blame_memory(hr_attempt *attempt, const hr_cgroup_usage *usage) {
+    const hr_process *process = &attempt->process;
+    uint64_t limit = attempt->job->limits.memory_limit_bytes;
+    g_autofree char *size =
+        hr_format_quantity(limit ? (double)limit : (double)usage->memory_peak_bytes, HR_UNIT_BYTES);
+    if (process->footprint && process->has_result) {
+        attempt->sample->timeline =
+            hr_footprint_timeline(process->footprint, process->result.start_ns);
+    }
+    return hr_process_blame(process, attempt->job->cell, HR_CELL_OOM,
+                            limit ? "the kernel killed it at its memory limit of %s"
+                                  : "the kernel killed it at %s, when memory ran out",
+                            size);
+}
+
+/* With no `proof`, the sample itself has said which allocator it had. */
+static bool prove_allocator(hr_attempt *attempt, const hr_mailbox *proof) {
+    const char *library = attempt->job->allocator;
+    hr_pairs *effective = &attempt->sample->effective;
+    g_autoptr(GError) error = NULL;
+    size_t length = 0;
+    g_autofree char *served = proof ? hr_mailbox_read(proof, &length, &error)
+                                    : g_strdup(hr_pairs_get(effective, "allocator"));
+    if (error || !hr_allocator_verify(library, served, &error)) {
+        return hr_attempt_fail(attempt, error);
+    }
+    if (proof) {
+        hr_pairs_set(effective, "allocator", library);
+    }
+    return true;
+}
+
+/* Returns whether the cell is still ok. */
+static bool interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mailbox *proof) {
+    const hr_job *job = attempt->job;
+    const hr_process *process = &attempt->process;
+    hr_sample *sample = attempt->sample;
+    bool is_sample = attempt->operations;
+    hr_cgroup_usage usage;
+    hr_cgroup_read_usage(process->group, &usage);
+    record_settings(job, hr_cgroup_get_settings(process->group), &sample->effective);
+    record_usage(job, &usage, sample);
+    if (usage.oom_kills > 0) {
+        return blame_memory(attempt, &usage);
+    }
+    if (!hr_process_succeeded(process, job->cell)) {
+        return false;
+    }
+    hr_sample_set(sample, hr_metric_find("peak_rss"), (double)process->result.peak_rss_bytes);
+    if (!driver->read(attempt)) {
+        return false;
+    }
+    hr_pairs_printf(&sample->effective, "operations", "%" PRIu64, attempt->operations);
+    if (process->affinity) {
+        hr_pairs_set(&sample->effective, "affinity", process->affinity);
+    }
+    return !job->allocator || !is_sample || prove_allocator(attempt, proof);
+}
+
+static bool run_in_group(hr_rig *rig, hr_attempt *attempt, GError **error) {
+    const hr_job *job = attempt->job;
+    const hr_driver *driver = drivers[job->combination->benchmark->kind];
+    g_auto(hr_mailbox) probe = {0};
+    hr_mailbox *proof = driver->reports_allocator ? NULL : &probe;
+    if (job->allocator) {
+        hr_allocator_preload(job->allocator, &attempt->process, proof);
+    }
+    driver->ask(attempt);
+    hr_neighbour neighbour = {0};
+    bool ran = (!job->neighbour || hr_neighbour_start(&neighbour, rig->cgroups, job->neighbour,
+                                                      job->placement, error)) &&
+               hr_process_run(&attempt->process, error);
+    ran = hr_neighbour_stop(&neighbour, ran ? error : NULL) && ran;
+    if (ran) {
+        interpret(attempt, driver, proof);
+    }
+    return ran;
+}
+
+static bool run_attempt(hr_rig *rig, hr_attempt *attempt, GError **error) {
+    if (is_jvm(attempt->job)) {
+        attempt->jvm_log = hr_jvm_log_new(error);
+        if (!attempt->jvm_log) {
+            return false;
+        }
+    }
+    hr_cgroup *group = hr_cgroup_create(rig->cgroups, &attempt->job->limits, error);
+    if (!group) {
+        return false;
+    }
+    attempt->process.group = group;
+    bool ran = run_in_group(rig, attempt, error);
+    return hr_cgroup_remove(group, ran ? error : NULL) && ran;
+}
+
+bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
+    g_auto(hr_attempt) attempt = new_attempt(job, 0, 0);
+    bool ran = run_attempt(rig, &attempt, error);
+    job->cell->operations = ran && job->cell->status == HR_CELL_OK ? attempt.operations : 0;
+    return ran;
+}
+
+bool hr_rig_sample(hr_rig *rig, hr_job *job, uint64_t operations, int round, bool with_timeline,
+                   hr_sample **sample, GError **error) {
+    g_auto(hr_attempt) attempt = new_attempt(job, operations, round);
+    attempt.with_timeline = with_timeline;
+    bool ran = run_attempt(rig, &attempt, error);
+    hr_cell_status status = job->cell->status;
+    bool tells = status == HR_CELL_OK || (status == HR_CELL_OOM && attempt.sample->timeline);
+    *sample = ran && tells ? g_steal_pointer(&attempt.sample) : NULL;
+    return ran;
+}

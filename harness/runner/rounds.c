@@ -1,0 +1,155 @@
+#include "runner/rounds.h"
+
+#include "runner/progress.h"
+
+enum { CALIBRATION = -1, START_UP_NS = 3000000 };
+
+typedef struct {
+    hr_job *job;
+    double left_ns; /* what its remaining steps will take, going by its last */
+} task;
+
+typedef struct {
+    hr_rig *rig;
+    hr_store *store;
+    const hr_run *run;
+    int rounds;
+    task *tasks;
+    unsigned count;
+    double left_ns;
+    hr_progress progress;
+} session;
+
+double hr_job_least_cost_ns(const hr_job *job) {
+    bool is_timed = job->combination->benchmark->kind != HR_KIND_COMMAND;
+    return (double)(MAX(is_timed ? job->target_ns : 0, job->least_ns) + START_UP_NS);
+}
+
+/* The round that the cell takes part in next. */
+static int next_round(const session *self, const hr_cell *cell) {
+    if (cell->status != HR_CELL_OK) {
+        return self->rounds;
+    }
+    return cell->operations ? (int)cell->sample_count : CALIBRATION;
+}
+
+static void estimate(session *self, task *each, double cost_ns) {
+    double left_ns = cost_ns * MAX(self->rounds - next_round(self, each->job->cell), 0);
+    self->left_ns += left_ns - each->left_ns;
+    each->left_ns = left_ns;
+}
+
+static bool take_step(session *self, hr_job *job, int round, GError **error) {
+    hr_cell *cell = job->cell;
+    if (round == CALIBRATION) {
+        return hr_rig_calibrate(self->rig, job, error) &&
+               hr_store_update_cell(self->store, cell, error);
+    }
+    g_autoptr(hr_sample) sample = NULL;
+    /* The status goes first, so that a kill in between cannot pass a failed sample off as good. */
+    return hr_rig_sample(self->rig, job, cell->operations, round, round == 0, &sample, error) &&
+           (cell->status == HR_CELL_OK || hr_store_update_cell(self->store, cell, error)) &&
+           (!sample || hr_store_add_sample(self->store, cell, sample, error));
+}
+
+/* Each round's order follows from the seed alone, so a resumed run keeps it. */
+static unsigned *shuffled(unsigned count, uint64_t seed, int round) {
+    const guint32 words[] = {(guint32)seed, (guint32)(seed >> 32), (guint32)round};
+    g_autoptr(GRand) random = g_rand_new_with_seed_array(words, G_N_ELEMENTS(words));
+    unsigned *order = g_new0(unsigned, count);
+    for (unsigned i = 0; i < count; i++) {
+        unsigned other = (unsigned)g_rand_int_range(random, 0, (gint32)i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+static bool take_round(session *self, int round, GError **error) {
+    enum { MOST_LINES = 20 };
+    g_autofree unsigned *order = shuffled(self->count, self->run->seed, round);
+    g_autofree char *stage = round == CALIBRATION
+                                 ? g_strdup("calibrating")
+                                 : g_strdup_printf("round %d of %d", round + 1, self->rounds);
+    bool is_new_stage = round % (self->rounds / MOST_LINES + 1) <= 0;
+    for (unsigned i = 0; i < self->count; i++) {
+        task *each = &self->tasks[order[i]];
+        const hr_cell *cell = each->job->cell;
+        if (next_round(self, cell) != round) {
+            continue;
+        }
+        g_autofree char *title = hr_cell_title(cell);
+        hr_progress_show(&self->progress, stage, is_new_stage, title, self->left_ns);
+        is_new_stage = false;
+        int64_t started_us = g_get_monotonic_time();
+        if (!take_step(self, each->job, round, error)) {
+            return false;
+        }
+        estimate(self, each, (double)(g_get_monotonic_time() - started_us) * 1000);
+        if (cell->status != HR_CELL_OK) {
+            hr_progress_clear(&self->progress);
+            hr_note("%s: %s", title, hr_cell_status_name(cell->status));
+        }
+    }
+    return true;
+}
+
+bool hr_rounds_measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GError **error) {
+    g_autofree task *tasks = g_new0(task, plan->jobs->len);
+    session self = {.rig = rig,
+                    .store = store,
+                    .run = run,
+                    .rounds = (int)plan->experiment->samples,
+                    .tasks = tasks,
+                    .count = plan->jobs->len,
+                    .progress = hr_progress_start()};
+    for (unsigned i = 0; i < self.count; i++) {
+        tasks[i].job = plan->jobs->pdata[i];
+        estimate(&self, &tasks[i], hr_job_least_cost_ns(tasks[i].job));
+    }
+    bool measured = true;
+    for (int round = CALIBRATION; measured && round < self.rounds; round++) {
+        measured = take_round(&self, round, error);
+    }
+    hr_progress_clear(&self.progress);
+    return measured && hr_store_finish_run(store, run, error);
+}
+
+/* Swaps the job's cell for the stored one. */
+static bool adopt_cell(hr_job *job, hr_cell **stored, GError **error) {
+    g_autofree char *then = hr_pairs_text(&(*stored)->asked);
+    g_autofree char *now = hr_pairs_text(&job->cell->asked);
+    if ((*stored)->status == HR_CELL_OK &&
+        (job->cell->status != HR_CELL_OK || !g_str_equal(then, now))) {
+        g_autofree char *title = hr_cell_title(job->cell);
+        return hr_bad_input(error, "cannot resume: %s was measured with %s, but now: %s", title,
+                            then, job->cell->message ? job->cell->message : now);
+    }
+    hr_cell *fresh = job->cell;
+    job->cell = *stored;
+    *stored = fresh;
+    return true;
+}
+
+hr_run *hr_rounds_resume(hr_store *store, hr_plan *plan, const hr_run *like, GError **error) {
+    g_autoptr(hr_run) run = hr_store_resume_run(store, like, error);
+    g_autoptr(GPtrArray) cells = run ? hr_store_load_cells(store, run, error) : NULL;
+    if (!cells) {
+        return NULL;
+    }
+    if (cells->len != plan->jobs->len ||
+        g_strcmp0(hr_pairs_get(&run->facts, HR_BUILD_ID_FACT),
+                  hr_pairs_get(&like->facts, HR_BUILD_ID_FACT)) != 0) {
+        hr_bad_input(error,
+                     "cannot resume: the programs have changed since the run began, so their "
+                     "samples would not be comparable; leave out --resume to start again");
+        return NULL;
+    }
+    /* The plans are equal, so the cells are in the same order. */
+    for (unsigned i = 0; i < cells->len; i++) {
+        if (!adopt_cell(plan->jobs->pdata[i], (hr_cell **)&cells->pdata[i], error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&run);
+}

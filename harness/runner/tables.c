@@ -1,0 +1,109 @@
+#include "runner/tables.h"
+
+#include "runner/rounds.h"
+#include "support/units.h"
+
+#include <math.h>
+
+/* Starts a table with the columns `benchmark`, each axis that the cells have, and `status`. */
+static hr_table *new_cell_table(const GPtrArray *cells, GPtrArray *axes) {
+    hr_table *table = hr_table_new("benchmark", NULL);
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_pairs *own = &((const hr_cell *)cells->pdata[i])->axes;
+        for (size_t a = 0; a < own->count; a++) {
+            if (!g_ptr_array_find_with_equal_func(axes, own->items[a].name, g_str_equal, NULL)) {
+                g_ptr_array_add(axes, own->items[a].name);
+                hr_table_add_column(table, own->items[a].name);
+            }
+        }
+    }
+    hr_table_add_column(table, "status");
+    return table;
+}
+
+static void start_row(hr_table *table, const hr_cell *cell, const GPtrArray *axes, const char *ok) {
+    hr_table_add_text(table, cell->benchmark);
+    for (unsigned a = 0; a < axes->len; a++) {
+        hr_table_add_text(table, hr_pairs_get(&cell->axes, axes->pdata[a]));
+    }
+    hr_table_add_text(table, cell->status == HR_CELL_OK ? ok : hr_cell_status_name(cell->status));
+}
+
+static double median_of(const hr_cell *cell, const char *metric) {
+    const hr_figure *figure = hr_cell_figure(cell, metric);
+    return figure ? figure->median : NAN;
+}
+
+/* From hr_cell_key to the double that one of its samples measured for. */
+static GHashTable *earlier_spans(const char *directory) {
+    GHashTable *spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_READ, NULL);
+    g_autoptr(hr_run) run = store ? hr_store_find_run(store, NULL, NULL) : NULL;
+    g_autoptr(hr_summary) summary = run ? hr_summary_load(store, run, NULL) : NULL;
+    for (unsigned i = 0; summary && i < summary->cells->len; i++) {
+        const hr_cell *cell = summary->cells->pdata[i];
+        double ns = median_of(cell, "time") * (double)cell->operations;
+        g_hash_table_insert(spans, hr_cell_key(cell), g_memdup2(&ns, sizeof ns));
+    }
+    return spans;
+}
+
+hr_table *hr_plan_table(const hr_plan *plan, const char *directory, double *total_ns) {
+    g_autoptr(GHashTable) spans = earlier_spans(directory);
+    g_autoptr(GPtrArray) cells = hr_plan_cells(plan);
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
+    hr_table *table = new_cell_table(cells, axes);
+    hr_table_add_column(table, "cpus");
+    hr_table_add_column(table, "estimate");
+    *total_ns = 0;
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const hr_job *job = plan->jobs->pdata[i];
+        g_autofree char *key = hr_cell_key(job->cell);
+        const double *earlier = g_hash_table_lookup(spans, key);
+        double ns = fmax(hr_job_least_cost_ns(job), earlier ? *earlier : 0) *
+                    (plan->experiment->samples + 1);
+        bool will_run = job->cell->status == HR_CELL_OK;
+        start_row(table, job->cell, axes, "planned");
+        hr_table_add_text(table, hr_pairs_get(&job->cell->asked, "affinity"));
+        hr_table_add_quantity(table, will_run ? ns : NAN, HR_UNIT_NS);
+        *total_ns += will_run ? ns : 0;
+    }
+    return table;
+}
+
+/* Half the width of the 95% interval, relative to the median. */
+static void add_margin(hr_table *table, const hr_figure *time) {
+    if (time && !isnan(time->ci_low) && time->median > 0) {
+        hr_table_add_printf(table, "±%.1f%%", 50 * (time->ci_high - time->ci_low) / time->median);
+    } else {
+        hr_table_add_text(table, NULL);
+    }
+}
+
+hr_table *hr_closing_table(const hr_summary *summary) {
+    static const char *const leading[] = {"pause_p99", "pause_max", "request_p99", "throttled",
+                                          "peak_rss"};
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    hr_table *table = new_cell_table(summary->cells, axes);
+    hr_table_add_column(table, "time");
+    hr_table_add_column(table, "95%");
+    for (size_t i = 0; i < G_N_ELEMENTS(leading); i++) {
+        const hr_metric *metric = hr_metric_find(leading[i]);
+        if (g_ptr_array_find(summary->metrics, metric, NULL)) {
+            g_ptr_array_add(metrics, (void *)metric);
+            hr_table_add_column(table, metric->name);
+        }
+    }
+    for (unsigned i = 0; i < summary->cells->len; i++) {
+        const hr_cell *cell = summary->cells->pdata[i];
+        start_row(table, cell, axes, "ok");
+        hr_table_add_quantity(table, median_of(cell, "time"), HR_UNIT_NS);
+        add_margin(table, hr_cell_figure(cell, "time"));
+        for (unsigned m = 0; m < metrics->len; m++) {
+            const hr_metric *metric = metrics->pdata[m];
+            hr_table_add_quantity(table, median_of(cell, metric->name), metric->unit);
+        }
+    }
+    return table;
+}
