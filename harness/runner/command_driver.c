@@ -24,12 +24,12 @@ static bool read_run(hr_attempt *attempt) {
     const hr_supervision *result = &attempt->process.result;
     const hr_footprint *footprint = attempt->process.footprint;
     hr_sample *sample = attempt->sample;
-    hr_span span = {result->start_ns, result->end_ns};
+    hr_time_span span = {result->start_ns, result->end_ns};
     double runs = (double)result->runs;
     attempt->operations = result->runs;
-    hr_sample_set(sample, hr_metric_find("time"), (double)hr_span_ns(span) / runs);
+    hr_sample_set(sample, hr_metric_find("time"), (double)hr_time_span_ns(span) / runs);
     hr_sample_set(sample, hr_metric_find("cpu_time"), (double)result->cpu_ns / runs);
-    hr_sample_set(sample, hr_metric_find("throughput"), runs * 1e9 / (double)hr_span_ns(span));
+    hr_sample_set(sample, hr_metric_find("throughput"), runs * 1e9 / (double)hr_time_span_ns(span));
     hr_sample_set(sample, hr_metric_find("peak_rss"),
                   (double)MAX(result->peak_rss_bytes, hr_footprint_peak_bytes(footprint)));
     if (attempt->with_timeline) {

@@ -39,7 +39,7 @@ static const struct {
 };
 
 typedef struct {
-    hr_span measured;
+    hr_time_span measured;
     GArray *stops;         /* hr_thread_pause of thread 0, each standing for all threads */
     GArray *stalls;        /* hr_thread_pause */
     GArray *reaches;       /* double: times to safepoint */
@@ -91,8 +91,8 @@ static void find_events(events *self, const char *text) {
 }
 
 static int longest_first(const void *left, const void *right) {
-    uint64_t a = hr_span_ns(((const hr_thread_pause *)left)->span);
-    uint64_t b = hr_span_ns(((const hr_thread_pause *)right)->span);
+    uint64_t a = hr_time_span_ns(((const hr_thread_pause *)left)->span);
+    uint64_t b = hr_time_span_ns(((const hr_thread_pause *)right)->span);
     return (a < b) - (a > b);
 }
 
@@ -113,11 +113,11 @@ static void add_to_timeline(json_object *timeline, GArray *pauses, uint64_t star
         hr_json_set_number(entry, "thread", pause->thread);
         hr_json_set_text(entry, "kind", pause->kind);
         hr_json_set_number(entry, "start_ns", (double)(pause->span.start_ns - start_ns));
-        hr_json_set_number(entry, "duration_ns", (double)hr_span_ns(pause->span));
+        hr_json_set_number(entry, "duration_ns", (double)hr_time_span_ns(pause->span));
     }
 }
 
-static void summarise(GArray *pauses, hr_span measured, unsigned threads, hr_sample *sample) {
+static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, hr_sample *sample) {
     static const struct {
         const char *metric;
         uint64_t ns;
@@ -126,12 +126,13 @@ static void summarise(GArray *pauses, hr_span measured, unsigned threads, hr_sam
     size_t count = pauses->len ? hr_pauses_merge(list, pauses->len, measured) : 0;
     g_autofree double *durations = g_new(double, count + 1);
     for (size_t i = 0; i < count; i++) {
-        durations[i] = (double)hr_span_ns(list[i].span);
+        durations[i] = (double)hr_time_span_ns(list[i].span);
     }
     hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
     hr_sample_set(sample, hr_metric_find("paused_share"),
                   hr_pauses_share(list, count, measured, threads));
-    for (size_t i = 0; i < G_N_ELEMENTS(windows) && windows[i].ns <= hr_span_ns(measured); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(windows) && windows[i].ns <= hr_time_span_ns(measured);
+         i++) {
         hr_sample_set(sample, hr_metric_find(windows[i].metric),
                       hr_pauses_minimum_utilisation(list, count, windows[i].ns));
     }
@@ -141,7 +142,8 @@ static void summarise(GArray *pauses, hr_span measured, unsigned threads, hr_sam
     }
 }
 
-void hr_jvm_log_parse(const char *text, hr_span measured, unsigned threads, hr_sample *sample) {
+void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
+                      hr_sample *sample) {
     g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
     g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
     g_autoptr(GArray) reaches = g_array_sized_new(FALSE, FALSE, sizeof(double), 1);
@@ -159,7 +161,8 @@ void hr_jvm_log_parse(const char *text, hr_span measured, unsigned threads, hr_s
     summarise(pauses, measured, threads, sample);
 }
 
-void hr_jvm_log_read(const hr_jvm_log *log, hr_span measured, unsigned threads, hr_sample *sample) {
+void hr_jvm_log_read(const hr_jvm_log *log, hr_time_span measured, unsigned threads,
+                     hr_sample *sample) {
     g_auto(GStrv) names = hr_folder_names(log->folder);
     g_autoptr(GString) all = g_string_new(NULL);
     for (char **name = names; *name; name++) {

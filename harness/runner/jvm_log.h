@@ -2,7 +2,12 @@
 #ifndef HR_RUNNER_JVM_LOG_H
 #define HR_RUNNER_JVM_LOG_H
 
+/* The statistics have an hr_interval too. */
+#define hr_interval hr_time_span
+#define hr_interval_ns hr_time_span_ns
 #include "bench/pauses.h"
+#undef hr_interval
+#undef hr_interval_ns
 #include "store/records.h"
 
 /* A temporary folder that takes one log for each JVM of a sample. */
@@ -18,9 +23,10 @@ const char *hr_jvm_log_option(const hr_jvm_log *log);
 /* Gives `sample` what the logs hold for the `measured` span: its pauses, times to safepoint, paused
  * share and utilisation, and the pauses of its timeline if it has one. A safepoint stops each of
  * `threads` threads, and a stall only its own. Nothing is added if no JVM wrote a log. */
-void hr_jvm_log_read(const hr_jvm_log *log, hr_span measured, unsigned threads, hr_sample *sample);
+void hr_jvm_log_read(const hr_jvm_log *log, hr_time_span measured, unsigned threads,
+                     hr_sample *sample);
 
 /* The same for the text of a log. */
-void hr_jvm_log_parse(const char *text, hr_span measured, unsigned threads, hr_sample *sample);
+void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads, hr_sample *sample);
 
 #endif

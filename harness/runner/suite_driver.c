@@ -107,7 +107,7 @@ static bool read_sample(hr_attempt *attempt, json_object *reply, GError **error)
         hr_pairs_printf(&sample->effective, "threads", "%.0f", threads);
     }
     if (attempt->jvm_log && is_count(start_ns) && is_count(end_ns - start_ns)) {
-        hr_jvm_log_read(attempt->jvm_log, (hr_span){(uint64_t)start_ns, (uint64_t)end_ns},
+        hr_jvm_log_read(attempt->jvm_log, (hr_time_span){(uint64_t)start_ns, (uint64_t)end_ns},
                         is_count(threads) ? (unsigned)MIN(threads, G_MAXUINT) : 1, sample);
     }
     return true;
