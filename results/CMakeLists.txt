@@ -7,7 +7,5 @@ hr_product(hr_results)
 
 if(HEAPRIG_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*_test.c)
-  if(tests)
-  hr_add_test(results_test SOURCES ${tests} LIBRARIES hr_results PkgConfig::SQLITE)
-  endif()
+  hr_add_test(results_test SOURCES ${tests} tests/support.c LIBRARIES hr_results PkgConfig::SQLITE)
 endif()

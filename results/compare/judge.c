@@ -13,6 +13,32 @@ double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool ce
     return cell_has_time && metric == hr_metric_find("throughput") ? 0 : metric->threshold;
 }
 
+GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
+                       const GPtrArray *candidate) {
+    g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < baseline->len; i++) {
+        g_hash_table_insert(indexes, hr_cell_key(baseline->pdata[i]), GUINT_TO_POINTER(i));
+    }
+    GArray *matches = g_array_new(FALSE, FALSE, sizeof(hr_match));
+    g_autofree bool *matched = g_new0(bool, baseline->len);
+    for (guint i = 0; i < candidate->len; i++) {
+        g_autofree char *key = hr_cell_key(candidate->pdata[i]);
+        void *index = NULL;
+        if (g_hash_table_lookup_extended(indexes, key, NULL, &index)) {
+            matched[GPOINTER_TO_UINT(index)] = true;
+            g_array_append_vals(matches, &(hr_match){GPOINTER_TO_UINT(index), i}, 1);
+        } else {
+            g_ptr_array_add(comparison->added, hr_cell_title(candidate->pdata[i]));
+        }
+    }
+    for (guint i = 0; i < baseline->len; i++) {
+        if (!matched[i]) {
+            g_ptr_array_add(comparison->removed, hr_cell_title(baseline->pdata[i]));
+        }
+    }
+    return matches;
+}
+
 static hr_verdict status_verdict(hr_cell_status baseline, hr_cell_status candidate) {
     if (baseline == HR_CELL_SKIPPED || candidate == HR_CELL_SKIPPED) {
         return HR_VERDICT_UNDECIDED;

@@ -11,6 +11,15 @@
  * judged. Throughput only restates time, so by default it is not judged in a cell that has one. */
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
 
+typedef struct {
+    guint baseline, candidate;
+} hr_match;
+
+/* Returns the indexes (hr_match) of the cells (hr_cell) that both sides have, in the candidate's
+ * order, and lists the others as added or removed. */
+GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
+                       const GPtrArray *candidate);
+
 /* Judges the statuses of one cell on two sides. Returns true, and adds nothing, if both are ok. */
 bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const hr_cell *candidate);
 

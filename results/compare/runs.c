@@ -177,32 +177,18 @@ static void note_margins(const comparer *with) {
 void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
                      const hr_summary *candidate, const hr_history *history) {
     note_run_differences(comparison, baseline->run, candidate->run);
-    g_autoptr(GHashTable) unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t tests = 1;
     for (guint i = 0; i < baseline->cells->len; i++) {
-        hr_cell *cell = baseline->cells->pdata[i];
-        g_hash_table_insert(unmatched, hr_cell_key(cell), cell);
-        tests += cell->figures->len;
+        tests += ((const hr_cell *)baseline->cells->pdata[i])->figures->len;
     }
     g_autoptr(GHashTable) series = index_series(history, baseline->run, candidate->run);
     comparer with = {
         comparison, &candidate->run->thresholds, series, HR_FALSE_ALARM_RATE / (double)tests, 0, 0};
-    for (guint i = 0; i < candidate->cells->len; i++) {
-        const hr_cell *cell = candidate->cells->pdata[i];
-        g_autofree char *key = hr_cell_key(cell);
-        const hr_cell *earlier = g_hash_table_lookup(unmatched, key);
-        g_hash_table_remove(unmatched, key);
-        if (earlier) {
-            judge_cell(&with, earlier, cell);
-        } else {
-            g_ptr_array_add(comparison->added, hr_cell_title(cell));
-        }
-    }
-    for (guint i = 0; i < baseline->cells->len; i++) {
-        g_autofree char *key = hr_cell_key(baseline->cells->pdata[i]);
-        if (g_hash_table_contains(unmatched, key)) {
-            g_ptr_array_add(comparison->removed, hr_cell_title(baseline->cells->pdata[i]));
-        }
+    g_autoptr(GArray) matches = hr_match_cells(comparison, baseline->cells, candidate->cells);
+    for (guint i = 0; i < matches->len; i++) {
+        const hr_match *match = &g_array_index(matches, hr_match, i);
+        judge_cell(&with, baseline->cells->pdata[match->baseline],
+                   candidate->cells->pdata[match->candidate]);
     }
     note_margins(&with);
     hr_comparison_conclude(comparison);

@@ -3,7 +3,9 @@
 #include "support/text.h"
 #include "support/units.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
 
 /* People are spared longer lists of unchanged rows; a pull request's comment holds 64 KiB. */
 enum { MOST_UNCHANGED_IN_TEXT = 60, MOST_UNCHANGED_IN_MARKDOWN = 200 };
@@ -238,18 +240,65 @@ static void render_junit(const hr_comparison *comparison, GString *out) {
     g_string_append(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }
 
+/* ---- Delivery ---- */
+
+static const struct {
+    const char *name;
+    const char *extension;
+    void (*render)(const hr_comparison *, GString *);
+} formats[] = {
+    {"text", ".txt", render_text},   {"json", ".json", render_json},
+    {"csv", ".csv", render_csv},     {"markdown", ".md", render_markdown},
+    {"junit", ".xml", render_junit},
+};
+
 void hr_comparison_render(const hr_comparison *comparison, const char *format, GString *out) {
-    static const struct {
-        const char *name;
-        void (*render)(const hr_comparison *, GString *);
-    } renderers[] = {{"text", render_text},
-                     {"json", render_json},
-                     {"csv", render_csv},
-                     {"markdown", render_markdown},
-                     {"junit", render_junit}};
-    for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++) {
-        if (g_str_equal(format, renderers[i].name)) {
-            renderers[i].render(comparison, out);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(format, formats[i].name)) {
+            formats[i].render(comparison, out);
         }
     }
+}
+
+static const char *format_of(const char *path) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_has_suffix(path, formats[i].extension)) {
+            return formats[i].name;
+        }
+    }
+    return NULL;
+}
+
+bool hr_comparison_check_paths(char *const *paths, GError **error) {
+    for (; paths && *paths; paths++) {
+        g_autofree char *folder = g_path_get_dirname(*paths);
+        if (!format_of(*paths)) {
+            return hr_bad_input(error, "--save %s: end the name in .md, .xml, .json, .csv or .txt",
+                                *paths);
+        }
+        if (g_mkdir_with_parents(folder, 0777) != 0) {
+            return hr_bad_input(error, "--save %s: %s", *paths, g_strerror(errno));
+        }
+    }
+    return true;
+}
+
+hr_exit_status hr_comparison_deliver(const hr_comparison *comparison, const char *format,
+                                     char *const *paths) {
+    hr_exit_status status = hr_comparison_exit_status(comparison);
+    g_autoptr(GString) out = g_string_new(NULL);
+    hr_comparison_render(comparison, format, out);
+    fputs(out->str, stdout);
+    for (guint i = 0; g_str_equal(format, "csv") && i < comparison->notes->len; i++) {
+        hr_note("%s", (const char *)comparison->notes->pdata[i]);
+    }
+    for (; paths && *paths; paths++) {
+        g_autoptr(GError) error = NULL;
+        hr_comparison_render(comparison, format_of(*paths), g_string_truncate(out, 0));
+        if (!g_file_set_contents(*paths, out->str, (gssize)out->len, &error)) {
+            hr_note("%s", error->message);
+            status = status == HR_EXIT_REGRESSION ? status : HR_EXIT_CANNOT_MEASURE;
+        }
+    }
+    return status;
 }

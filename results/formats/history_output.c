@@ -88,12 +88,10 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
     if (with_machines) {
         hr_table_add_column(table, "machine");
     }
-    size_t open = 0;
     for (guint s = 0; s < history->series->len; s++) {
         const hr_series *series = history->series->pdata[s];
         for (guint i = 0; i < series->changes->len; i++) {
             const hr_change *change = &g_array_index(series->changes, hr_change, i);
-            open += hr_change_is_open(change);
             add_change_row(table, history, series, change);
             if (with_machines) {
                 g_autofree char *machine = machine_of(history, series);
@@ -106,6 +104,7 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
         hr_table_render(table, format, out);
     }
     if (for_people) {
+        size_t open = hr_history_count_open(history);
         g_string_append_printf(out, "%s%zu change%s in %u series; %zu open regression%s\n",
                                changes > 0 ? "\n" : "", changes, changes == 1 ? "" : "s",
                                history->series->len, open, open == 1 ? "" : "s");

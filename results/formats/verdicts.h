@@ -11,6 +11,22 @@
 /* `format` is one of HR_COMPARISON_FORMATS. */
 void hr_comparison_render(const hr_comparison *comparison, const char *format, GString *out);
 
+/* A row for a GOptionEntry table that collects the `paths` below. */
+// clang-format off
+#define HR_SAVE_OPTION(paths)                                                                      \
+    {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(paths),                                          \
+     "Also write the verdicts to a .md, .xml (JUnit), .json, .csv or .txt file; may be repeated",  \
+     "FILE"}
+// clang-format on
+
+/* Checks, before any work is done, that each path names a format, and makes its folder. */
+bool hr_comparison_check_paths(char *const *paths, GError **error);
+
+/* Prints the comparison, writes it to each of `paths` (may be NULL), and returns the exit status.
+ */
+hr_exit_status hr_comparison_deliver(const hr_comparison *comparison, const char *format,
+                                     char *const *paths);
+
 void hr_history_render(const hr_history *history, hr_format format, GString *out);
 
 /* "regression", "improvement", "accepted", "recovered" or "suspected". */

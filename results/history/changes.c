@@ -135,7 +135,7 @@ static hr_change make_change(const search *in, size_t index, size_t last_index, 
                        .last_index = last_index,
                        .before = before,
                        .after = after,
-                       .ratio = after / before,
+                       .ratio = before > 0 ? after / before : 1 + (after - before) / fabs(before),
                        .regression = better != HR_BETTER_NEITHER &&
                                      (after > before) == (better == HR_BETTER_LOWER),
                        .confirmed = true};

@@ -33,6 +33,9 @@ hr_history *hr_history_read_values(const char *path, hr_better better, double th
 void hr_history_free(hr_history *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_history, hr_history_free)
 
+/* How many changes are open regressions. */
+size_t hr_history_count_open(const hr_history *history);
+
 const hr_run *hr_history_run_at(const hr_history *history, const hr_series *series, size_t index);
 
 /* "3f2a1c9..8be04d1": the commits, or else the runs, on both sides of it. The caller frees it. */

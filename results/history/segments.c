@@ -8,11 +8,13 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { RAMP_GRID = 16, MOST_FREEDOM = 100 };
+enum { SHORTEST_RAMP = 10, RAMP_GRID = 16, MOST_FREEDOM = 100 };
 
 /* How much less error makes a single stair a ramp, and how much more a further stair may add. */
 static const double ramp_must_save = 14;
 static const double joining_may_cost = 4;
+/* What a stair must save over a straight line through it, to be a step on any slope. */
+static const double step_must_save = 16;
 
 /* Over the points before an index. */
 typedef struct {
@@ -145,21 +147,37 @@ static bool rises_at(const series *of, const size_t *edge) {
     return mean(of, edge[0], edge[1]) > mean(of, edge[-1], edge[0]);
 }
 
+static bool is_sharp(const series *of, const size_t *edge) {
+    size_t reach = MIN(edge[0] - edge[-1], edge[1] - edge[0]);
+    size_t from = *edge - reach;
+    size_t to = *edge + reach;
+    double n = 2 * (double)reach;
+    double with_line =
+        of->up_to[to].moments - of->up_to[from].moments - ((double)*edge - 0.5) * sum(of, from, to);
+    double with_step = (sum(of, *edge, to) - sum(of, from, *edge)) / 2;
+    double overlap = (n * n / 8) / (n * (n * n - 1) / 12);
+    return pow(with_step - overlap * with_line, 2) / (n / 4 - overlap * n * n / 8) > step_must_save;
+}
+
 /* Makes one move of the stair at `edge` and of as many of the `later` ones as lie on a ramp with
  * it. Returns how many stairs it took. */
 static size_t take_stairs(const series *of, const size_t *edge, size_t later, hr_move *move) {
     *move = (hr_move){.first = edge[0], .last = edge[0], .from = edge[-1], .to = edge[1]};
     double stair_error = fit_move(of, move);
+    if (is_sharp(of, edge)) {
+        return 1;
+    }
     hr_move ramp;
     double excess = fit_ramp(of, edge[-1], edge[1], &ramp) - stair_error;
-    if (excess < -ramp_must_save) {
+    if (excess < -ramp_must_save && ramp.last - ramp.first >= SHORTEST_RAMP) {
         *move = ramp;
     }
     size_t taken = 1;
     for (; taken <= later && rises_at(of, edge + taken) == rises_at(of, edge); taken++) {
         stair_error += level_error(of, edge[taken], edge[taken + 1]);
         double joined = fit_ramp(of, edge[-1], edge[taken + 1], &ramp) - stair_error;
-        if (joined > (taken == 1 ? 0 : fmin(excess / 2, 0)) + joining_may_cost) {
+        if (is_sharp(of, edge + taken) ||
+            joined > (taken == 1 ? 0 : fmin(excess / 2, 0)) + joining_may_cost) {
             break;
         }
         excess = joined;

@@ -48,6 +48,11 @@ static int64_t run_with_uid(hr_store *store, const char *uid) {
     return hr_store_execute(store, "SELECT id FROM runs WHERE uid = ?", SQL_VALUES(SQL_TEXT(uid)));
 }
 
+static int64_t run_holding(hr_store *store, const char *shard_uid) {
+    return hr_store_execute(store, "SELECT run FROM shards WHERE uid = ?",
+                            SQL_VALUES(SQL_TEXT(shard_uid)));
+}
+
 static void add_shard_row(hr_store *target, int64_t run_id, int64_t index, const char *uid,
                           const hr_machine *machine) {
     hr_store_execute(target, "INSERT OR IGNORE INTO shards VALUES (?, ?, ?, ?, ?, ?)",
@@ -100,9 +105,20 @@ static bool copy_gate(hr_store *target, const hr_run *candidate, const source_ru
     return hr_store_add_gate(target, &baseline, candidate, gate, error);
 }
 
+/* The same shards may have been merged both here and there. */
+static bool has_its_shards(hr_store *target, const source_run *from) {
+    g_auto(hr_query) shards = hr_query_start(from->store, "SELECT uid FROM shards WHERE run = ?",
+                                             SQL_VALUES(SQL_INTEGER(from->run->id)));
+    bool all = from->run->shard_count > 0;
+    while (all && hr_query_next(&shards)) {
+        all = run_holding(target, hr_query_text(&shards)) != 0;
+    }
+    return all;
+}
+
 static bool copy_run(hr_store *target, const source_run *from, hr_merge_outcome *outcome,
                      GError **error) {
-    if (run_with_uid(target, from->run->uid)) {
+    if (run_with_uid(target, from->run->uid) || has_its_shards(target, from)) {
         return true;
     }
     hr_run copy = *from->run;
@@ -142,44 +158,60 @@ static bool has_index(hr_store *target, int64_t run_id, int index) {
                             SQL_VALUES(SQL_INTEGER(run_id), SQL_INTEGER(index)));
 }
 
-static int64_t run_holding(hr_store *target, const hr_run *shard) {
-    return hr_store_execute(target, "SELECT run FROM shards WHERE uid = ?",
-                            SQL_VALUES(SQL_TEXT(shard->uid)));
+/* Drops from `family` (source_run) the shards that the target has, and returns the run that holds
+ * the newest of them, or 0. */
+static int64_t drop_merged(hr_store *target, GPtrArray *family) {
+    int64_t newest = 0;
+    for (guint i = family->len; i-- > 0;) {
+        int64_t holder = run_holding(target, ((source_run *)family->pdata[i])->run->uid);
+        if (holder) {
+            newest = holder;
+            g_ptr_array_remove_index(family, i);
+        }
+    }
+    return newest;
 }
 
-/* The merged run that holds one of `family` (source_run), or else the newest unfinished one that
- * lacks them all, or else 0. */
-static int64_t find_merged_run(hr_store *target, const GPtrArray *family) {
-    const hr_run *first = ((source_run *)family->pdata[0])->run;
+/* The newest merged run that still waits for all of `family`, or 0. */
+static int64_t find_waiting_run(hr_store *target, const hr_run *like, const GPtrArray *family) {
     int64_t waiting = hr_store_execute(
         target,
         "SELECT id FROM runs WHERE NOT finished AND shard_index = 0 AND shard_count = ? AND "
         "plan IS ? AND label IS ? AND commit_id IS ? ORDER BY started, id",
-        SQL_VALUES(SQL_INTEGER(first->shard_count), SQL_TEXT(first->plan), SQL_TEXT(first->label),
-                   SQL_TEXT(first->commit)));
+        SQL_VALUES(SQL_INTEGER(like->shard_count), SQL_TEXT(like->plan), SQL_TEXT(like->label),
+                   SQL_TEXT(like->commit)));
     for (guint i = 0; i < family->len; i++) {
-        const hr_run *shard = ((source_run *)family->pdata[i])->run;
-        int64_t holder = run_holding(target, shard);
-        if (holder) {
-            return holder;
+        if (has_index(target, waiting, ((source_run *)family->pdata[i])->run->shard_index)) {
+            return 0;
         }
-        waiting = has_index(target, waiting, shard->shard_index) ? 0 : waiting;
     }
     return waiting;
+}
+
+/* Leaves only the newest attempt at each shard, so that one that was run again wins. */
+static void drop_superseded(hr_store *target, GPtrArray *family, hr_merge_outcome *outcome) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < family->len;) {
+        const source_run *from = family->pdata[i];
+        if (g_hash_table_add(seen, GINT_TO_POINTER(from->run->shard_index))) {
+            i++;
+            continue;
+        }
+        if (!run_holding(target, from->run->uid)) {
+            g_autofree char *date = hr_run_date(from->run);
+            g_ptr_array_add(outcome->notes,
+                            g_strdup_printf("%s: left out shard %d/%d of %s: it was run again",
+                                            from->store->directory, from->run->shard_index,
+                                            from->run->shard_count, date));
+        }
+        g_ptr_array_remove_index(family, i);
+    }
 }
 
 static bool copy_shard(hr_store *target, hr_run *merged, const source_run *from,
                        hr_merge_outcome *outcome, GError **error) {
     const hr_run *shard = from->run;
-    if (!shard->finished || run_holding(target, shard)) {
-        return true;
-    }
-    if (has_index(target, merged->id, shard->shard_index)) {
-        g_autofree char *date = hr_run_date(shard);
-        g_ptr_array_add(outcome->notes,
-                        g_strdup_printf("%s: left out shard %d/%d of %s: the run has that shard",
-                                        from->store->directory, shard->shard_index,
-                                        shard->shard_count, date));
+    if (!shard->finished) {
         return true;
     }
     if (!merged->id && !hr_store_add_run(target, merged, NULL, error)) {
@@ -197,8 +229,7 @@ static bool copy_shard(hr_store *target, hr_run *merged, const source_run *from,
     return copy_cells(target, merged->id, from, error);
 }
 
-static char *explain_missing(const GPtrArray *family, int index) {
-    const hr_run *any = ((source_run *)family->pdata[0])->run;
+static char *explain_missing(const hr_run *any, const GPtrArray *family, int index) {
     const char *name = any->name ? any->name : "the run";
     for (guint i = 0; i < family->len; i++) {
         const source_run *from = family->pdata[i];
@@ -212,13 +243,15 @@ static char *explain_missing(const GPtrArray *family, int index) {
                            index, any->shard_count, name, index, any->shard_count);
 }
 
-/* `family` is newest first, so that a shard that was run again wins. */
-static bool join_shards(hr_store *target, const GPtrArray *family, hr_merge_outcome *outcome,
+/* `family` is newest first. */
+static bool join_shards(hr_store *target, GPtrArray *family, hr_merge_outcome *outcome,
                         GError **error) {
     hr_run merged = *((source_run *)family->pdata[0])->run;
-    g_autofree char *uid = g_strconcat("merged-", merged.uid, NULL);
+    g_autofree char *uid = g_uuid_string_random();
     merged.uid = uid;
-    merged.id = find_merged_run(target, family);
+    drop_superseded(target, family, outcome);
+    int64_t holder = drop_merged(target, family);
+    merged.id = family->len > 0 ? find_waiting_run(target, &merged, family) : holder;
     merged.shard_index = 0;
     merged.finished = false;
     for (guint i = 0; i < family->len; i++) {
@@ -229,7 +262,7 @@ static bool join_shards(hr_store *target, const GPtrArray *family, hr_merge_outc
     guint missing_before = outcome->missing->len;
     for (int index = 1; index <= merged.shard_count; index++) {
         if (!has_index(target, merged.id, index)) {
-            g_ptr_array_add(outcome->missing, explain_missing(family, index));
+            g_ptr_array_add(outcome->missing, explain_missing(&merged, family, index));
         }
     }
     if (outcome->missing->len == missing_before) {

@@ -1,0 +1,52 @@
+#include "cli/command.h"
+#include "compare/runs.h"
+#include "formats/verdicts.h"
+
+static char **save_paths;
+
+static const GOptionEntry options[] = {HR_SAVE_OPTION(save_paths), {0}};
+
+typedef struct {
+    hr_store *store;
+    hr_run *run;
+    hr_summary *summary;
+} side;
+
+static void side_clear(side *self) {
+    hr_summary_free(self->summary);
+    hr_run_free(self->run);
+    hr_store_close(self->store);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(side, side_clear)
+
+static bool load_side(side *self, const char *reference, GError **error) {
+    self->store = hr_store_open_run(reference, &self->run, error);
+    self->summary = self->store ? hr_summary_load(self->store, self->run, error) : NULL;
+    return self->summary != NULL;
+}
+
+static int compare(const hr_invocation *call, GError **error) {
+    g_auto(side) baseline = {0};
+    g_auto(side) candidate = {0};
+    if (!load_side(&baseline, call->arguments[0], error) ||
+        !load_side(&candidate, call->arguments[1], error) ||
+        !hr_comparison_check_paths(save_paths, error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    g_autoptr(hr_history) history = hr_history_load(baseline.store, error);
+    if (!history) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    g_autoptr(hr_comparison) comparison =
+        hr_comparison_new(call->arguments[0], call->arguments[1], false);
+    hr_compare_runs(comparison, baseline.summary, candidate.summary, history);
+    return (int)hr_comparison_deliver(comparison, call->format, save_paths);
+}
+
+HR_COMMAND(.name = "compare", .arguments = "RUN RUN", .min_arguments = 2, .max_arguments = 2,
+           .summary = "Judge the second stored run against the first",
+           .description =
+               "RUN is DIR, for its newest run, or DIR@LABEL. Thresholds are widened by "
+               "the drift in\nthe first store's history, or else by a wide margin.\nExit "
+               "status: 0 fine, 1 regression, 2 bad input, 3 could not decide.",
+           .options = options, .formats = HR_COMPARISON_FORMATS, .run = compare)

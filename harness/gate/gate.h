@@ -1,0 +1,25 @@
+/* Measures two builds in shuffled pairs, and judges them.
+ *
+ * A round takes one pair of samples of each open cell. The cells come in a shuffled order, and a
+ * coin decides which build goes first, so whatever drifts falls on both alike. At fixed rounds the
+ * gate looks at each cell, and closes those whose verdicts are clear. */
+#ifndef HR_GATE_GATE_H
+#define HR_GATE_GATE_H
+
+#include "compare/comparison.h"
+#include "experiment/experiment.h"
+
+enum { HR_GATE_FEWEST_PAIRS = 10, HR_GATE_USUAL_PAIRS = 64, HR_GATE_MOST_PAIRS = 500 };
+
+typedef struct {
+    const char *baseline, *candidate; /* build folders */
+    unsigned most_pairs;
+    hr_store *store;   /* keeps both runs and the verdicts; may be NULL */
+    const char *label; /* of the candidate's run; may be NULL */
+    const char *command_line;
+} hr_gate_options;
+
+hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *options,
+                       GError **error);
+
+#endif

@@ -1,0 +1,111 @@
+#include "history/history.h"
+#include "store/merge.h"
+#include "support.h"
+
+static hr_recording *new_shard(int index, const char *cpu_model) {
+    hr_recording *shard = new_run(NULL);
+    shard->run->plan = g_strdup("plan");
+    shard->run->shard_index = index;
+    shard->run->shard_count = 2;
+    shard->run->machine.cpu_model = g_strdup(cpu_model);
+    add_level(shard, index == 1 ? "first" : "second", "time", index, 6)->cell->position = index;
+    return shard;
+}
+
+static hr_store *store_of(const char *name, hr_recording *run) {
+    hr_store *store = scratch_store(name);
+    keep_run(store, run);
+    return store;
+}
+
+static hr_merge_outcome merge(hr_store *target, hr_store *one, hr_store *other) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_ptr_array_add(sources, one);
+    if (other) {
+        g_ptr_array_add(sources, other);
+    }
+    g_autoptr(GError) error = NULL;
+    hr_merge_outcome outcome;
+    ASSERT_OK(hr_store_merge(target, sources, &outcome, &error));
+    return outcome;
+}
+
+static guint count_runs(hr_store *store) {
+    g_autoptr(GPtrArray) runs = hr_store_load_runs(store, NULL);
+    return runs->len;
+}
+
+TEST(shards_become_one_run_and_merging_twice_changes_nothing) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) once = merge(target, second, first);
+    g_auto(hr_merge_outcome) twice = merge(target, first, second);
+    ck_assert(once.added == 2 && twice.added == 0 && twice.missing->len == 0);
+    ck_assert_uint_eq(count_runs(target), 1);
+    g_auto(loaded_run) loaded = load_run(target, NULL);
+    ck_assert(loaded.run->finished && loaded.summary->cells->len == 2);
+    ASSERT_CLOSE(figure_of(&loaded, 1, "time")->median, 2);
+}
+
+TEST(a_missing_shard_is_named_and_can_follow_later) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) part = merge(target, first, NULL);
+    ck_assert_uint_eq(part.missing->len, 1);
+    ASSERT_CONTAINS((char *)part.missing->pdata[0], "shard 2/2");
+    g_auto(loaded_run) unfinished = load_run(target, NULL);
+    ck_assert(!unfinished.run->finished);
+
+    g_auto(hr_merge_outcome) rest = merge(target, second, NULL);
+    g_auto(loaded_run) finished = load_run(target, NULL);
+    ck_assert(rest.missing->len == 0 && finished.run->finished && count_runs(target) == 1);
+}
+
+TEST(the_next_nights_shards_make_a_new_run) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) monday = merge(target, first, second);
+    keep_run(first, new_shard(1, "A"));
+    keep_run(second, new_shard(2, "A"));
+    g_auto(hr_merge_outcome) tuesday = merge(target, first, second);
+    ck_assert_uint_eq(count_runs(target), 2);
+    ck_assert_uint_eq(tuesday.notes->len + tuesday.missing->len, 0);
+}
+
+TEST(a_shard_that_fails_tonight_is_not_replaced_by_last_nights) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) monday = merge(target, first, second);
+    keep_run(first, new_shard(1, "A"));
+    g_auto(hr_merge_outcome) tuesday = merge(target, first, second);
+    ck_assert(tuesday.added == 1 && tuesday.missing->len == 1);
+}
+
+TEST(history_knows_which_machine_measured_each_shard) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "B"));
+    g_autoptr(hr_store) joined = scratch_store("joined");
+    g_autoptr(hr_store) archive = scratch_store("archive");
+    g_auto(hr_merge_outcome) joining = merge(joined, first, second);
+    g_auto(hr_merge_outcome) copying = merge(archive, joined, NULL);
+    ASSERT_CONTAINS((char *)joining.notes->pdata[0], "different machine");
+    g_autoptr(hr_history) history = hr_history_load(archive, NULL);
+    ck_assert_uint_eq(history->machine_count, 2);
+}
+
+TEST(a_pruned_run_is_copied_with_its_figures) {
+    hr_recording *run = new_run("whole");
+    add_level(run, "ring", "time", 3, 8);
+    g_autoptr(hr_store) source = store_of("1", run);
+    int64_t pruned = 0;
+    ck_assert(hr_store_prune(source, 0, &pruned, NULL));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) outcome = merge(target, source, source);
+    g_auto(loaded_run) loaded = load_run(target, "whole");
+    ck_assert_uint_eq(outcome.added, 1);
+    ck_assert_int_eq(figure_of(&loaded, 0, "time")->samples, 8);
+}

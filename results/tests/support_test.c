@@ -1,0 +1,59 @@
+#include "support.h"
+#include "support/table.h"
+#include "support/text.h"
+#include "support/units.h"
+
+static char *rendered(const char *text, hr_format format) {
+    g_autoptr(hr_table) table = hr_table_new("name", "time", NULL);
+    hr_table_add_text(table, text);
+    hr_table_add_quantity(table, 1250.5, HR_UNIT_NS);
+    hr_table_add_text(table, NULL);
+    hr_table_add_quantity(table, NAN, HR_UNIT_NS);
+    GString *out = g_string_new(NULL);
+    hr_table_render(table, format, out);
+    return g_string_free(out, FALSE);
+}
+
+static const struct {
+    hr_format format;
+    const char *text;
+    const char *expected;
+} escapes[] = {
+    {HR_FORMAT_CSV, "BM<int, \"a\">", "name,time\n\"BM<int, \"\"a\"\">\",1250.5\n,\n"},
+    {HR_FORMAT_CSV, "=1+1", "\n'=1+1,"},
+    {HR_FORMAT_CSV, "-Xmx1g", "\n'-Xmx1g,"},
+    {HR_FORMAT_CSV, "-1", "\n-1,"},
+    {HR_FORMAT_TEXT, "a\033[2J\n", "a\\x1b[2J\\x0a  1.25 µs\n"},
+    {HR_FORMAT_TEXT, "한글이름", "name         time\n한글이름  1.25 µs\n"},
+    {HR_FORMAT_MARKDOWN, "a|<b>_c_d", "| a\\|\\<b\\>\\_c_d | 1.25 µs |"},
+    {HR_FORMAT_JSON, "a\"\xff", "\"a\\\"\xef\xbf\xbd\""},
+    {HR_FORMAT_JSON, "a", "\"time\": null"},
+};
+
+TEST_EACH(text_stays_text_in_a_table, COUNT_OF(escapes)) {
+    g_autofree char *text = rendered(escapes[_i].text, escapes[_i].format);
+    ASSERT_CONTAINS(text, escapes[_i].expected);
+}
+
+static const struct {
+    double value;
+    const char *unit;
+    const char *expected;
+} quantities[] = {
+    {0.6, "ns", "0.600 ns"},           {999.7, "ns", "1.00 µs"},     {9.996, "ns", "10.0 ns"},
+    {7.2e12, "ns", "7200 s"},          {32, "bytes", "32 B"},        {3e6, "bytes", "2.86 MiB"},
+    {4.55e7, "ops/s", "45.5 M ops/s"}, {0.025, "fraction", "2.50%"}, {4, "count", "4"},
+};
+
+TEST_EACH(quantities_scale_to_three_digits, COUNT_OF(quantities)) {
+    g_autofree char *text = hr_format_quantity(quantities[_i].value, quantities[_i].unit);
+    ck_assert_str_eq(text, quantities[_i].expected);
+}
+
+TEST(a_typo_gets_the_nearest_name_and_anything_else_the_list) {
+    const char *const names[] = {"pooled", "unpooled", "glibc", NULL};
+    ck_assert_str_eq(hr_nearest_name("poled", names), "pooled");
+    ck_assert_str_eq(hr_nearest_name("GLBIC", names), "glibc");
+    g_autofree char *hint = hr_did_you_mean("arena", names);
+    ck_assert_str_eq(hint, "choose from pooled, unpooled, glibc");
+}
