@@ -6,7 +6,7 @@
 
 uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice, uint64_t seed) {
     size_t length = hr_slice_length(slice);
-    if (length <= HR_POLL_CHUNK_BYTES) {
+    if (hr_is_short(length)) {
         return XXH64(hr_slice_bytes(slice), length, seed);
     }
     XXH64_state_t state;

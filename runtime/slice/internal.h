@@ -10,6 +10,14 @@ HR_INLINE uint8_t *hr_slice_bytes(hr_handle slice) {
     return hr_slice_span(slice).bytes;
 }
 
+/* Most ranges are one chunk. The loop for the others is kept out of line, so that the short case
+ * saves no registers and ends in a jump. */
+#define HR_LONG_PATH static __attribute__((noinline))
+
+HR_INLINE bool hr_is_short(size_t length) {
+    return HR_LIKELY(length <= HR_POLL_CHUNK_BYTES);
+}
+
 HR_INLINE size_t hr_smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }

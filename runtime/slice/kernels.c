@@ -1,22 +1,24 @@
 /* A word at a time, for any processor. */
 #include "slice/kernels.h"
 
-#include "heaprig/unsafe.h"
+#include "slice/sequence.h"
 
-static const uint64_t top_bits = 0x8080808080808080;
+/* To try each of so few places is faster than memmem's set-up. */
+enum { FEW_STARTS = 32 };
+
+static size_t skip_ascii(const uint8_t *bytes, size_t length) {
+    size_t i = 0;
+    while (i + 8 <= length && !((uint64_t)hr_unsafe_get_long_at(bytes + i) & HR_NON_ASCII_BITS)) {
+        i += 8;
+    }
+    while (i < length && bytes[i] < 0x80) {
+        i++;
+    }
+    return i;
+}
 
 static bool is_ascii(const uint8_t *bytes, size_t length) {
-    size_t i = 0;
-    for (; i + 8 <= length; i += 8) {
-        if ((uint64_t)hr_unsafe_get_long_at(bytes + i) & top_bits) {
-            return false;
-        }
-    }
-    uint8_t seen = 0;
-    for (; i < length; i++) {
-        seen |= bytes[i];
-    }
-    return seen < 0x80;
+    return skip_ascii(bytes, length) == length;
 }
 
 static size_t count_starts(const uint8_t *bytes, size_t length) {
@@ -25,21 +27,31 @@ static size_t count_starts(const uint8_t *bytes, size_t length) {
     for (; i + 8 <= length; i += 8) {
         uint64_t word = (uint64_t)hr_unsafe_get_long_at(bytes + i);
         /* The product sums the eight one-bit flags in its top byte. */
-        continuations += ((word & ~(word << 1) & top_bits) >> 7) * 0x0101010101010101 >> 56;
+        continuations +=
+            ((word & ~(word << 1) & HR_NON_ASCII_BITS) >> 7) * 0x0101010101010101 >> 56;
     }
     for (; i < length; i++) {
-        continuations += (bytes[i] & 0xC0) == 0x80;
+        continuations += hr_is_continuation(bytes[i]);
     }
     return length - continuations;
 }
 
 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
                            size_t pattern_length) {
-    return memmem(bytes, length, pattern, pattern_length);
+    size_t last = pattern_length - 1;
+    if (length - last >= FEW_STARTS) {
+        return memmem(bytes, length, pattern, pattern_length);
+    }
+    for (const uint8_t *at = bytes; at < bytes + length - last; at++) {
+        if (at[0] == pattern[0] && at[last] == pattern[last] && memcmp(at, pattern, last) == 0) {
+            return at;
+        }
+    }
+    return NULL;
 }
 
-const hr_kernel_set hr_portable_kernels = {is_ascii, count_starts, find};
-hr_kernel_set hr_kernels = {is_ascii, count_starts, find};
+const hr_kernel_set hr_portable_kernels = {is_ascii, count_starts, skip_ascii, find};
+hr_kernel_set hr_kernels = {is_ascii, count_starts, skip_ascii, find};
 
 #if defined(__x86_64__)
 __attribute__((constructor)) static void choose_kernels(void) {

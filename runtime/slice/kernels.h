@@ -11,6 +11,8 @@ typedef struct {
     bool (*is_ascii)(const uint8_t *bytes, size_t length);
     /* Of the bytes that are not 10xxxxxx. */
     size_t (*count_starts)(const uint8_t *bytes, size_t length);
+    /* So many of the first bytes are whole, valid UTF-8 sequences. It may stop early. */
+    size_t (*skip_valid)(const uint8_t *bytes, size_t length);
     /* As memmem, for a pattern of 2 to `length` bytes. The time is linear. */
     const uint8_t *(*find)(const uint8_t *bytes, size_t length, const uint8_t *pattern,
                            size_t pattern_length);

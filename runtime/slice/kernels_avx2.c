@@ -3,8 +3,9 @@
 
 #if defined(__x86_64__)
 
+#include "slice/sequence.h"
+
 #include <immintrin.h>
-#include <string.h>
 
 #define AVX2 __attribute__((target("avx2,popcnt")))
 
@@ -82,6 +83,55 @@ AVX2 static size_t count_starts(const uint8_t *bytes, size_t length) {
     return length - count - count_bits(last >> (WIDTH - (length - i)));
 }
 
+typedef uint8_t byte_vector __attribute__((vector_size(WIDTH)));
+
+/* Whether any of 32 bytes is wrong, given the three before it. */
+AVX2 static inline bool breaks_utf8(const uint8_t *at) {
+    byte_vector now = (byte_vector)load(at);
+    byte_vector back1 = (byte_vector)load(at - 1);
+    byte_vector back2 = (byte_vector)load(at - 2);
+    byte_vector back3 = (byte_vector)load(at - 3);
+    __m256i owed = (__m256i)((back1 >= 0xC0) | (back2 >= 0xE0) | (back3 >= 0xF0));
+    __m256i never_starts = (__m256i)(((now & 0xFE) == 0xC0) | (now >= 0xF5));
+    /* Overlong forms follow E0 and F0, surrogates ED, and numbers past U+10FFFF F4. */
+    __m256i from_a0 = (__m256i)(now >= 0xA0);
+    __m256i from_90 = (__m256i)(now >= 0x90);
+    __m256i out_of_range =
+        ((__m256i)(back1 == 0xE0) & ~from_a0) | ((__m256i)(back1 == 0xED) & from_a0) |
+        ((__m256i)(back1 == 0xF0) & ~from_90) | ((__m256i)(back1 == 0xF4) & from_90);
+    return top_bits((owed ^ continuations(at)) | never_starts | out_of_range) != 0;
+}
+
+/* The same at an end of the range, with zeroes for what lies beyond. */
+AVX2 static bool edge_breaks_utf8(const uint8_t *bytes, size_t length, size_t i) {
+    uint8_t padded[3 + WIDTH] = {0};
+    size_t before = i > 0 ? 3 : 0;
+    memcpy(padded + 3 - before, bytes + i - before,
+           before + (length - i < WIDTH ? length - i : WIDTH));
+    return breaks_utf8(padded + 3);
+}
+
+AVX2 static size_t skip_valid(const uint8_t *bytes, size_t length) {
+    if (is_ascii(bytes, length)) {
+        return length;
+    }
+    if (edge_breaks_utf8(bytes, length, 0)) {
+        return 0;
+    }
+    size_t i = WIDTH;
+    while (i + WIDTH <= length && !breaks_utf8(bytes + i)) {
+        i += WIDTH;
+    }
+    if (i > length || (i + WIDTH > length && !edge_breaks_utf8(bytes, length, i))) {
+        return length;
+    }
+    /* The last sequence before `i` may be the one that is cut short. */
+    do {
+        i--;
+    } while (hr_is_continuation(bytes[i]));
+    return i;
+}
+
 /* -1 for each of 32 starts at which the pattern's first and last bytes both stand. */
 AVX2 static inline __m256i candidates(const uint8_t *at, size_t last_index, __m256i first,
                                       __m256i last) {
@@ -124,6 +174,6 @@ AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8
     return NULL;
 }
 
-const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, find};
+const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, skip_valid, find};
 
 #endif

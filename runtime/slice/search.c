@@ -2,7 +2,7 @@
 #include "slice/internal.h"
 #include "slice/kernels.h"
 
-static int compare_prefix(hr_thread *thread, hr_handle left, hr_handle right, size_t length) {
+HR_LONG_PATH int compare_long(hr_thread *thread, hr_handle left, hr_handle right, size_t length) {
     HR_EACH_CHUNK(thread, chunk, 0, length) {
         int order = memcmp(hr_slice_bytes(left) + chunk.start, hr_slice_bytes(right) + chunk.start,
                            chunk.bytes);
@@ -13,16 +13,32 @@ static int compare_prefix(hr_thread *thread, hr_handle left, hr_handle right, si
     return 0;
 }
 
+/* Big-endian, so that words have the order of their bytes. */
+HR_INLINE uint64_t word_at(const uint8_t *bytes) {
+    return __builtin_bswap64((uint64_t)hr_unsafe_get_long_at(bytes));
+}
+
+HR_INLINE int compare_prefix(hr_thread *thread, hr_handle left, hr_handle right, size_t length) {
+    const uint8_t *a = hr_slice_bytes(left);
+    const uint8_t *b = hr_slice_bytes(right);
+    if (length >= 8 && length <= 16) {
+        size_t at = word_at(a) == word_at(b) ? length - 8 : 0;
+        return (word_at(a + at) > word_at(b + at)) - (word_at(a + at) < word_at(b + at));
+    }
+    return hr_is_short(length) ? memcmp(a, b, length) : compare_long(thread, left, right, length);
+}
+
 bool hr_slice_equals(hr_thread *thread, hr_handle left, hr_handle right) {
     size_t length = hr_slice_length(left);
     return length == hr_slice_length(right) && compare_prefix(thread, left, right, length) == 0;
 }
 
 int hr_slice_compare(hr_thread *thread, hr_handle left, hr_handle right) {
-    size_t left_length = hr_slice_length(left);
-    size_t right_length = hr_slice_length(right);
-    int order = compare_prefix(thread, left, right, hr_smaller(left_length, right_length));
-    return order != 0 ? order : (left_length > right_length) - (left_length < right_length);
+    int left_length = (int)hr_slice_length(left);
+    int right_length = (int)hr_slice_length(right);
+    int order = compare_prefix(thread, left, right,
+                               hr_smaller(hr_slice_length(left), hr_slice_length(right)));
+    return order != 0 ? order : left_length - right_length;
 }
 
 static ptrdiff_t find_byte(hr_thread *thread, hr_handle slice, int value, size_t start) {

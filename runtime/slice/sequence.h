@@ -36,6 +36,16 @@ HR_INLINE hr_sequence hr_sequence_decode(const uint8_t *bytes, size_t available)
     if (start < 0x80) {
         return (hr_sequence){(int32_t)start, 1};
     }
+    /* The commonest forms: three bytes from U+1000 on, and two bytes. */
+    if (start > 0xE0 && start < 0xF0 && available >= 3) {
+        uint32_t second = bytes[1] ^ 0x80U;
+        uint32_t third = bytes[2] ^ 0x80U;
+        if ((second | third) < 0x40 && (start != 0xED || second < 0x20)) {
+            return (hr_sequence){(int32_t)((start & 0xF) << 12 | second << 6 | third), 3};
+        }
+    } else if (start >= 0xC2 && start < 0xE0 && available >= 2 && hr_is_continuation(bytes[1])) {
+        return (hr_sequence){(int32_t)((start & 0x1F) << 6 | (bytes[1] & 0x3FU)), 2};
+    }
     uint32_t wanted = hr_leading_ones(bytes[0]);
     if (wanted == 1 || wanted > HR_MAX_INVALID_BYTES) {
         return (hr_sequence){HR_NO_CODE_POINT, 1};

@@ -17,11 +17,16 @@ HR_INLINE bool ascii_word_at(const uint8_t *bytes, size_t available, uint64_t *w
 }
 
 HR_INLINE void copy_sequence(uint8_t *target, const uint8_t *source, uint32_t length) {
-    /* Counts down, or the compiler would make a call to memcpy of it. */
-    do {
-        length--;
-        target[length] = source[length];
-    } while (length > 0);
+    /* Two copies that overlap in the middle. */
+    if (length == 1) {
+        *target = *source;
+    } else if (length < 4) {
+        memcpy(target, source, 2);
+        memcpy(target + length - 2, source + length - 2, 2);
+    } else {
+        memcpy(target, source, 4);
+        memcpy(target + length - 4, source + length - 4, 4);
+    }
 }
 
 static void reverse(hr_thread *thread, hr_handle text, hr_handle result) {
@@ -74,10 +79,17 @@ HR_INLINE uint64_t rewrite_word(rewrite_kind kind, uint64_t word) {
     return word ^ (from_first & ~past_last & HR_NON_ASCII_BITS) >> 2;
 }
 
-HR_INLINE int32_t rewrite_code_point(rewrite_kind kind, int32_t code_point) {
-    /* utf8proc takes U+00DF to the capital sharp s, which Unicode and Java do not. */
-    if (code_point < 0x80 || code_point == 0xDF || kind == FIX_UTF8 || kind == FIX_ASCII) {
-        return code_point < 0x80 ? (int32_t)rewrite_word(kind, (uint64_t)code_point) : code_point;
+/* Kana, the ideographs and Hangul have no case, which spares most East Asian text the look-up.
+ * utf8proc takes U+00DF to the capital sharp s, which Unicode and Java do not. */
+HR_INLINE bool keeps_case(int32_t code_point) {
+    return (code_point >= 0x3000 && code_point < 0xA640) ||
+           (code_point >= 0xAC00 && code_point < 0xD800) || code_point == 0xDF;
+}
+
+/* HR_NO_CODE_POINT gives itself. */
+HR_INLINE int32_t change_case(rewrite_kind kind, int32_t code_point) {
+    if (code_point < 0 || keeps_case(code_point)) {
+        return code_point;
     }
     return kind == TO_UPPER ? utf8proc_toupper(code_point) : utf8proc_tolower(code_point);
 }
@@ -98,23 +110,28 @@ HR_INLINE size_t rewrite_run_as(rewrite_kind kind, rewrite *job, hr_span source,
             written += 8;
             continue;
         }
+        if (source.bytes[read] < 0x80 && written < target.length) {
+            target.bytes[written++] = (uint8_t)rewrite_word(kind, source.bytes[read++]);
+            continue;
+        }
         hr_sequence sequence =
             hr_sequence_decode(source.bytes + read, kind == FIX_ASCII ? 1 : source.length - read);
-        int32_t code_point = sequence.code_point >= 0
-                                 ? rewrite_code_point(kind, sequence.code_point)
-                                 : job->replacement;
-        bool keeps_invalid = kind == TO_UPPER || kind == TO_LOWER;
-        uint32_t bytes = code_point >= 0 ? hr_sequence_length(code_point)
-                         : keeps_invalid ? sequence.length
-                                         : 0;
+        bool fixes = kind == FIX_UTF8 || kind == FIX_ASCII;
+        int32_t code_point = !fixes                    ? change_case(kind, sequence.code_point)
+                             : sequence.code_point < 0 ? job->replacement
+                                                       : sequence.code_point;
+        bool copies = code_point == sequence.code_point && (code_point >= 0 || !fixes);
+        uint32_t bytes = copies            ? sequence.length
+                         : code_point >= 0 ? hr_sequence_length(code_point)
+                                           : 0;
         if (bytes > target.length - written) {
             missing = bytes;
             break;
         }
-        if (code_point >= 0) {
-            hr_sequence_encode(target.bytes + written, code_point, bytes);
-        } else if (keeps_invalid) {
+        if (copies) {
             copy_sequence(target.bytes + written, source.bytes + read, bytes);
+        } else if (bytes > 0) {
+            hr_sequence_encode(target.bytes + written, code_point, bytes);
         }
         read += sequence.length;
         written += bytes;
@@ -170,9 +187,7 @@ static bool is_valid(hr_thread *thread, hr_handle text) {
     for (hr_chunk chunk = hr_chunk_first(0, length); chunk.bytes > 0;
          hr_chunk_resume(thread, &chunk, at)) {
         const uint8_t *bytes = hr_slice_bytes(text);
-        if (hr_kernels.is_ascii(bytes + at, chunk.bytes)) {
-            at += chunk.bytes;
-        }
+        at += hr_kernels.skip_valid(bytes + at, chunk.bytes);
         while (at < chunk.start + chunk.bytes) {
             uint64_t word;
             hr_sequence sequence = ascii_word_at(bytes + at, length - at, &word)

@@ -5,7 +5,7 @@
 
 #include <utf8proc.h>
 
-bool hr_utf8_is_ascii(hr_thread *thread, hr_handle text) {
+HR_LONG_PATH bool is_ascii_long(hr_thread *thread, hr_handle text) {
     HR_EACH_CHUNK(thread, chunk, 0, hr_slice_length(text)) {
         if (!hr_kernels.is_ascii(hr_slice_bytes(text) + chunk.start, chunk.bytes)) {
             return false;
@@ -14,12 +14,24 @@ bool hr_utf8_is_ascii(hr_thread *thread, hr_handle text) {
     return true;
 }
 
-size_t hr_utf8_count_code_points(hr_thread *thread, hr_handle text) {
+bool hr_utf8_is_ascii(hr_thread *thread, hr_handle text) {
+    hr_span span = hr_slice_span(text);
+    return hr_is_short(span.length) ? hr_kernels.is_ascii(span.bytes, span.length)
+                                    : is_ascii_long(thread, text);
+}
+
+HR_LONG_PATH size_t count_long(hr_thread *thread, hr_handle text) {
     size_t count = 0;
     HR_EACH_CHUNK(thread, chunk, 0, hr_slice_length(text)) {
         count += hr_kernels.count_starts(hr_slice_bytes(text) + chunk.start, chunk.bytes);
     }
     return count;
+}
+
+size_t hr_utf8_count_code_points(hr_thread *thread, hr_handle text) {
+    hr_span span = hr_slice_span(text);
+    return hr_is_short(span.length) ? hr_kernels.count_starts(span.bytes, span.length)
+                                    : count_long(thread, text);
 }
 
 ptrdiff_t hr_utf8_offset_of_code_point(hr_thread *thread, hr_handle text, size_t position,
@@ -235,18 +247,19 @@ static int32_t utf16_rank(int32_t code_point) {
                                                         : code_point;
 }
 
+/* Passes equal, valid text in bulk, but stops somewhat before anything else. */
+static size_t skip_equal(const uint8_t *left, const uint8_t *right, size_t length) {
+    size_t equal = 0;
+    for (size_t step = length; step >= 8 && equal < length; step /= 2) {
+        equal += memcmp(left + equal, right + equal, step) == 0 ? step : 0;
+    }
+    return hr_kernels.skip_valid(left, equal);
+}
+
 /* Compares the sequences that start before `end`, and moves `*at` past those that are equal. */
 static hr_status compare_run(hr_span left, hr_span right, size_t *at, size_t end, int *order) {
-    size_t i = *at;
+    size_t i = *at + skip_equal(left.bytes + *at, right.bytes + *at, end - *at);
     while (i < end && *order == 0) {
-        if (i + 8 <= end) {
-            int64_t word = hr_unsafe_get_long_at(left.bytes + i);
-            if (word == hr_unsafe_get_long_at(right.bytes + i) &&
-                !((uint64_t)word & HR_NON_ASCII_BITS)) {
-                i += 8;
-                continue;
-            }
-        }
         int32_t a;
         int32_t b;
         HR_TRY(take_valid(hr_sequence_decode(left.bytes + i, left.length - i), "at", i, &a));

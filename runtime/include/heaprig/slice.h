@@ -100,10 +100,10 @@ HR_INLINE bool hr_slice_is_compact(hr_handle slice) {
 
 /* The base and offset that unsafe.h takes. Outside the heap they are null and an address. */
 HR_INLINE hr_ref hr_slice_base(hr_handle slice) {
-    /* A plain load, since the field is final: the compiler may move it out of a loop. */
-    const void *slot = hr_slice_fields_of(slice) + 1;
-    return HR_WIDE_REFS ? (hr_ref){(char *)hr_unsafe_get_long_at(slot)}
-                        : hr_ref_expand((uint32_t)hr_unsafe_get_int_at(slot));
+    /* The field is final, and eight bytes are there at either width. One plain load with no branch
+     * is what the compiler can move out of a loop. */
+    int64_t bits = hr_unsafe_get_long_at(hr_slice_fields_of(slice) + 1);
+    return HR_WIDE_REFS ? (hr_ref){(char *)bits} : hr_ref_expand((uint32_t)bits);
 }
 
 HR_INLINE size_t hr_slice_offset(hr_handle slice) {
