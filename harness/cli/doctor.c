@@ -1,0 +1,220 @@
+#include "cgroup/cgroup.h"
+#include "cli/command.h"
+#include "cli/doctor_probes.h"
+#include "experiment/prefix.h"
+#include "placement/tuning.h"
+#include "runner/allocator.h"
+#include "runner/catalog.h"
+#include "support/error.h"
+#include "support/table.h"
+#include "support/text.h"
+#include "support/units.h"
+
+#include <heaprig/container.h>
+#include <stdio.h>
+
+/* Above these, a threshold of 3% needs many samples. */
+#define QUIET_SPREAD 0.03
+#define QUIET_WAITING 0.02
+
+typedef enum { OK, UNKNOWN, WARNING, UNAVAILABLE } status;
+
+typedef struct findings {
+    hr_table *table;
+    GString *cures; /* for people, the cures follow the table; otherwise NULL */
+} findings;
+
+G_GNUC_PRINTF(5, 6)
+static void report(findings *out, const char *check, status verdict, const char *cure,
+                   const char *format, ...) {
+    static const char *const names[] = {"ok", "unknown", "warning", "unavailable"};
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *finding = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    cure = verdict >= WARNING ? cure : NULL;
+    hr_table_add_text(out->table, check);
+    hr_table_add_text(out->table, names[verdict]);
+    hr_table_add_text(out->table, finding);
+    if (out->cures == NULL) {
+        hr_table_add_text(out->table, cure);
+    } else if (cure != NULL) {
+        g_string_append_printf(out->cures, "\n%s:\n  ", check);
+        hr_append_terminal(out->cures, cure);
+        g_string_append_c(out->cures, '\n');
+    }
+}
+
+static void check_topology(findings *out, const hr_topology_summary *machine) {
+    g_autofree char *memory = hr_format_quantity((double)machine->memory_bytes, HR_UNIT_BYTES);
+    report(out, "processor", OK, NULL, "%s", machine->cpu_model);
+    report(out, "topology", OK, NULL, "%s, %s", machine->shape, memory);
+    report(out, "usable cores", OK, NULL, "%u of %u%s", machine->usable_cores, machine->cores,
+           machine->usable_cores < machine->cores ? ", by the inherited affinity" : "");
+    if (machine->core_kinds > 1) {
+        report(out, "core kinds", WARNING,
+               "keep `cores` within the fast cores, which `lstopo --cpukinds` lists last",
+               "%u kinds: the fastest are taken first", machine->core_kinds);
+    }
+    if (machine->nodes > 1) {
+        report(out, "memory binding", machine->can_bind_memory ? OK : UNAVAILABLE,
+               "let the container set a memory policy: docker run --cap-add SYS_NICE",
+               machine->can_bind_memory ? "to the nodes of the chosen cores"
+                                        : "forbidden: memory goes where it is first touched");
+    }
+}
+
+static void check_inherited_limits(findings *out) {
+    hr_container own;
+    hr_container_detect(&own);
+    if (hr_container_has_cpu_quota(&own)) {
+        report(out, "outer CPU limit", WARNING,
+               "lift the limit of the container or unit that heaprig runs in",
+               "%.3g CPUs, which throttles cells with no limit too",
+               (double)own.cpu_quota_us / (double)own.cpu_period_us);
+    }
+    if (own.memory_limit_bytes != 0) {
+        g_autofree char *size = hr_format_quantity((double)own.memory_limit_bytes, HR_UNIT_BYTES);
+        report(out, "outer memory limit", OK, NULL, "%s", size);
+    }
+}
+
+static void check_counter(findings *out, const char *name, int64_t value, const char *cure) {
+    report(out, name, value == HR_CGROUP_UNMEASURED ? UNAVAILABLE : OK, cure,
+           value == HR_CGROUP_UNMEASURED ? "not recorded" : "recorded");
+}
+
+static void check_cgroups(findings *out, hr_cgroups *cgroups) {
+    static const struct {
+        const char *axis;
+        hr_cgroup_limits limits;
+        const char *proof;
+    } trials[] = {
+        {"cpu_request", {.cpu_request_millicpus = 500}, "set and read back"},
+        {"cpu_limit", {.cpu_limit_millicpus = 50, .cpu_period_us = 20000}, "seen to throttle"},
+        {"memory_limit", {.memory_limit_bytes = 64 << 20}, "set and read back, with no swap"},
+    };
+    report(out, "cgroups", OK, NULL, "%s", hr_cgroups_kind(cgroups));
+    hr_cgroup_usage usage;
+    bool ran = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
+        g_autoptr(GError) error = NULL;
+        ran = hr_probe_limits(cgroups, &trials[i].limits, &usage, &error);
+        report(out, trials[i].axis, ran ? OK : UNAVAILABLE, ran ? NULL : error->message, "%s",
+               ran ? trials[i].proof : "cannot be enforced");
+    }
+    if (ran) {
+        check_counter(out, "cgroup_peak", usage.memory_peak_bytes,
+                      "on cgroup v2, use Linux 5.19 or later");
+        check_counter(out, "pressure", usage.cpu_pressure_ns,
+                      "mount cgroup v2, and boot with psi=1");
+    }
+    check_inherited_limits(out);
+}
+
+static void check_gnuplot(findings *out) {
+    g_autofree char *path = g_find_program_in_path("gnuplot");
+    report(out, "gnuplot", path != NULL ? OK : UNAVAILABLE, "sudo apt-get install gnuplot-nox",
+           "%s", path ?: "not on the PATH: no charts can be drawn");
+}
+
+static void check_peer(findings *out, const hr_strategy *strategy) {
+    g_autoptr(GError) error = NULL;
+    const char *found = strategy->is_malloc ? hr_allocator_find(strategy->name, "/", &error) : NULL;
+    const char *missing = error != NULL ? error->message : strategy->unavailable;
+    report(out, strategy->name, missing != NULL ? UNAVAILABLE : OK, missing, "%s",
+           missing != NULL ? "optional peer" : found ?: "found");
+}
+
+static bool check_peers(findings *out, GError **error) {
+    g_autoptr(GPtrArray) benchmarks =
+        g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
+    if (!hr_catalog_add_shipped(benchmarks, hr_own_prefix(), error)) {
+        return false;
+    }
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < benchmarks->len; i++) {
+        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        if (benchmark->broken != NULL) {
+            report(out, benchmark->name, UNAVAILABLE, "build or install heaprig again", "%s",
+                   benchmark->broken->message);
+        }
+        for (unsigned s = 0; s < benchmark->strategies->len; s++) {
+            const hr_strategy *strategy = &g_array_index(benchmark->strategies, hr_strategy, s);
+            bool is_peer = strategy->is_malloc || strategy->is_jvm ||
+                           strategy->unavailable != NULL || g_str_equal(strategy->name, "boehm");
+            if (is_peer && g_hash_table_add(seen, (char *)strategy->name)) {
+                check_peer(out, strategy);
+            }
+        }
+    }
+    return true;
+}
+
+static void check_tuning(findings *out) {
+    hr_tuning settings[HR_TUNING_COUNT];
+    hr_tuning_read("/sys", settings);
+    for (const hr_tuning *setting = settings; setting < settings + HR_TUNING_COUNT; setting++) {
+        if (setting->value[0] == '\0') {
+            report(out, setting->name, UNKNOWN, NULL, "not shown by this kernel");
+        } else if (setting->harm != NULL) {
+            report(out, setting->name, WARNING, setting->cure, "%s: %s", setting->value,
+                   setting->harm);
+        } else {
+            report(out, setting->name, OK, NULL, "%s", setting->value);
+        }
+    }
+}
+
+static bool check_noise(findings *out, const hr_topology *topology, GError **error) {
+    hr_noise noise;
+    if (!hr_probe_noise(topology, &noise, error)) {
+        return false;
+    }
+    report(out, "noise",
+           noise.spread > QUIET_SPREAD || noise.waiting > QUIET_WAITING ? WARNING : OK,
+           "stop what `ps -eo pcpu,pid,comm --sort=-pcpu | head` shows, or raise `samples`; judge "
+           "changes with `heaprig gate`, whose pairs cancel drift",
+           "equal work varies by %.1f%%; %.1f%% of the time went to others", noise.spread * 100,
+           noise.waiting * 100);
+    return true;
+}
+
+static bool examine(findings *out, GError **error) {
+    g_autoptr(hr_topology) topology = hr_topology_load(error);
+    if (topology == NULL) {
+        return false;
+    }
+    check_topology(out, hr_topology_get_summary(topology));
+    hr_catch_interruptions();
+    g_autoptr(hr_cgroups) cgroups = hr_cgroups_open();
+    check_cgroups(out, cgroups);
+    check_gnuplot(out);
+    if (!check_peers(out, error)) {
+        return false;
+    }
+    check_tuning(out);
+    return check_noise(out, topology, error);
+}
+
+static int doctor(const hr_invocation *call, GError **error) {
+    hr_format format = HR_FORMAT_TEXT;
+    if (!hr_format_parse(call->format, &format, error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    bool for_people = format == HR_FORMAT_TEXT;
+    g_autoptr(hr_table) table =
+        hr_table_new("check", "status", "finding", for_people ? NULL : "cure", NULL);
+    g_autoptr(GString) cures = g_string_new(NULL);
+    if (!examine(&(findings){table, for_people ? cures : NULL}, error)) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    hr_table_print(table, format);
+    fputs(cures->str, stdout);
+    return HR_EXIT_OK;
+}
+
+HR_COMMAND(.name = "doctor",
+           .summary = "Show what this machine allows, and how to fix what it doesn't",
+           .description = "It tries each limit on a real process, and changes no setting.",
+           .formats = "text json csv markdown", .run = doctor)
