@@ -1,5 +1,6 @@
 /* What a run records about where it came from. */
 #include "experiment/prefix.h"
+#include "placement/tuning.h"
 #include "runner/rig_parts.h"
 
 #include <string.h>
@@ -121,6 +122,13 @@ hr_run *hr_rig_describe(const hr_rig *rig, const hr_plan *plan, hr_run_kind kind
     hr_pairs_set(&run->facts, "heaprig", HR_VERSION);
     hr_pairs_set(&run->facts, "cgroups", hr_cgroups_kind(rig->cgroups));
     hr_pairs_set(&run->facts, HR_BUILD_ID_FACT, id);
+    hr_tuning tunings[HR_TUNING_COUNT];
+    hr_tuning_read("/sys", tunings);
+    for (int i = 0; i < HR_TUNING_COUNT; i++) {
+        if (*tunings[i].value) {
+            hr_pairs_set(&run->facts, tunings[i].name, tunings[i].value);
+        }
+    }
     read_build(plan->prefix, run);
     read_commit(experiment->programs->len || plan->is_of_build ? plan->directory : plan->prefix,
                 run);

@@ -43,7 +43,7 @@ const char *hr_test_folder(void) {
 void hr_test_write(const char *path, const char *text) {
     hr_test_folder();
     ck_assert_int_eq(g_mkdir_with_parents(hr_test_keep(g_path_get_dirname(path)), 0755), 0);
-    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
 }
 
 const char *hr_test_read(const char *path) {

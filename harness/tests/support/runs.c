@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-enum { POLL_US = 5000, MOST_POLLS = 12000 };
+enum { POLL_US = 5000, MOST_POLLS = 6000 };
 
 pid_t hr_test_start_run(void) {
     static const char heaprig[] = HR_TEST_HEAPRIG;

@@ -1,0 +1,193 @@
+#include "cli/command.h"
+#include "formats/export.h"
+#include "gate/budgets.h"
+#include "runner/progress.h"
+#include "runner/rounds.h"
+#include "runner/tables.h"
+#include "support/quantity.h"
+#include "support/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DEFAULT_OUT "heaprig-results"
+
+enum { DEFAULT_SAMPLE_NS = 100000000, MOST_SHARDS = 10000 };
+
+static hr_experiment_changes changes;
+static char *out, *label, *commit, *shard;
+static gboolean dry_run, resume, no_report;
+
+static const GOptionEntry options[] = {
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Folder of store and report (" DEFAULT_OUT ")",
+     "DIR"},
+    {"label", 0, 0, G_OPTION_ARG_STRING, &label, "Name the run, to find it as DIR@LABEL", "LABEL"},
+    {"commit", 0, 0, G_OPTION_ARG_STRING, &commit, "Record this commit, not the one git gives",
+     "ID"},
+    HR_EXPERIMENT_OPTIONS(changes),
+    {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "List the cells and estimate the time", NULL},
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Go on with an unfinished run", NULL},
+    {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, "Measure part I of N, counting from 1", "I/N"},
+    {"no-report", 0, 0, G_OPTION_ARG_NONE, &no_report, "Store the run, but draw no report", NULL},
+    {0},
+};
+
+typedef struct {
+    const hr_invocation *call;
+    const char *directory;
+    hr_format format;
+    uint64_t shard_index, shard_count;
+} request;
+
+static bool read_request(request *self, GError **error) {
+    if (!*self->directory) {
+        return hr_bad_input(error, "--out: the folder's name is empty");
+    }
+    if (label && (!*label || *label == '#')) {
+        return hr_bad_input(error, "--label: a label cannot be empty or start with #");
+    }
+    g_auto(GStrv) parts = g_strsplit(shard ? shard : "", "/", -1);
+    if (shard && (g_strv_length(parts) != 2 ||
+                  !hr_parse_count(parts[1], 1, MOST_SHARDS, &self->shard_count, NULL) ||
+                  !hr_parse_count(parts[0], 1, self->shard_count, &self->shard_index, NULL))) {
+        return hr_bad_input(error, "--shard: \"%s\" is not I/N, with I from 1 to N and N up to %d",
+                            shard, MOST_SHARDS);
+    }
+    return hr_format_parse(self->call->format, &self->format, error);
+}
+
+static void show_plan(const request *self, const hr_plan *plan) {
+    double total_ns = 0;
+    g_autoptr(hr_table) table = hr_plan_table(plan, self->directory, &total_ns);
+    g_autofree char *total = hr_format_wait(total_ns);
+    hr_table_print(table, self->format);
+    fflush(stdout);
+    hr_plan_report_losses(plan);
+    hr_note("%u cells of %u samples: at least %s", plan->jobs->len, plan->experiment->samples,
+            total);
+}
+
+static hr_run *begin_run(const request *self, const hr_rig *rig, hr_plan *plan, hr_store *store,
+                         GError **error) {
+    g_autoptr(hr_run) run = hr_rig_describe(rig, plan, HR_RUN_MEASURED);
+    run->label = g_strdup(label);
+    run->command = g_strdup(self->call->command_line);
+    run->shard_index = (int)self->shard_index;
+    run->shard_count = (int)self->shard_count;
+    if (commit) {
+        g_free(run->commit);
+        run->commit = g_strdup(commit);
+    }
+    if (resume) {
+        return hr_rounds_resume(store, plan, run, error);
+    }
+    g_autoptr(GPtrArray) cells = hr_plan_cells(plan);
+    return hr_store_add_run(store, run, cells, error) ? g_steal_pointer(&run) : NULL;
+}
+
+static bool measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GError **error) {
+    hr_note("%s %s: %u cells of %u samples, seed %" PRIu64, resume ? "resuming" : "measuring",
+            run->name, plan->jobs->len, plan->experiment->samples, run->seed);
+    g_autoptr(GError) cause = NULL;
+    return hr_rounds_measure(rig, plan, store, run, &cause) ||
+           hr_cannot_measure(error,
+                             "%s. The samples so far are stored; repeat the command with "
+                             "--resume to go on",
+                             cause->message);
+}
+
+static hr_exit_status status_of_cells(const GPtrArray *cells) {
+    bool measured_any = !cells->len;
+    for (unsigned i = 0; i < cells->len; i++) {
+        hr_cell_status status = ((const hr_cell *)cells->pdata[i])->status;
+        if (status == HR_CELL_FAILED || status == HR_CELL_TIMEOUT) {
+            return HR_EXIT_CANNOT_MEASURE;
+        }
+        measured_any |= status != HR_CELL_SKIPPED;
+    }
+    return measured_any ? HR_EXIT_OK : HR_EXIT_CANNOT_MEASURE;
+}
+
+/* Names each budget that is broken or was not measured. A part of an experiment may well lack the
+ * cells that measure one. */
+static hr_exit_status check_budgets(hr_store *store, const hr_run *run, const hr_pairs *budgets,
+                                    GError **error) {
+    g_autoptr(hr_comparison) verdicts = hr_comparison_new("budget", "run", false);
+    if (budgets->count && !hr_check_run_budgets(store, run, budgets, verdicts, error)) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    hr_exit_status status = HR_EXIT_OK;
+    for (unsigned i = 0; i < verdicts->judgements->len; i++) {
+        const hr_judgement *each = verdicts->judgements->pdata[i];
+        if (each->verdict == HR_VERDICT_REGRESSED) {
+            g_autofree char *title = hr_judgement_title(each);
+            g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
+            hr_note("%s: %s is %s, %s", title, each->metric->name, figure, each->note);
+            status = HR_EXIT_REGRESSION;
+        } else if (each->verdict == HR_VERDICT_UNDECIDED) {
+            hr_note("%s: %s", each->metric->name, each->note);
+            status = status || shard || changes.filters ? status : HR_EXIT_CANNOT_MEASURE;
+        }
+    }
+    return status;
+}
+
+static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_store *store,
+                               const hr_run *run, GError **error) {
+    g_autoptr(hr_summary) summary = hr_summary_load(store, run, error);
+    if (!summary) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    bool for_people = self->format == HR_FORMAT_TEXT || self->format == HR_FORMAT_MARKDOWN;
+    g_autoptr(hr_table) table = for_people ? hr_closing_table(summary) : hr_summary_table(summary);
+    hr_table_print(table, self->format);
+    fflush(stdout);
+    hr_plan_report_losses(plan);
+    hr_exit_status status = check_budgets(store, run, &plan->experiment->budgets, error);
+    if (status != HR_EXIT_OK) {
+        return status;
+    }
+    return status_of_cells(summary->cells);
+}
+
+static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **error) {
+    if (shard) {
+        hr_plan_keep_shard(plan, (unsigned)self->shard_index, (unsigned)self->shard_count);
+    }
+    if (!plan->jobs->len) {
+        hr_note("this shard is empty: a benchmark's cells stay together, and there are fewer "
+                "benchmarks than shards");
+    }
+    g_autoptr(hr_rig) rig = hr_rig_open(error);
+    if (!rig || !hr_rig_prepare(rig, plan, DEFAULT_SAMPLE_NS, error)) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    if (dry_run) {
+        show_plan(self, plan);
+        return HR_EXIT_OK;
+    }
+    g_autoptr(hr_store) store =
+        hr_store_open(self->directory, resume ? HR_STORE_WRITE : HR_STORE_CREATE, error);
+    g_autoptr(hr_run) run = store ? begin_run(self, rig, plan, store, error) : NULL;
+    if (!run || !measure(rig, plan, store, run, error)) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    g_clear_pointer(&rig, hr_rig_close);
+    return conclude(self, plan, store, run, error);
+}
+
+static int run_experiment(const hr_invocation *call, GError **error) {
+    request self = {.call = call, .directory = out ? out : DEFAULT_OUT};
+    g_autoptr(hr_experiment) experiment =
+        read_request(&self, error) ? hr_experiment_load(call->arguments[0], &changes, error) : NULL;
+    g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, NULL, error) : NULL;
+    if (plan && plan->mismatch) {
+        g_propagate_error(error, g_steal_pointer(&plan->mismatch));
+    }
+    return *error ? HR_EXIT_BAD_INPUT : (int)run_plan(&self, plan, error);
+}
+
+HR_COMMAND(.name = "run", .arguments = "EXPERIMENT", .min_arguments = 1, .max_arguments = 1,
+           .summary = "Measure an experiment, store the run and draw its report",
+           .description = "EXPERIMENT is a YAML file, or a name from `heaprig list experiments`.",
+           .options = options, .formats = "text json csv markdown", .run = run_experiment)

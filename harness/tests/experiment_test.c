@@ -1,0 +1,172 @@
+#include "runner/plan.h"
+#include "runs.h"
+
+/* A suite with two benchmarks, in which `heap` applies to the collectors only. */
+static const char suite[] =
+    "cat >\"$HEAPRIG_REPLY\" <<END\n"
+    "{\"protocol\": 1, \"benchmarks\": ["
+    "{\"name\": \"objects\", \"strategies\": [{\"name\": \"young\"}, {\"name\": \"old\"},"
+    " {\"name\": \"glibc\"}], \"axes\": [{\"name\": \"heap\", \"type\": \"heap\","
+    " \"strategies\": [\"young\", \"old\"]}]},"
+    "{\"name\": \"buffers\", \"strategies\": [{\"name\": \"pooled\"}, {\"name\": \"glibc\"}],"
+    " \"axes\": [{\"name\": \"size\", \"type\": \"bytes\", \"maximum\": 65536}]}]}\nEND";
+
+#define SUITE "programs: {name: s, benchmark: suite}\n"
+#define TRUE_ "programs: {name: t, command: 'true'}\n"
+
+/* The titles of the cells, each followed by "; ", or else the message. */
+static const char *resolve_changed(const char *yaml, const hr_experiment_changes *changes,
+                                   unsigned shard) {
+    hr_test_write_script("suite", suite);
+    hr_test_write("e.yaml", yaml);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(hr_experiment) experiment = hr_experiment_load("e.yaml", changes, &error);
+    g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, NULL, &error) : NULL;
+    const GError *problem = plan ? plan->mismatch : error;
+    if (!plan || problem) {
+        ck_assert_int_eq(problem->code, HR_EXIT_BAD_INPUT);
+        return hr_test_keep(g_strdup(problem->message));
+    }
+    if (shard) {
+        hr_plan_keep_shard(plan, shard, 3);
+    }
+    GString *titles = g_string_new(NULL);
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        g_autofree char *title = hr_cell_title(((const hr_job *)plan->jobs->pdata[i])->cell);
+        g_string_append_printf(titles, "%s; ", title);
+    }
+    return hr_test_keep(g_string_free(titles, FALSE));
+}
+
+static const char *resolve(const char *yaml) {
+    return resolve_changed(yaml, NULL, 0);
+}
+
+static const char *const expansions[][2] = {
+    {SUITE, "objects; buffers; "},
+    {SUITE "matrix: {size: [1Ki, 2Ki]}", "objects; buffers size=1Ki; buffers size=2Ki; "},
+    {SUITE "matrix: {strategy: [old, glibc], heap: [2x, 1Gi]}",
+     "objects strategy=old heap=2x; objects strategy=old heap=1Gi; objects strategy=glibc; "
+     "buffers strategy=glibc; "},
+    {SUITE "matrix: {strategy: old}", "objects strategy=old; buffers strategy=pooled; "},
+    {SUITE "matrix: [{benchmark: 'o*', cores: [1, 2]}, {cores: 1}]",
+     "objects cores=1; objects cores=2; buffers cores=1; "},
+    {SUITE "matrix: {cores: [1, 2]}\nexclude: [{benchmark: buffers, cores: 2}]",
+     "objects cores=1; objects cores=2; buffers cores=1; "},
+    {SUITE "matrix: {size: [1Ki, 2Ki]}\nexclude: {size: 1024}", "objects; buffers size=2Ki; "},
+    {TRUE_
+     "matrix: {cpu_limit: [none, 0.5], cpu_period: [10ms, 1s]}\nexclude: {cpu_period: 1000ms}",
+     "t cpu_limit=none; t cpu_limit=0.5 cpu_period=10ms; "},
+    {"programs: [{name: a, command: [echo, '{x}', '${y}', '{{z}}']}, {name: b, command: echo}]\n"
+     "matrix: {x: [1, 2]}",
+     "a x=1; a x=2; b; "},
+    {"programs: [{name: a, benchmark: suite}, {name: b, benchmark: suite, filter: 'buf*'}]",
+     "objects; a/buffers; b/buffers; "},
+    {"programs: [&p {name: a, command: 'true'}, {<<: *p, name: b}]", "a; b; "},
+    {"\xef\xbb\xbf# 실험\r\n---\r\nprograms:\r\n\r\n- name: t\r\n  command: ['true']\r\n"
+     "matrix:\r\n  cores: \"1\" # one\r\nexclude:\r\n---\r\n",
+     "t cores=1; "},
+};
+
+TEST_EACH(a_matrix_multiplies_only_what_it_applies_to, COUNT_OF(expansions)) {
+    ck_assert_str_eq(resolve(expansions[_i][0]), expansions[_i][1]);
+}
+
+static const char *const mistakes[][2] = {
+    {"", "e.yaml:1:1: the file is empty"},
+    {"name: x", "e.yaml:1:1: nothing to measure"},
+    {TRUE_ "sampels: 3",
+     "e.yaml:2:1: unknown key \"sampels\" in an experiment; did you mean \"samples\"?"},
+    {TRUE_ "samples: 3\nsamples: 4",
+     "e.yaml:3:1: duplicate key \"samples\"; it is already on line 2"},
+    {TRUE_ "samples: [3]", "e.yaml:2:10: samples must be a single value"},
+    {TRUE_ "timeout: 60", "e.yaml:2:10: \"60\" is not a duration"},
+    {TRUE_ "matrix:\n\tcores: 1", "indent with spaces"},
+    {TRUE_ "name: caf\xe9 au lait",
+     "e.yaml:2:11: invalid trailing UTF-8 octet; save the file as UTF-8"},
+    {TRUE_ "---\nname: x", "e.yaml:3:1: a second YAML document"},
+    {TRUE_ "matrix: {memory_limit: 256m}", "did you mean \"256Mi\"?"},
+    {TRUE_ "matrix: {memory_limit: 256}", "e.yaml:2:24: memory_limit: \"256\" is too small"},
+    {TRUE_ "matrix: {cpu_limit: [500m, 0.5]}", "e.yaml:2:28: cpu_limit already has this value"},
+    {TRUE_ "matrix: {cpu_period: 10ms}", "no effect without a cpu_limit"},
+    {TRUE_ "matrix: {cores: []}", "cores has no values"},
+    {TRUE_ "matrix: {cores: 0}", "e.yaml:2:17: cores: \"0\" is not a whole number from 1"},
+    {TRUE_ "matrix: {core: 1}", "did you mean \"cores\"?"},
+    {TRUE_ "matrix: {cores: 1}\nexclude: {cores: 2}", "the matrix has no cores \"2\" to exclude"},
+    {TRUE_ "matrix: {cores: 1}\nexclude: {cores: 1}", "no cell is left"},
+    {TRUE_ "thresholds: {time: 3}", "is not a percentage"},
+    {TRUE_ "budgets: {pause_mx: 5ms}", "did you mean \"pause_max\"?"},
+    {SUITE "matrix: {strategy: [poled]}",
+     "e.yaml:2:21: unknown strategy \"poled\"; did you mean \"pooled\"?"},
+    {SUITE "matrix: {strategy: glibc, heap: 2x}", "heap applies to none of these strategies"},
+    {SUITE "matrix: {size: 1Mi}", "size: \"1Mi\" is too large"},
+    {"benchmarks: [objects/rign]", "did you mean \"objects/ring\"?"},
+    {"benchmarks: [*]", "put quotes around"},
+    {"programs: {name: t}", "just one of `benchmark:` and `command:`"},
+    {"programs: {name: t, command: sleep 1}", "write it as a list"},
+    {"programs: {name: t, command: [echo, {x}]}", "put quotes around"},
+    {"programs: {name: t, command: [echo, '{xms}']}\nmatrix: {xmx: 1}", "did you mean {xmx}?"},
+    {"programs: {name: t, command: [echo, '{unit}']}\nmatrix: {unit: 1}", "names a column"},
+    {"programs: {name: t, benchmark: e.yaml}", "is not an executable file"},
+};
+
+TEST_EACH(a_mistake_is_named_with_its_place_and_cure, COUNT_OF(mistakes)) {
+    const char *message = resolve(mistakes[_i][0]);
+    ASSERT_CONTAINS(message, mistakes[_i][1]);
+    ck_assert(g_regex_match_simple("^e\\.yaml:\\d+:\\d+: ", message, 0, 0));
+}
+
+TEST(set_replaces_or_adds_an_axis_and_filter_chooses_benchmarks) {
+    hr_experiment_changes changes = {.sets = (char *[]){"cores=2", "size=1Ki, 2Ki", NULL},
+                                     .filters = (char *[]){"uff", NULL}};
+    ck_assert_str_eq(resolve_changed(SUITE "matrix: {cores: 1, heap: 2x}", &changes, 0),
+                     "buffers cores=2 size=1Ki; buffers cores=2 size=2Ki; ");
+}
+
+TEST(shards_keep_a_benchmark_together_and_hold_each_cell_once) {
+    const char *yaml = SUITE "matrix: {size: [1, 2]}";
+    ck_assert_str_eq(resolve_changed(yaml, NULL, 1), "buffers size=1; buffers size=2; ");
+    ck_assert_str_eq(resolve_changed(yaml, NULL, 2), "objects; ");
+    ck_assert_str_eq(resolve_changed(yaml, NULL, 3), "");
+}
+
+TEST(input_past_a_limit_is_refused) {
+    g_autoptr(GString) yaml = g_string_new("a0: &a0 [x, x]\n");
+    for (int i = 1; i < 60; i++) {
+        g_string_append_printf(yaml, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+    }
+    ASSERT_CONTAINS(resolve(yaml->str), "with aliases expanded");
+    ASSERT_CONTAINS(resolve(hr_test_keep(g_strnfill(1000000, '['))), "nested deeper");
+    ASSERT_CONTAINS(resolve(hr_test_keep(g_strnfill(HR_YAML_MAX_BYTES + 1, ' '))),
+                    "limit of 8 MiB");
+    ASSERT_CONTAINS(resolve("programs: {name: t, command: [echo, '{a}{b}{c}{d}{e}{f}']}\n"
+                            "matrix: {a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, "
+                            "e: *v, f: *v}"),
+                    "at least 1000000 cells");
+}
+
+TEST(a_damaged_experiment_gives_cells_or_a_place) {
+    static const char whole[] = "programs: [{name: t, command: [echo, '{x}'], env: {A: b}}]\n"
+                                "matrix: [{x: &v [1, 2], cores: *v}]\nexclude: {x: 1}\n"
+                                "budgets: {time: 1ms}\n";
+    static const char marks[] = "[]{}:,&*'\"#~ \n-<";
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 500; i++) {
+        g_autofree char *yaml = g_strdup(whole);
+        for (int changes = 1 + i % 2; changes-- > 0;) {
+            yaml[g_rand_int_range(random, 0, sizeof whole - 1)] =
+                marks[g_rand_int_range(random, 0, sizeof marks - 1)];
+        }
+        const char *answer = resolve(yaml);
+        ck_assert_msg(g_str_has_suffix(answer, "; ") || g_str_has_prefix(answer, "e.yaml:"), "%s",
+                      answer);
+    }
+}
+
+TEST(a_bad_experiment_exits_2_before_anything_runs) {
+    hr_test_output output = RUN("programs: {name: t, command: [touch, ran]}\n"
+                                "matrix: {cores: [1, 60000]}");
+    ASSERT_STATUS(output, 2);
+    ASSERT_CONTAINS(output.err, "e.yaml:2:21: ");
+    ck_assert(!g_file_test("ran", G_FILE_TEST_EXISTS) && !g_file_test("out", G_FILE_TEST_EXISTS));
+}

@@ -1,0 +1,58 @@
+#include "cli.h"
+#include "runner/jvm_log.h"
+
+static const hr_time_span measured = {1000000000, 1100000000};
+
+static double get(const hr_sample *sample, const char *metric) {
+    return hr_sample_get(sample, hr_metric_find(metric));
+}
+
+static const char *const forms[] = {
+    "[1010000000ns] Safepoint \"G1CollectForAllocation\", Time since last: 9 ns, Reaching "
+    "safepoint: 4000 ns, At safepoint: 1996000 ns, Total: 2000000 ns\n",
+    "[1010000000ns] Safepoint \"SerialCollectForAllocation\", Time since last: 9 ns, Reaching "
+    "safepoint: 4000 ns, At safepoint: 1995000 ns, Leaving safepoint: 1000 ns, Total: 2000000 ns, "
+    "Threads: 0 runnable, 11 total\n",
+    "[1010000000ns] Total time for which application threads were stopped: 0,0020000 seconds, "
+    "Stopping threads took: 0,0000040 seconds\n",
+};
+
+TEST_EACH(each_version_of_the_log_gives_the_pause_and_its_time_to_safepoint, COUNT_OF(forms)) {
+    g_autoptr(hr_sample) sample = hr_sample_new(0);
+    hr_jvm_log_parse(forms[_i], measured, 2, sample);
+    ck_assert_double_eq(get(sample, "pause_max"), 2000000);
+    ck_assert_double_eq_tol(get(sample, "ttsp_p50"), 4000, 0.01);
+    ck_assert_uint_eq(hr_sample_find_events(sample, "pause")->total, 2);
+    ck_assert_double_eq_tol(get(sample, "paused_share"), 0.02, 1e-9);
+    ck_assert_double_eq_tol(get(sample, "mmu_10ms"), 0.8, 1e-9);
+}
+
+TEST(a_stall_is_a_pause_of_one_thread_and_joins_a_safepoint_inside_it) {
+    g_autoptr(hr_sample) sample = hr_sample_new(0);
+    g_autofree char *log =
+        g_strconcat(forms[0], "[1015000000ns] Allocation Stall (worker (1)) 12.500ms\n", NULL);
+    hr_jvm_log_parse(log, measured, 2, sample);
+    ck_assert_uint_eq(hr_sample_find_events(sample, "pause")->total, 2);
+    ck_assert_double_eq(get(sample, "pause_max"), 12500000);
+    ck_assert_double_eq(get(sample, "pause_p50"), 2000000);
+}
+
+TEST(pauses_of_the_warm_up_are_left_out) {
+    g_autoptr(hr_sample) sample = hr_sample_new(0);
+    hr_jvm_log_parse(forms[0], (hr_time_span){1020000000, 1100000000}, 1, sample);
+    ck_assert_uint_eq(hr_sample_find_events(sample, "ttsp")->total, 0);
+    ck_assert_double_nan(get(sample, "pause_max"));
+}
+
+TEST(a_damaged_log_never_gives_a_pause_longer_than_the_sample) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 1000; i++) {
+        g_autofree char *log = g_strdup(forms[i % COUNT_OF(forms)]);
+        gint32 length = (gint32)strlen(log);
+        log[g_rand_int_range(random, 0, length)] = (char)g_rand_int_range(random, 0, 256);
+        log[g_rand_int_range(random, 0, length)] = '9';
+        g_autoptr(hr_sample) sample = hr_sample_new(0);
+        hr_jvm_log_parse(log, measured, 1, sample);
+        ck_assert(!(get(sample, "pause_max") > (double)hr_time_span_ns(measured)));
+    }
+}
