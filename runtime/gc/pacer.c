@@ -12,6 +12,7 @@ enum {
 
 #define SMALLEST_STRIPE (256 * HR_KIB)
 #define LEAST_GROWTH (4 * HR_MIB)
+#define SMALL_GROWTH (32 * HR_MIB)
 #define LEAST_OVERRUN (64 * HR_MIB)
 #define TIDYING_INTERVAL HR_MIB
 
@@ -38,13 +39,15 @@ static size_t less(size_t amount, size_t by) {
     return amount - HR_MIN(amount, by);
 }
 
-/* The heap doubles the live data, but leaves marking half of the room that there is. */
+/* The heap doubles the live data, or triples it while that is small, but leaves marking a third
+ * of the room that there is. */
 static void set_trigger(size_t survived) {
-    size_t growth = HR_MAX(survived, LEAST_GROWTH);
+    size_t growth = HR_MAX(survived, HR_MIN(2 * survived, SMALL_GROWTH * hr_nursery_stripes()));
+    growth = HR_MAX(growth, LEAST_GROWTH);
     size_t wanted = HR_MAX(survived + growth, hr_lines.occupied + growth / 2);
     pacer.survived = survived;
     pacer.trigger = HR_MIN(HR_MAX(wanted, hr_heap.options.min_heap),
-                           survived + less(pacer.budget, survived) / 2);
+                           survived + less(pacer.budget, survived) / 3 * 2);
 }
 
 void hr_pacer_start(size_t budget) {

@@ -24,7 +24,7 @@ void hr_fail_allocation(hr_thread *thread, uint32_t nth) {
 }
 
 static char *out_of_memory(size_t size) {
-    hr_set_error("Java heap space: no room for %zu bytes in a heap of %zu", size, hr_heap.limit);
+    hr_set_error("out of heap space: no room for %zu bytes in a heap of %zu", size, hr_heap.limit);
     return NULL;
 }
 

@@ -59,7 +59,7 @@ TEST_EACH(a_full_heap_reports_out_of_memory_and_then_works_again, MOVING_COLLECT
     hr_handle list = hr_push(thread, HR_NULL);
     for (int round = 0; round < 3; round++) {
         size_t count = grow_list(thread, type, list, SIZE_MAX);
-        ck_assert_ptr_nonnull(strstr(hr_last_error(), "Java heap space"));
+        ck_assert_ptr_nonnull(strstr(hr_last_error(), "out of heap space"));
         ck_assert_uint_ge(count * type->size, _i == HR_SEMISPACE ? 39 * MIB / 10 : 68 * MIB / 10);
         ck_assert_uint_le(hr_heap_read_stats().committed_peak, 8 * MIB + 128 * KIB);
         ck_assert_uint_eq(list_length(type, hr_get(list)), count);

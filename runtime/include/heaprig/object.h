@@ -101,7 +101,22 @@ HR_INLINE hr_ref hr_load_ref(hr_ref object, size_t offset) {
                         : hr_ref_expand(__atomic_load_n((uint32_t *)slot, __ATOMIC_ACQUIRE));
 }
 
-/* Follows every write of `value` over `previous` in the heap, with no safepoint in between.
+HR_INLINE bool hr_slot_is_young(const void *slot) {
+    return HR_WIDE_REFS
+               ? __atomic_load_n((const uintptr_t *)slot, __ATOMIC_RELAXED) >= hr_active.young_start
+               : __atomic_load_n((const uint32_t *)slot, __ATOMIC_RELAXED) >=
+                     hr_active.young_start_narrow;
+}
+
+HR_INLINE void hr_slot_publish(void *slot, hr_ref value) {
+    if (HR_WIDE_REFS) {
+        __atomic_store_n((char **)slot, value.address, __ATOMIC_RELEASE);
+    } else {
+        __atomic_store_n((uint32_t *)slot, hr_ref_compress(value), __ATOMIC_RELEASE);
+    }
+}
+
+/* Goes with every write of `value` over `previous` in the heap, with no safepoint in between.
  * A slot that held a young reference is in the log already. Does not collect. */
 HR_INLINE void hr_write_barrier(hr_thread *thread, void *slot, hr_ref previous, hr_ref value) {
     if (HR_BARRIER && HR_UNLIKELY((uintptr_t)previous.address < hr_active.young_start &&
@@ -114,44 +129,59 @@ HR_INLINE void hr_write_barrier(hr_thread *thread, void *slot, hr_ref previous, 
 /* Writes a reference field. Does not collect. */
 HR_INLINE void hr_store_ref(hr_thread *thread, hr_ref object, size_t offset, hr_ref value) {
     void *slot = object.address + offset;
-    bool unlogged = HR_BARRIER && (uintptr_t)object.address < hr_active.young_start;
-    if (HR_WIDE_REFS) {
-        unlogged = unlogged &&
-                   __atomic_load_n((uintptr_t *)slot, __ATOMIC_RELAXED) < hr_active.young_start;
-        __atomic_store_n((char **)slot, value.address, __ATOMIC_RELEASE);
-    } else {
-        unlogged = unlogged && __atomic_load_n((uint32_t *)slot, __ATOMIC_RELAXED) <
-                                   hr_active.young_start_narrow;
-        __atomic_store_n((uint32_t *)slot, hr_ref_compress(value), __ATOMIC_RELEASE);
+    if (HR_BARRIER && HR_UNLIKELY((uintptr_t)object.address < hr_active.young_start) &&
+        (uintptr_t)value.address >= hr_active.log_floor && !hr_slot_is_young(slot)) {
+        hr_barrier_slow(thread, slot, value);
     }
-    if (HR_UNLIKELY(unlogged)) {
-        hr_write_barrier(thread, slot, HR_NULL, value);
-    }
+    hr_slot_publish(slot, value);
 }
 
 HR_INLINE size_t hr_ref_element_offset(size_t index) {
     return hr_active.ref_array_base + index * hr_ref_bytes();
 }
 
-HR_MUST_CHECK HR_INLINE hr_status hr_array_check_index(hr_ref array, size_t index) {
-    uint32_t length = hr_array_length(array);
+HR_MUST_CHECK HR_INLINE hr_status hr_check_index(size_t index, size_t length) {
     return HR_LIKELY(index < length)
                ? HR_OK
-               : HR_FAIL(HR_OUT_OF_BOUNDS, "Index %zd out of bounds for length %u",
+               : HR_FAIL(HR_OUT_OF_BOUNDS, "Index %zd out of bounds for length %zu",
                          (ptrdiff_t)index, length);
 }
 
 /* Checked access to an array of references. Neither collects. */
 HR_MUST_CHECK HR_INLINE hr_status hr_array_load(hr_ref array, size_t index, hr_ref *out) {
-    HR_TRY(hr_array_check_index(array, index));
+    HR_TRY(hr_check_index(index, hr_array_length(array)));
     *out = hr_load_ref(array, hr_ref_element_offset(index));
     return HR_OK;
 }
 
 HR_MUST_CHECK HR_INLINE hr_status hr_array_store(hr_thread *thread, hr_ref array, size_t index,
                                                  hr_ref value) {
-    HR_TRY(hr_array_check_index(array, index));
+    HR_TRY(hr_check_index(index, hr_array_length(array)));
     hr_store_ref(thread, array, hr_ref_element_offset(index), value);
+    return HR_OK;
+}
+
+/* An array of references, opened for a loop that stores into it. What never changes is read once,
+ * as a JIT compiler would hoist it. Good across safepoints while the handle holds the array. */
+typedef struct {
+    hr_handle array;
+    size_t base_offset;
+    size_t length;
+} hr_elements;
+
+HR_INLINE hr_elements hr_elements_open(hr_handle array) {
+    return (hr_elements){array, hr_active.ref_array_base, hr_array_length(hr_get(array))};
+}
+
+/* As hr_array_store, and fastest where the array is old and the values are young. */
+HR_MUST_CHECK HR_INLINE hr_status hr_elements_store(hr_thread *thread, hr_elements elements,
+                                                    size_t index, hr_ref value) {
+    HR_TRY(hr_check_index(index, elements.length));
+    char *slot = hr_get(elements.array).address + elements.base_offset + index * hr_ref_bytes();
+    if (HR_BARRIER && HR_UNLIKELY(!hr_slot_is_young(slot))) {
+        hr_write_barrier(thread, slot, HR_NULL, value);
+    }
+    hr_slot_publish(slot, value);
     return HR_OK;
 }
 
