@@ -154,6 +154,7 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
         !hr_measure_pairs(self.rig, experiment, options->most_pairs, self.cells, &rules, error)) {
         return NULL;
     }
+    hr_plan_report_losses(self.plans[HR_CANDIDATE]);
     judge(&self, experiment, &rules, comparison);
 
     /* The verdict is worth more than its record, so a full disk does not cost it. */

@@ -1,6 +1,16 @@
 #include "gate/pairs.h"
 
 #include "gate/gate.h"
+#include "runner/progress.h"
+
+typedef struct {
+    hr_rig *rig;
+    GRand *random;
+    GPtrArray *open; /* hr_paired_cell that need more pairs */
+    unsigned first_look, most_pairs;
+    hr_progress progress;
+    double pair_ns; /* how long a pair took in the last round, on average */
+} session;
 
 hr_paired_cell *hr_paired_cell_new(hr_job *baseline, hr_job *candidate) {
     hr_paired_cell *cell = g_new(hr_paired_cell, 1);
@@ -37,14 +47,14 @@ static bool calibrate(hr_rig *rig, hr_paired_cell *cell, GError **error) {
     return true;
 }
 
-static bool take_pair(hr_rig *rig, hr_paired_cell *cell, int round, GRand *random, GError **error) {
-    int first = g_rand_int_range(random, 0, HR_SIDES);
+static bool take_pair(session *self, hr_paired_cell *cell, int round, GError **error) {
+    int first = g_rand_int_range(self->random, 0, HR_SIDES);
     for (int turn = 0; turn < HR_SIDES; turn++) {
         int side = (first + turn) % HR_SIDES;
         hr_job *job = cell->jobs[side];
         hr_sample *sample = NULL;
         if (is_ok(cell, side) &&
-            !hr_rig_sample(rig, job, job->cell->operations, round, false, &sample, error)) {
+            !hr_rig_sample(self->rig, job, job->cell->operations, round, false, &sample, error)) {
             return false;
         }
         if (sample) {
@@ -54,16 +64,25 @@ static bool take_pair(hr_rig *rig, hr_paired_cell *cell, int round, GRand *rando
     return true;
 }
 
-static bool take_round(hr_rig *rig, GPtrArray *open, int round, GRand *random, GError **error) {
+static bool take_round(session *self, unsigned round, bool after_look, GError **error) {
+    GPtrArray *open = self->open;
+    g_autofree char *stage =
+        g_strdup_printf("pair %u of at most %u, %u cell%s open", round + 1, self->most_pairs,
+                        open->len, open->len == 1 ? "" : "s");
+    int64_t started_us = g_get_monotonic_time();
     for (guint i = 0; i < open->len; i++) {
-        guint pick = (guint)g_rand_int_range(random, (int)i, (int)open->len);
+        guint pick = (guint)g_rand_int_range(self->random, (int)i, (int)open->len);
         hr_paired_cell *cell = open->pdata[pick];
         open->pdata[pick] = open->pdata[i];
         open->pdata[i] = cell;
-        if (!take_pair(rig, cell, round, random, error)) {
+        g_autofree char *title = hr_cell_title(cell->jobs[HR_CANDIDATE]->cell);
+        hr_progress_show(&self->progress, stage, after_look && i == 0, title,
+                         self->pair_ns * ((self->most_pairs - round) * open->len - i));
+        if (!take_pair(self, cell, (int)round, error)) {
             return false;
         }
     }
+    self->pair_ns = (double)(g_get_monotonic_time() - started_us) * 1000 / open->len;
     return true;
 }
 
@@ -108,31 +127,44 @@ static void close_clear_cells(GPtrArray *open, const hr_paired_rules *rules) {
     }
 }
 
+static bool measure(session *self, const GPtrArray *cells, hr_paired_rules *rules, GError **error) {
+    for (guint i = 0; i < cells->len; i++) {
+        hr_paired_cell *cell = cells->pdata[i];
+        g_autofree char *title = hr_cell_title(cell->jobs[HR_CANDIDATE]->cell);
+        hr_progress_show(&self->progress, "calibrating", i == 0, title, 0);
+        if (!calibrate(self->rig, cell, error)) {
+            return false;
+        }
+        g_ptr_array_add(self->open, cell);
+    }
+    for (unsigned pairs = 0, look = self->first_look;
+         pairs < self->most_pairs && self->open->len > 0;
+         look = next_look(look, self->most_pairs)) {
+        for (unsigned first = MAX(pairs, 1); pairs < look; pairs++) {
+            if (!take_round(self, pairs, pairs == first, error)) {
+                return false;
+            }
+        }
+        if (look == self->first_look) {
+            rules->alpha = corrected_alpha(cells, rules, look, self->most_pairs);
+        }
+        close_clear_cells(self->open, rules);
+    }
+    return true;
+}
+
 bool hr_measure_pairs(hr_rig *rig, const hr_experiment *experiment, unsigned most_pairs,
                       const GPtrArray *cells, hr_paired_rules *rules, GError **error) {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    for (guint i = 0; i < cells->len; i++) {
-        if (!calibrate(rig, cells->pdata[i], error)) {
-            return false;
-        }
-        g_ptr_array_add(open, cells->pdata[i]);
-    }
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)experiment->seed);
-    unsigned first_look = CLAMP(experiment->samples, HR_GATE_FEWEST_PAIRS, most_pairs);
+    session self = {.rig = rig,
+                    .random = random,
+                    .open = open,
+                    .first_look = CLAMP(experiment->samples, HR_GATE_FEWEST_PAIRS, most_pairs),
+                    .most_pairs = most_pairs,
+                    .progress = hr_progress_start()};
     *rules = (hr_paired_rules){&experiment->thresholds, 0};
-    for (unsigned pairs = 1, look = first_look; pairs <= most_pairs && open->len > 0; pairs++) {
-        if (!take_round(rig, open, (int)pairs - 1, random, error)) {
-            return false;
-        }
-        if (pairs == first_look) {
-            rules->alpha = corrected_alpha(cells, rules, first_look, most_pairs);
-        }
-        if (pairs == look) {
-            close_clear_cells(open, rules);
-            hr_note("%u pairs: %u of %u cells are clear", pairs, cells->len - open->len,
-                    cells->len);
-            look = next_look(look, most_pairs);
-        }
-    }
-    return true;
+    bool measured = measure(&self, cells, rules, error);
+    hr_progress_clear(&self.progress);
+    return measured;
 }

@@ -15,7 +15,7 @@ static const double z_of_interval = 1.96;
 
 /* Facts of a run that bear on its figures. */
 static const char *const settings[] = {
-    "governor",           "turbo",           "smt",        "cgroup",
+    "governor",           "turbo",           "smt",        "cgroups",
     "library_build_type", "library_version", "jdkVersion", "vmName",
     "cpu_scaling_enabled"};
 

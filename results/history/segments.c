@@ -176,7 +176,7 @@ static size_t take_stairs(const series *of, const size_t *edge, size_t later, hr
     for (; taken <= later && rises_at(of, edge + taken) == rises_at(of, edge); taken++) {
         stair_error += level_error(of, edge[taken], edge[taken + 1]);
         double joined = fit_ramp(of, edge[-1], edge[taken + 1], &ramp) - stair_error;
-        if (is_sharp(of, edge + taken) ||
+        if (is_sharp(of, edge + taken) || ramp.last - ramp.first < SHORTEST_RAMP ||
             joined > (taken == 1 ? 0 : fmin(excess / 2, 0)) + joining_may_cost) {
             break;
         }

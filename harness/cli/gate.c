@@ -1,0 +1,67 @@
+#include "gate/gate.h"
+#include "cli/command.h"
+#include "formats/verdicts.h"
+
+static hr_gate_options given;
+static hr_experiment_changes changes;
+static int most_pairs;
+static char *out;
+static char **save_paths;
+
+static const GOptionEntry options[] = {
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline, "The build to compare with", "DIR"},
+    {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &given.candidate, "The build to judge", "DIR"},
+    {"max-pairs", 0, 0, G_OPTION_ARG_INT, &most_pairs,
+     "Give up on a cell after this many pairs (default 64)", "N"},
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store both runs and write a report there", "DIR"},
+    {"label", 0, 0, G_OPTION_ARG_STRING, &given.label, "Name the stored runs", "LABEL"},
+    HR_SAVE_OPTION(save_paths),
+    HR_EXPERIMENT_OPTIONS(changes),
+    {0}};
+
+static bool check_build(const char *option, const char *folder, GError **error) {
+    if (!folder) {
+        return hr_bad_input(error, "gate: give the folder of a build with %s DIR", option);
+    }
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+           hr_bad_input(error, "%s %s: no such folder; give the folder of a build", option, folder);
+}
+
+static bool choose_pairs(const hr_experiment *experiment, GError **error) {
+    if (most_pairs != 0 && (most_pairs < HR_GATE_FEWEST_PAIRS || most_pairs > HR_GATE_MOST_PAIRS)) {
+        return hr_bad_input(error, "--max-pairs: give a number from %d to %d", HR_GATE_FEWEST_PAIRS,
+                            HR_GATE_MOST_PAIRS);
+    }
+    given.most_pairs = most_pairs != 0
+                           ? (unsigned)most_pairs
+                           : CLAMP(experiment->samples, HR_GATE_USUAL_PAIRS, HR_GATE_MOST_PAIRS);
+    return true;
+}
+
+static int gate(const hr_invocation *call, GError **error) {
+    g_autoptr(hr_experiment) experiment = hr_experiment_load(call->arguments[0], &changes, error);
+    if (!experiment || !check_build("--baseline", given.baseline, error) ||
+        !check_build("--candidate", given.candidate, error) || !choose_pairs(experiment, error) ||
+        !hr_comparison_check_paths(save_paths, error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    g_autoptr(hr_store) store = out ? hr_store_open(out, HR_STORE_CREATE, error) : NULL;
+    if (out && !store) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    given.store = store;
+    given.command_line = call->command_line;
+    g_autoptr(hr_comparison) comparison = hr_gate(experiment, &given, error);
+    if (!comparison) {
+        return HR_EXIT_CANNOT_MEASURE;
+    }
+    return (int)hr_comparison_deliver(comparison, call->format, save_paths);
+}
+
+HR_COMMAND(.name = "gate", .arguments = "EXPERIMENT --baseline DIR --candidate DIR",
+           .min_arguments = 1, .max_arguments = 1,
+           .summary = "Measure two builds in turn, and judge the second",
+           .description = "Shipped suites, their libraries and programs' relative paths come from "
+                          "each folder.\nExit status: 0 fine, 1 regression, 2 bad input, 3 could "
+                          "not measure or decide.",
+           .options = options, .formats = HR_COMPARISON_FORMATS, .run = gate)

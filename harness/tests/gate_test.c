@@ -1,0 +1,166 @@
+/* The programs here report made-up times in Google Benchmark's format, so that no verdict depends
+ * on the machine. Only their footprint is real, and the experiment gives it a wide threshold. */
+#include "compare/comparison.h"
+#include "runs.h"
+
+#define EXPERIMENT                                                                                 \
+    "programs: [{name: p, benchmark: bench}]\n"                                                    \
+    "thresholds: {peak_rss: 900%, thread_count: 900%}\n"
+#define GATE(...)                                                                                  \
+    HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "new", ##__VA_ARGS__)
+
+/* `times` is a shell snippet that may set `wall` and `cpu` for the benchmark `$name`. */
+static void write_build(const char *folder, const char *names, const char *times) {
+    g_autofree char *path = g_build_filename(folder, "bench", NULL);
+    g_autofree char *body = g_strdup_printf(
+        "for word; do case $word in\n"
+        "  --benchmark_list_tests=*) [ $# != 1 ] || printf '%%s\\n' %s; exit 0;;\n"
+        "  --benchmark_filter=*) name=${word#*^}; name=${name%%?};;\n"
+        "  --benchmark_out=*) out=${word#*=};;\n"
+        "esac; done\n"
+        "[ -n \"$out\" ] || exit 0\n"
+        "wall=1000 cpu=1000\n%s\n"
+        "echo %s >>\"%s/$name.log\"\n"
+        "printf '{\"benchmarks\": [{\"name\": \"%%s\", \"iterations\": 9, \"real_time\": %%s, "
+        "\"cpu_time\": %%s}]}' $name $wall $cpu >\"$out\"\n",
+        names, times, folder, hr_test_folder());
+    hr_test_write_script(path, body);
+    hr_test_write("e.yaml", EXPERIMENT);
+}
+
+TEST(the_same_build_twice_passes_at_the_first_look) {
+    write_build("old", "a", "");
+    hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "old");
+    ASSERT_STATUS(output, 0);
+    ASSERT_CONTAINS(output.out, "The two builds are the same");
+    ck_assert_uint_eq(hr_test_count_lines("a.log"), 1 + 2 * 10);
+}
+
+TEST(a_slowdown_that_only_waits_is_found_and_stored) {
+    write_build("old", "a b gone", "");
+    write_build("new", "a b fresh", "[ $name != b ] || wall=1050");
+    hr_test_output output = GATE("--format", "csv", "--out", "out", "--save", "gate.txt");
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "b,,time,regressed,1.05");
+    ASSERT_CONTAINS(output.out, "b,,cpu_time,unchanged,1,");
+    ASSERT_CONTAINS(output.out, "a,,time,unchanged,1,");
+    ASSERT_CONTAINS(hr_test_read("gate.txt"), "Added: fresh\nRemoved: gone\n");
+
+    output = HEAPRIG("merge", "out", "--out", "archive");
+    ASSERT_STATUS(output, 0);
+    g_autoptr(hr_store) store = hr_store_open("archive", HR_STORE_READ, NULL);
+    g_autoptr(hr_comparison) stored = NULL;
+    ck_assert(hr_store_load_gate(store, NULL, &stored, NULL) && stored);
+    ck_assert_uint_eq(hr_comparison_count(stored).of[HR_VERDICT_REGRESSED], 1);
+    ck_assert_uint_eq(stored->removed->len, 1);
+}
+
+TEST(each_pair_has_both_builds_and_either_may_go_first) {
+    write_build("old", "a", "");
+    write_build("new", "a", "");
+    hr_test_output output = GATE("--seed", "1");
+    ASSERT_STATUS(output, 0);
+    g_auto(GStrv) order = g_strsplit(hr_test_read("a.log"), "\n", -1);
+    unsigned old_first = 0;
+    for (int i = 1; i < 21; i += 2) {
+        ck_assert_str_ne(order[i], order[i + 1]);
+        old_first += g_str_equal(order[i], "old");
+    }
+    ck_assert(old_first > 0 && old_first < 10);
+}
+
+TEST(a_new_crash_is_a_regression) {
+    write_build("old", "a", "");
+    write_build("new", "a", "exit 7");
+    hr_test_output output = GATE();
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "was ok, is failed");
+}
+
+TEST(noise_is_undecided_and_says_what_could_hide) {
+    write_build("old", "a", "");
+    write_build("new", "a", "[ -e flip ] && rm flip && wall=500 || { : >flip; wall=2000; }");
+    hr_test_output output = GATE("--max-pairs", "14");
+    ASSERT_STATUS(output, 3);
+    ASSERT_CONTAINS(output.out, "could be hiding");
+}
+
+TEST(thresholds_and_budgets_come_from_the_experiment) {
+    write_build("old", "a", "");
+    write_build("new", "a", "wall=1100");
+    hr_test_write("e.yaml", "programs: [{name: p, benchmark: bench}]\n"
+                            "thresholds: {time: 20%, peak_rss: 900%, thread_count: 900%}\n"
+                            "budgets: {time: 1050ns, pause_max: 5ms}\n");
+    hr_test_output output = GATE("--format", "csv");
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "time,unchanged,1.1");
+    ASSERT_CONTAINS(output.out, "over its budget of 1.05 µs");
+    ASSERT_CONTAINS(output.out, "pause_max,undecided");
+}
+
+TEST(builds_with_nothing_in_common_exit_3) {
+    write_build("old", "a", "");
+    write_build("new", "b", "");
+    hr_test_output output = GATE();
+    ASSERT_STATUS(output, 3);
+    ASSERT_CONTAINS(output.out, "nothing in common");
+}
+
+TEST(a_program_that_neither_build_has_is_bad_input) {
+    write_build("old", "a", "");
+    write_build("new", "a", "");
+    hr_test_write("e.yaml",
+                  "programs:\n- {name: p, benchmark: bench}\n- {name: q, benchmark: typo}\n");
+    hr_test_output output = GATE();
+    ASSERT_STATUS(output, 2);
+    ASSERT_CONTAINS(output.err, "typo");
+    ck_assert(!g_file_test("a.log", G_FILE_TEST_EXISTS));
+}
+
+TEST(shipped_suites_come_from_each_build) {
+    hr_test_write("e.yaml", "benchmarks: [objects/ring]\n");
+    hr_test_write_script("old/libexec/heaprig/objects",
+                         "exec \"" HR_BUILD_DIR "/libexec/heaprig/objects\" \"$@\"\n");
+    hr_test_write_script("new/libexec/heaprig/objects",
+                         "[ \"$1\" != --heaprig=sample ] || exit 9\n"
+                         "exec \"" HR_BUILD_DIR "/libexec/heaprig/objects\" \"$@\"\n");
+    hr_test_output output = GATE("--sample-time", "1ms");
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "was ok, is failed");
+}
+
+/* ---- The scripts around the gate ---- */
+
+#define SCRIPTS HR_SOURCE_DIR "/results/nightly"
+
+static hr_test_output shell(const char *script) {
+    g_setenv("HEAPRIG", HR_TEST_HEAPRIG, TRUE);
+    g_setenv("GIT_CONFIG_GLOBAL", "/dev/null", TRUE);
+    g_setenv("GITHUB_STEP_SUMMARY", "summary.md", TRUE);
+    g_setenv("SCRIPTS", SCRIPTS, TRUE);
+    return hr_test_spawn((const char *const[]){"/bin/sh", "-ec", script, NULL});
+}
+
+/* Commits 1 to 6, of which 2 does not build and 5 is the first slow one. */
+static void make_repository(void) {
+    write_build(".", "a", ". ./speed");
+    hr_test_output output =
+        shell("git init -q .; git config user.name test; git config user.email test@example.com\n"
+              "for i in 1 2 3 4 5 6; do\n"
+              "  echo \"cpu=$((i < 5 ? 1000 : 1100))\" >speed\n"
+              "  echo \"[ $i != 2 ] && mkdir -p build && cp bench speed build\" >make.sh\n"
+              "  git add bench speed make.sh e.yaml; git commit -qm change-$i; git tag v$i\n"
+              "done");
+    ASSERT_STATUS(output, 0);
+}
+
+TEST(git_bisect_finds_the_slow_commit) {
+    make_repository();
+    hr_test_output output = shell(
+        "git checkout -q v1; sh make.sh; mv build good; git bisect start v6 v1\n"
+        "git checkout -q v2; git bisect run \"$SCRIPTS/bisect.sh\" e.yaml good build sh make.sh\n"
+        "git bisect log");
+    ASSERT_STATUS(output, 0);
+    ck_assert(g_regex_match_simple("# skip: .* change-2\n", output.out, 0, 0));
+    ck_assert(g_regex_match_simple("# first bad commit: .* change-5\n", output.out, 0, 0));
+}
