@@ -22,8 +22,9 @@ static void set_up(hr_bench *bench) {
     state->long_lived = push_root(bench->thread, NO_OBJECT);
 }
 
-HR_INLINE object new_leaf(hr_thread *thread, const object_type *node) {
-    object leaf = new_object(thread, node);
+/* `sibling`, unless it is NULL, stays good. */
+HR_INLINE object new_leaf(hr_thread *thread, const object_type *node, object *sibling) {
+    object leaf = new_object_keeping(thread, node, sibling, sibling ? 1 : 0);
     if (MUST_FREE) {
         set_ref(thread, leaf, node->offsets[LEFT], NO_OBJECT);
         set_ref(thread, leaf, node->offsets[RIGHT], NO_OBJECT);
@@ -31,17 +32,38 @@ HR_INLINE object new_leaf(hr_thread *thread, const object_type *node) {
     return leaf;
 }
 
-/* Building and counting both poll once for each inner node. `depth` is at least 1. */
+HR_INLINE object new_parent(hr_thread *thread, const object_type *node, object left, object right) {
+    object children[] = {left, right};
+    object parent = new_object_keeping(thread, node, children, 2);
+    set_ref(thread, parent, node->offsets[LEFT], children[LEFT]);
+    set_ref(thread, parent, node->offsets[RIGHT], children[RIGHT]);
+    return parent;
+}
+
+/* As HotSpot's compiler does with the Java twin, building and counting each inline one level of
+ * their recursion, and poll once a call. */
+static object build(hr_thread *thread, const object_type *node, int depth);
+
+HR_INLINE object build_inline(hr_thread *thread, const object_type *node, int depth) {
+    if (depth == 1) {
+        object left = new_leaf(thread, node, NULL);
+        object right = new_leaf(thread, node, &left);
+        return new_parent(thread, node, left, right);
+    }
+    if (depth == 0) {
+        return new_leaf(thread, node, NULL);
+    }
+    root left = push_root(thread, build(thread, node, depth - 1));
+    object right = build(thread, node, depth - 1);
+    return new_parent(thread, node, pop_root(thread, &left), right);
+}
+
+/* `depth` is at least 1. */
 static object build(hr_thread *thread, const object_type *node, int depth) {
     poll_for_stop(thread);
-    root left =
-        push_root(thread, depth > 1 ? build(thread, node, depth - 1) : new_leaf(thread, node));
-    root right =
-        push_root(thread, depth > 1 ? build(thread, node, depth - 1) : new_leaf(thread, node));
-    object parent = new_object(thread, node);
-    set_ref(thread, parent, node->offsets[RIGHT], get_root(&right));
-    set_ref(thread, parent, node->offsets[LEFT], pop_root(thread, &left));
-    return parent;
+    root left = push_root(thread, build_inline(thread, node, depth - 1));
+    object right = build_inline(thread, node, depth - 1);
+    return new_parent(thread, node, pop_root(thread, &left), right);
 }
 
 static uint64_t count_inner(hr_thread *thread, size_t left, size_t right, object tree);
@@ -50,11 +72,25 @@ HR_INLINE uint64_t count(hr_thread *thread, size_t left, size_t right, object tr
     return is_object(get_ref(tree, left)) ? count_inner(thread, left, right, tree) : 1;
 }
 
+HR_INLINE uint64_t count_inline(hr_thread *thread, size_t left, size_t right, object tree) {
+    object first = get_ref(tree, left);
+    if (!is_object(first)) {
+        return 1;
+    }
+    object second = get_ref(tree, right);
+    if (!is_object(get_ref(first, left))) {
+        return 2 + count(thread, left, right, second);
+    }
+    root later = push_root(thread, second);
+    uint64_t nodes = 1 + count_inner(thread, left, right, first);
+    return nodes + count(thread, left, right, pop_root(thread, &later));
+}
+
 static uint64_t count_inner(hr_thread *thread, size_t left, size_t right, object tree) {
     root later = push_root(thread, get_ref(tree, right));
-    uint64_t nodes = 1 + count(thread, left, right, get_ref(tree, left));
+    uint64_t nodes = 1 + count_inline(thread, left, right, get_ref(tree, left));
     poll_for_stop(thread);
-    return nodes + count(thread, left, right, pop_root(thread, &later));
+    return nodes + count_inline(thread, left, right, pop_root(thread, &later));
 }
 
 static uint64_t count_tree(hr_thread *thread, const object_type *node, object tree) {

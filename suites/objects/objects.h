@@ -4,11 +4,14 @@
  *     object, NO_OBJECT, is_object(o)    a reference; good until the next allocation or poll
  *     object_type define_type(spec)      from "int,long,ref": at most MOST_FIELDS of those kinds
  *     new_object(thread, &type)          set every field that will be read: malloc does not zero
+ *     new_object_keeping(.., kept, n)    the same, and the n references in `kept` stay good
  *     new_refs(thread, length)           an array of null references
  *     new_bytes(thread, length)          an array of bytes, and bytes_of(array) for the first
  *     free_object(o)                     does nothing unless MUST_FREE
  *     get_ref, set_ref, get_int, set_int a field, by its offset: type.offsets[number]
  *     get_element, set_element           of an array of references
+ *     elements open_elements(&root),     the same, for a loop that stores into one array
+ *     put_element
  *     root, push_root, pop_root,         a reference that survives allocations and polls;
  *     get_root, set_root                 keep it on the stack or in new_state()'s memory
  *     poll_for_stop(thread)

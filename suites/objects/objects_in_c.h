@@ -90,6 +90,13 @@ HR_INLINE object new_object(hr_thread *thread, const object_type *type) {
     return checked(allocate(type->size, type->has_refs));
 }
 
+HR_INLINE object new_object_keeping(hr_thread *thread, const object_type *type, object *kept,
+                                    size_t count) {
+    (void)kept;
+    (void)count;
+    return new_object(thread, type);
+}
+
 HR_INLINE object new_refs(hr_thread *thread, size_t length) {
     (void)thread;
     return checked(allocate_null_refs(length));
@@ -127,6 +134,16 @@ HR_INLINE object get_element(object array, size_t index) {
 
 HR_INLINE void set_element(hr_thread *thread, object array, size_t index, object value) {
     set_ref(thread, array, index * sizeof(object), value);
+}
+
+typedef object elements;
+
+HR_INLINE elements open_elements(const root *array) {
+    return *array;
+}
+
+HR_INLINE void put_element(hr_thread *thread, elements array, size_t index, object value) {
+    set_element(thread, array, index, value);
 }
 
 HR_INLINE root push_root(hr_thread *thread, object value) {

@@ -35,10 +35,15 @@ HR_INLINE bool is_object(object reference) {
     return !hr_is_null(reference);
 }
 
-HR_INLINE object new_object(hr_thread *thread, const object_type *type) {
+HR_INLINE object new_object_keeping(hr_thread *thread, const object_type *type, object *kept,
+                                    size_t count) {
     object made;
-    hr_bench_check(hr_allocate(thread, &type->type, &made));
+    hr_bench_check(hr_allocate_keeping(thread, &type->type, kept, count, &made));
     return made;
+}
+
+HR_INLINE object new_object(hr_thread *thread, const object_type *type) {
+    return new_object_keeping(thread, type, NULL, 0);
 }
 
 HR_INLINE object new_refs(hr_thread *thread, size_t length) {
@@ -85,6 +90,16 @@ HR_INLINE object get_element(object array, size_t index) {
 
 HR_INLINE void set_element(hr_thread *thread, object array, size_t index, object value) {
     hr_bench_check(hr_array_store(thread, array, index, value));
+}
+
+typedef hr_elements elements;
+
+HR_INLINE elements open_elements(const root *array) {
+    return hr_elements_open(*array);
+}
+
+HR_INLINE void put_element(hr_thread *thread, elements array, size_t index, object value) {
+    hr_bench_check(hr_elements_store(thread, array, index, value));
 }
 
 HR_INLINE root push_root(hr_thread *thread, object value) {

@@ -20,6 +20,7 @@ static void run(hr_bench *bench, uint64_t operations) {
     hr_thread *thread = bench->thread;
     const object_type item = state->item;
     const root slots = state->slots;
+    const elements opened = open_elements(&slots);
     for (uint64_t lap = 0; lap < operations / SLOTS; lap++) {
         uint32_t first = state->next;
         for (uint32_t slot = 0; slot < SLOTS; slot++) {
@@ -28,7 +29,7 @@ static void run(hr_bench *bench, uint64_t operations) {
             }
             object made = new_object(thread, &item);
             set_int(made, item.offsets[VALUE], (int32_t)(first + slot));
-            set_element(thread, get_root(&slots), slot, made);
+            put_element(thread, opened, slot, made);
         }
         state->next = first + SLOTS;
         poll_for_stop(thread);

@@ -18,6 +18,9 @@ enum { HR_ALLOCATION_SLACK = 32, HR_INLINE_ARRAY_BYTES = 8192 };
 HR_INLINE void hr_format(char *memory, hr_word_pair header, size_t size) {
     hr_word_pair *pairs = (hr_word_pair *)(void *)memory;
     pairs[0] = header;
+    if (size <= sizeof header) {
+        return;
+    }
     pairs[1] = (hr_word_pair){0, 0};
     if (HR_UNLIKELY(size > HR_ALLOCATION_SLACK)) {
         if (size <= 2 * (size_t)HR_ALLOCATION_SLACK) {
@@ -28,19 +31,35 @@ HR_INLINE void hr_format(char *memory, hr_word_pair header, size_t size) {
     }
 }
 
-/* Returns a zeroed object. May collect. Fails with HR_OUT_OF_MEMORY when it does not fit beside
- * the live objects; the heap stays usable. */
-HR_MUST_CHECK HR_INLINE hr_status hr_allocate(hr_thread *thread, const hr_type *type, hr_ref *out) {
+/* As hr_allocate, and keeps the `count` references in `kept` good, such as those that the new
+ * object is about to hold. They cost a handle only if the allocation takes its slow path. */
+HR_MUST_CHECK HR_INLINE hr_status hr_allocate_keeping(hr_thread *thread, const hr_type *type,
+                                                      hr_ref *kept, size_t count, hr_ref *out) {
     size_t size = type->size;
     char *memory = thread->cursor;
     if (HR_LIKELY((uintptr_t)memory + size <= (uintptr_t)thread->limit)) {
         thread->cursor = memory + size;
-    } else if (!(memory = hr_allocate_slow(thread, size))) {
-        return HR_OUT_OF_MEMORY;
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            hr_push(thread, kept[i]);
+        }
+        memory = hr_allocate_slow(thread, size);
+        for (size_t i = count; i-- > 0;) {
+            kept[i] = *--thread->handles_top;
+        }
+        if (!memory) {
+            return HR_OUT_OF_MEMORY;
+        }
     }
     hr_format(memory, type->header, size);
     out->address = memory;
     return HR_OK;
+}
+
+/* Returns a zeroed object. May collect. Fails with HR_OUT_OF_MEMORY when it does not fit beside
+ * the live objects; the heap stays usable. */
+HR_MUST_CHECK HR_INLINE hr_status hr_allocate(hr_thread *thread, const hr_type *type, hr_ref *out) {
+    return hr_allocate_keeping(thread, type, NULL, 0, out);
 }
 
 /* Returns a zeroed array. May collect, and polls while it zeroes a large one. Fails as hr_allocate
