@@ -1,0 +1,23 @@
+# Chart scripts and page assets are compiled in, so the program finds them wherever it is moved.
+file(GLOB assets CONFIGURE_DEPENDS charts/scripts/*.gp report/assets/*)
+set(embedded "")
+foreach(asset IN LISTS assets)
+  cmake_path(GET asset FILENAME name)
+  string(MAKE_C_IDENTIFIER "hr_${name}" symbol)
+  file(READ ${asset} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  string(APPEND embedded "const char ${symbol}[] = {${bytes} 0};\n")
+endforeach()
+file(CONFIGURE OUTPUT assets.c CONTENT "${embedded}" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+
+file(GLOB sources CONFIGURE_DEPENDS charts/*.c report/*.c)
+add_library(hr_plots STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+target_include_directories(hr_plots PUBLIC .)
+target_link_libraries(hr_plots PUBLIC hr_results)
+hr_product(hr_plots)
+
+if(HEAPRIG_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.c)
+  hr_add_test(plots_test SOURCES ${tests} LIBRARIES hr_plots)
+endif()

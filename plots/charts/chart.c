@@ -1,0 +1,39 @@
+#include "charts/canvas.h"
+
+extern const char hr_terminal_gp[];
+
+hr_chart *hr_chart_new(const char *title, const char *subtitle) {
+    hr_chart *chart = g_new0(hr_chart, 1);
+    chart->title = g_strdup(title);
+    chart->subtitle = g_strdup(subtitle);
+    chart->body = g_string_new(NULL);
+    chart->data = g_string_new(NULL);
+    return chart;
+}
+
+void hr_chart_free(hr_chart *chart) {
+    g_free(chart->name);
+    g_free(chart->title);
+    g_free(chart->subtitle);
+    g_string_free(chart->body, TRUE);
+    g_string_free(chart->data, TRUE);
+    g_free(chart);
+}
+
+void hr_chart_stack(hr_chart *chart, hr_chart *panel) {
+    g_string_append_printf(chart->body, "\nreset\npanel_top = %d\n%s", chart->height,
+                           panel->body->str);
+    g_string_append(chart->data, panel->data->str);
+    chart->height += panel->height;
+    hr_chart_free(panel);
+}
+
+void hr_chart_append_script(GString *out, const hr_chart *chart, const char *format,
+                            const char *file) {
+    g_string_append_printf(out, "file_format = \"%s\" # svg, png or pdf\noutput_file = ", format);
+    hr_append_gnuplot_string(out, file);
+    g_string_append_printf(out,
+                           "\nwidth = %d; height = %d\n\n%s\n"
+                           "set multiplot\npanel_top = 0\n%sunset multiplot\nunset output\n",
+                           HR_CHART_WIDTH, chart->height, hr_terminal_gp, chart->body->str);
+}

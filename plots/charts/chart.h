@@ -1,0 +1,45 @@
+/* A chart, ready for gnuplot. rows.h, lines.h and heatmap.h make them; gnuplot.h draws them. */
+#ifndef HR_CHARTS_CHART_H
+#define HR_CHARTS_CHART_H
+
+#include <glib.h>
+#include <math.h>
+#include <stdbool.h>
+
+#define HR_CHART_DATA_HEADER "chart,setting,series,x,value,ci_low,ci_high,unit,note\n"
+
+enum { HR_CHART_WIDTH = 760 }; /* pixels */
+
+typedef struct {
+    char *name;         /* of its files */
+    bool named_in_full; /* `name` is the picture's whole name: cost.png, then cost.png.csv */
+    char *title;
+    char *subtitle;
+    int height;
+    GString *body; /* gnuplot commands */
+    GString *data; /* CSV, without the header */
+} hr_chart;
+
+/* A measured value and its interval. NAN is absent. */
+typedef struct {
+    double value;
+    double low;
+    double high;
+} hr_estimate;
+
+#define HR_BARE_VALUE(value) ((hr_estimate){(value), NAN, NAN})
+
+/* An empty chart. Either text may be empty. */
+hr_chart *hr_chart_new(const char *title, const char *subtitle);
+void hr_chart_free(hr_chart *chart);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_chart, hr_chart_free)
+
+/* Adds `panel` at the foot of `chart`, and frees it. */
+void hr_chart_stack(hr_chart *chart, hr_chart *panel);
+
+/* Appends a script that draws the chart into `file`, as "svg", "png" or "pdf", and needs nothing
+ * but gnuplot. */
+void hr_chart_append_script(GString *out, const hr_chart *chart, const char *format,
+                            const char *file);
+
+#endif

@@ -1,0 +1,101 @@
+#include "charts/rows.h"
+
+#include "support/units.h"
+
+extern const char hr_bars_gp[], hr_dots_gp[];
+
+enum { LABEL_WIDTH = 360, LABEL_LINES = 4, ROW_GAP = 6, GROUP_GAP = 6, INDENT = 10 };
+
+typedef struct {
+    hr_chart *chart;
+    hr_ruler ruler;
+    hr_box plot;
+    bool forest;
+    GString *block;
+} layout;
+
+static char *value_text(const hr_row *row, const char *unit) {
+    return row->note ? g_strdup(row->note) : hr_format_quantity(row->value.value, unit);
+}
+
+static void measure(layout *page, const hr_row *rows, size_t count) {
+    int label_width = 0;
+    int value_width = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *text = value_text(&rows[i], page->ruler.unit);
+        label_width = MAX(label_width, hr_text_width(rows[i].label));
+        if (page->forest || !isnan(rows[i].value.value)) {
+            value_width = MAX(value_width, hr_text_width(text));
+        }
+        hr_ruler_include_interval(&page->ruler, rows[i].value);
+    }
+    if (page->forest) {
+        hr_ruler_include(&page->ruler, 1);
+    }
+    hr_ruler_fit(&page->ruler);
+    page->plot.left = HR_PADDING + 2 * INDENT + MIN(label_width, LABEL_WIDTH - 60 * page->forest);
+    page->plot.right = HR_CHART_WIDTH - 2 * HR_PADDING - value_width;
+}
+
+static void draw_value(layout *page, const hr_row *row, int middle) {
+    g_autofree char *text = value_text(row, page->ruler.unit);
+    hr_box plot = page->plot;
+    bool absent = isnan(row->value.value);
+    double x = absent ? plot.left : plot.right;
+    if (!page->forest && !absent) {
+        double end = fmax(fmax(row->value.value, row->value.high), 0);
+        x = plot.left + hr_ruler_share(&page->ruler, end) * (plot.right - plot.left);
+    }
+    hr_canvas_text(page->chart, (page->forest ? plot.right : x) + 8, middle, text,
+                   absent ? HR_TEXT_ALERT : HR_TEXT_LEFT);
+    const double line[] = {middle,          row->value.value,  row->value.low,
+                           row->value.high, row->style.colour, row->style.marker};
+    hr_append_data_line(page->block, line, G_N_ELEMENTS(line));
+}
+
+/* Both draw from the pixel row `top`, and return the first free one. */
+static int draw_heading(layout *page, const char *heading, int top) {
+    g_auto(GStrv) lines = hr_text_wrap(heading, HR_CHART_WIDTH * 4 / 5, LABEL_LINES);
+    int middle = top + GROUP_GAP + HR_LINE_HEIGHT / 2;
+    int bottom = hr_canvas_lines(page->chart, HR_PADDING, middle, lines, HR_TEXT_BOLD) - 5;
+    /* Blanks the grid behind the heading. */
+    g_string_append_printf(
+        page->chart->body,
+        "set object rectangle from screen 0, screen down(%d) to screen 1, "
+        "screen down(%d) front fillcolor rgb \"white\" fillstyle solid noborder\n",
+        top, bottom);
+    return bottom;
+}
+
+static int draw_row(layout *page, const hr_row *row, int top) {
+    int room = page->plot.left - HR_PADDING - 2 * INDENT;
+    g_auto(GStrv) lines = hr_text_wrap(row->label, room + 1, LABEL_LINES);
+    int height = (int)MAX(g_strv_length(lines), 1) * HR_LINE_HEIGHT + ROW_GAP;
+    hr_canvas_lines(page->chart, HR_PADDING + INDENT, top + (ROW_GAP + HR_LINE_HEIGHT) / 2, lines,
+                    HR_TEXT_LEFT);
+    draw_value(page, row, top + height / 2);
+    hr_canvas_record(page->chart, row->label, row->group, row->value, page->ruler.unit, row->note);
+    return top + height;
+}
+
+void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count) {
+    g_autoptr(GString) block = g_string_new(NULL);
+    layout page = {chart, ruler, {0}, g_str_equal(ruler.unit, HR_UNIT_RATIO), block};
+    measure(&page, rows, count);
+    int y = page.plot.top = hr_canvas_begin(chart);
+    for (size_t i = 0; i < count; i++) {
+        if (!g_str_equal(rows[i].group, i ? rows[i - 1].group : "")) {
+            y = draw_heading(&page, rows[i].group, y);
+        }
+        y = draw_row(&page, &rows[i], y);
+    }
+    page.plot.bottom = y + ROW_GAP;
+    hr_ruler_draw_x(&page.ruler, chart, page.plot);
+    if (page.forest) {
+        g_string_append(chart->body,
+                        "set arrow from 1, graph 0 to 1, graph 1 nohead linecolor rgb ink\n");
+    }
+    g_string_append_printf(chart->body, "$rows << END\n%sEND\n", block->str);
+    bool bars = page.ruler.kind == HR_RULER_FROM_ZERO && !page.forest;
+    hr_canvas_end(chart, page.plot, bars ? hr_bars_gp : hr_dots_gp);
+}

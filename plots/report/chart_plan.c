@@ -1,0 +1,287 @@
+/* Which charts a run gets. It depends on the axes and metrics, never on an experiment's name. */
+#include "report/sections.h"
+
+#include "report/views.h"
+
+enum {
+    MOST_BARS = 42,
+    MOST_SERIES = 16,
+    LONG_SWEEP = 3,     /* values, from which curves say more than bars */
+    FEW_BENCHMARKS = 3, /* up to which each gets more settings and timelines */
+    MOST_OVERVIEW_PAGES = 30,
+    MOST_CELLS_FOR_ALL_METRICS = 200
+};
+
+#define INTERVALS "Medians with 95% intervals, where there are at least 6 samples."
+
+typedef struct {
+    const hr_report *report;
+    const hr_grid *benchmark;
+    const hr_metric *main;
+    const hr_grid_axis *sweep; /* the longest, if it is long */
+    unsigned settings;         /* how many to draw, where a chart holds one */
+} plan;
+
+static void add(const plan *self, hr_chart *chart, const char *caption) {
+    if (chart) {
+        hr_document_add_chart(self->report->document, chart, caption);
+    }
+}
+
+static int compare_groups(const void *a, const void *b, void *metric) {
+    return (int)hr_count_measured((*(hr_group *const *)b)->cells, metric) -
+           (int)hr_count_measured((*(hr_group *const *)a)->cells, metric);
+}
+
+/* Those with the most figures first, and otherwise in the experiment's order. */
+static GPtrArray *fullest_groups(const plan *self, const hr_grid_axis *free,
+                                 const hr_grid_axis *also_free, const hr_metric *metric) {
+    GPtrArray *groups = hr_grid_groups(self->benchmark, free, also_free);
+    g_ptr_array_sort_with_data(groups, compare_groups, (void *)metric);
+    return groups;
+}
+
+static hr_view view_of(const plan *self, const GPtrArray *groups, unsigned index,
+                       const hr_grid_axis *series) {
+    return (hr_view){self->benchmark, ((const hr_group *)groups->pdata[index])->cells, series};
+}
+
+/* The subject or else the shortest axis, but never `taken`. */
+static const hr_grid_axis *series_beside(const plan *self, const hr_grid_axis *taken) {
+    const hr_grid_axis *series = self->benchmark->subject;
+    for (unsigned i = 0; !self->benchmark->subject && i < self->benchmark->axes->len; i++) {
+        const hr_grid_axis *axis = self->benchmark->axes->pdata[i];
+        if (axis != taken && (!series || axis->values->len < series->values->len)) {
+            series = axis;
+        }
+    }
+    return series && series->values->len <= MOST_SERIES ? series : NULL;
+}
+
+static void add_bars(const plan *self, const hr_metric *metric) {
+    hr_view view = {self->benchmark, self->benchmark->cells, self->benchmark->subject};
+    unsigned left_out = 0;
+    hr_chart *chart = hr_view_bars(view, metric, MOST_BARS, &left_out);
+    g_autofree char *caption =
+        left_out ? g_strdup_printf("%s Another %u cells are in the tables.", INTERVALS, left_out)
+                 : g_strdup(INTERVALS);
+    add(self, chart, caption);
+}
+
+static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_axis *x,
+                       unsigned most) {
+    const hr_grid_axis *series = series_beside(self, x);
+    g_autoptr(GPtrArray) groups = fullest_groups(self, x, series, metric);
+    g_autofree char *caption =
+        groups->len > most
+            ? g_strdup_printf("%s This is one of %u settings; heaprig plot draws the others.",
+                              INTERVALS, groups->len)
+            : g_strdup(INTERVALS);
+    for (unsigned i = 0; i < MIN(groups->len, most); i++) {
+        hr_view view = view_of(self, groups, i, series);
+        if (hr_count_measured(view.cells, metric) >= 2) {
+            add(self, hr_view_sweep(view, metric, x), caption);
+        }
+    }
+}
+
+static void add_metric(const plan *self, const hr_metric *metric) {
+    const hr_grid_axis *subject = self->benchmark->subject;
+    bool main = metric == self->main;
+    if (!self->sweep || (main && subject && subject->values->len > 5)) {
+        add_bars(self, metric);
+    }
+    for (unsigned i = 0; i < self->benchmark->axes->len; i++) {
+        const hr_grid_axis *axis = self->benchmark->axes->pdata[i];
+        if (axis == self->sweep) {
+            add_sweeps(self, metric, axis, main ? self->settings : (self->settings + 1) / 2);
+        } else if (main && axis->numbers && self->benchmark->cells->len > 2) {
+            add_sweeps(self, metric, axis, 1);
+        }
+    }
+}
+
+static void add_heatmap(const plan *self) {
+    const hr_grid_axis *cores = hr_grid_find_axis(self->benchmark, "cores");
+    const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
+    limit = limit ? limit : hr_grid_find_axis(self->benchmark, "memory_limit");
+    if (cores && limit) {
+        g_autoptr(GPtrArray) groups = fullest_groups(self, cores, limit, self->main);
+        add(self, hr_view_heatmap(view_of(self, groups, 0, cores), self->main, limit),
+            "Medians. Darker is more.");
+    }
+}
+
+static void add_tradeoff(const plan *self) {
+    const hr_grid_axis *series = series_beside(self, NULL);
+    const hr_metric *cost =
+        hr_metric_find(hr_grid_features(self->benchmark, "cpu_time") ? "cpu_time" : "time");
+    if (series && series == self->benchmark->subject) {
+        /* Only the heap trades one for the other; under other axes the work itself differs. */
+        const hr_grid_axis *heap = hr_grid_find_axis(self->benchmark, "heap");
+        g_autoptr(GPtrArray) groups = fullest_groups(self, series, heap, cost);
+        add(self, hr_view_tradeoff(view_of(self, groups, 0, series), cost),
+            "Lower left is better. No cell beats a point on the front in both cost and footprint.");
+    }
+}
+
+static bool add_percentiles(const plan *self, const hr_metric *metric, const char *name,
+                            const hr_grid_axis *series, GError **error) {
+    g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, metric);
+    hr_view view = view_of(self, groups, 0, series);
+    g_autoptr(GArray) events = g_array_new(FALSE, TRUE, sizeof(hr_events));
+    g_array_set_clear_func(events, (GDestroyNotify)hr_events_clear);
+    g_array_set_size(events, view.cells->len);
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        const hr_cell *cell = view.cells->pdata[i];
+        if (hr_figure_of(cell, metric) &&
+            !hr_store_load_events(self->report->store, cell, metric->events,
+                                  &g_array_index(events, hr_events, i), error)) {
+            return false;
+        }
+    }
+    add(self, hr_view_percentiles(view, (const hr_events *)events->data, name),
+        "The n events of all samples, pooled. Each curve ends at its longest event.");
+    return true;
+}
+
+/* Tails by the CPU limit, if it varies, and by the subject, if there are tails to compare. */
+static bool add_distributions(const plan *self, GError **error) {
+    static const char *const kinds[][2] = {{"request_p99", "Request latency"},
+                                           {"pause_p99", "Pause"},
+                                           {"ttsp_p50", "Time to safepoint"}};
+    const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
+    const hr_grid_axis *series = series_beside(self, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const hr_metric *metric = hr_metric_find(kinds[i][0]);
+        if (!hr_grid_features(self->benchmark, metric->name)) {
+            continue;
+        }
+        bool by_limit = limit && limit != series && limit->values->len <= MOST_SERIES &&
+                        (metric == self->main || limit == self->sweep);
+        if (!add_percentiles(self, metric, kinds[i][1], series, error) ||
+            (by_limit && !add_percentiles(self, metric, kinds[i][1], limit, error))) {
+            return false;
+        }
+    }
+    if (hr_grid_features(self->benchmark, "pause_p99")) {
+        g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, hr_metric_find("mmu_1ms"));
+        add(self, hr_view_utilisation(view_of(self, groups, 0, series)),
+            "The least share of any window of that length that pauses left to a thread. Higher is "
+            "better.");
+    }
+    return true;
+}
+
+static double eventfulness(const hr_cell *cell) {
+    const hr_figure *longest = hr_cell_figure(cell, "pause_max");
+    return cell->status == HR_CELL_OOM ? INFINITY : longest ? longest->median : 0;
+}
+
+static int compare_eventfulness(const void *a, const void *b) {
+    double first = eventfulness(*(hr_cell *const *)a);
+    double second = eventfulness(*(hr_cell *const *)b);
+    return (first < second) - (first > second);
+}
+
+/* For each subject, the cell that ran out of memory or paused longest. */
+static bool add_timelines(const plan *self, GError **error) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_copy(self->benchmark->cells, NULL, NULL);
+    g_ptr_array_sort(cells, compare_eventfulness);
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
+    const hr_grid_axis *subject = self->benchmark->subject;
+    for (unsigned i = 0; i < cells->len && drawn->len < self->settings; i++) {
+        hr_cell *cell = cells->pdata[i];
+        g_autoptr(json_object) timeline = NULL;
+        const hr_cell *alike =
+            hr_group_find(&(hr_group){.cells = drawn}, subject, hr_axis_of(subject, cell));
+        if ((alike && alike->status == cell->status) || eventfulness(cell) == 0) {
+            continue;
+        }
+        if (!hr_store_load_timeline(self->report->store, cell, &timeline, error)) {
+            return false;
+        }
+        g_autoptr(GPtrArray) one = g_ptr_array_new();
+        g_ptr_array_add(one, cell);
+        hr_chart *chart =
+            timeline ? hr_view_timeline((hr_view){self->benchmark, one, NULL}, timeline) : NULL;
+        if (chart) {
+            add(self, chart,
+                "One sample, with its longest pauses. In any shaded span, the kernel "
+                "throttled the process.");
+            g_ptr_array_add(drawn, cell);
+        }
+    }
+    return true;
+}
+
+static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GError **error) {
+    if (benchmark->metrics->len == 0) {
+        return true;
+    }
+    plan self = {report, benchmark, benchmark->metrics->pdata[0],
+                 .settings = report->benchmarks->len <= FEW_BENCHMARKS ? 4 : 1};
+    for (unsigned i = 0; i < benchmark->axes->len; i++) {
+        const hr_grid_axis *axis = benchmark->axes->pdata[i];
+        if (axis->numbers &&
+            axis->values->len >= (self.sweep ? self.sweep->values->len + 1 : LONG_SWEEP)) {
+            self.sweep = axis;
+        }
+    }
+    hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", benchmark->name);
+    for (unsigned i = 0; benchmark->cells->len > 1 && i < benchmark->metrics->len; i++) {
+        add_metric(&self, benchmark->metrics->pdata[i]);
+    }
+    add_heatmap(&self);
+    add_tradeoff(&self);
+    return add_distributions(&self, error) && add_timelines(&self, error);
+}
+
+static void add_overview_pages(hr_document *document, const GPtrArray *cells,
+                               const hr_metric *metric) {
+    unsigned pages = (cells->len + MOST_BARS - 1) / MOST_BARS;
+    for (unsigned page = 0; page < MIN(pages, MOST_OVERVIEW_PAGES); page++) {
+        unsigned first = cells->len * page / pages;
+        unsigned end = cells->len * (page + 1) / pages;
+        const GPtrArray part = {cells->pdata + first, end - first};
+        g_autofree char *subtitle =
+            pages > 1 ? g_strdup_printf("cells %u to %u of %u", first + 1, end, cells->len)
+                      : g_strdup("");
+        hr_document_add_chart(document, hr_view_overview(&part, metric, subtitle), INTERVALS);
+    }
+    if (pages > MOST_OVERVIEW_PAGES) {
+        hr_document_add(document, HR_BLOCK_PARAGRAPH, "The other cells are in the tables.");
+    }
+}
+
+/* Benchmarks side by side: all of them if they are many, or else those with one cell. */
+static void add_overview(const hr_report *report, bool many) {
+    bool all_metrics = report->summary->cells->len <= MOST_CELLS_FOR_ALL_METRICS;
+    for (unsigned i = 0; i < report->summary->metrics->len; i++) {
+        const hr_metric *metric = report->summary->metrics->pdata[i];
+        g_autoptr(GPtrArray) cells = g_ptr_array_new();
+        for (unsigned j = 0; j < report->benchmarks->len; j++) {
+            const hr_grid *benchmark = report->benchmarks->pdata[j];
+            unsigned rank = 0;
+            bool wanted = benchmark->metrics->len
+                              ? g_ptr_array_find(benchmark->metrics, metric, &rank)
+                              : i == 0;
+            if (wanted && (all_metrics || rank == 0) && (many || benchmark->cells->len == 1)) {
+                g_ptr_array_extend(cells, benchmark->cells, NULL, NULL);
+            }
+        }
+        add_overview_pages(report->document, cells, metric);
+    }
+}
+
+bool hr_report_add_charts(const hr_report *report, GError **error) {
+    bool many = report->benchmarks->len > HR_MOST_DETAILED_BENCHMARKS;
+    hr_document_add(report->document, HR_BLOCK_SECTION, "Charts");
+    add_overview(report, many);
+    for (unsigned i = 0; !many && i < report->benchmarks->len; i++) {
+        if (!add_benchmark(report, report->benchmarks->pdata[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,77 @@
+/* A report's content, free of markup. html.c and markdown.c each give it a form.
+ * All text is plain text. */
+#ifndef HR_REPORT_DOCUMENT_H
+#define HR_REPORT_DOCUMENT_H
+
+#include "charts/chart.h"
+
+typedef struct {
+    char *text;
+    char *detail; /* NULL, or an interval or the like, shown smaller */
+    double order; /* what it sorts by; NAN sorts by the text */
+} hr_entry;
+
+/* A table. Entries fill it row by row. */
+typedef struct {
+    GPtrArray *columns;
+    GArray *entries; /* hr_entry */
+} hr_sheet;
+
+typedef enum {
+    HR_BLOCK_SECTION,
+    HR_BLOCK_SUBSECTION,
+    HR_BLOCK_PARAGRAPH,
+    HR_BLOCK_ITEM,
+    HR_BLOCK_CODE,
+    HR_BLOCK_CHART,
+    HR_BLOCK_TABLE
+} hr_block_kind;
+
+typedef struct {
+    hr_block_kind kind;
+    char *text; /* for a chart or a table, its caption */
+    hr_chart *chart;
+    hr_sheet *sheet;
+} hr_block;
+
+typedef struct {
+    char *title;
+    GArray *blocks;    /* hr_block */
+    GPtrArray *charts; /* hr_chart, each with a name of its own */
+    GHashTable *names;
+} hr_document;
+
+hr_document *hr_document_new(const char *title);
+void hr_document_free(hr_document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_document, hr_document_free)
+
+/* Adds a heading, paragraph, list item or code. A heading that gets no content is dropped. */
+void hr_document_add(hr_document *document, hr_block_kind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Takes `chart`, and names it after its title. The caption says how to read it. */
+void hr_document_add_chart(hr_document *document, hr_chart *chart, const char *caption);
+/* Takes `sheet`. One with no rows is dropped. */
+void hr_document_add_sheet(hr_document *document, hr_sheet *sheet, const char *caption);
+/* Call it after the last block. */
+void hr_document_end(hr_document *document);
+
+/* Takes the names of the first columns, then NULL. More may be added until the first entry. */
+hr_sheet *hr_sheet_new(const char *first_column, ...) G_GNUC_NULL_TERMINATED;
+void hr_sheet_add_column(hr_sheet *sheet, const char *name);
+/* NULL is blank. */
+void hr_sheet_add_text(hr_sheet *sheet, const char *text);
+/* Takes the entry's strings. */
+void hr_sheet_add(hr_sheet *sheet, hr_entry entry);
+/* A quantity or, with HR_UNIT_RATIO, a factor; with its interval. An absent one is blank. */
+void hr_sheet_add_interval(hr_sheet *sheet, hr_estimate interval, const char *unit);
+
+/* Like hr_format_quantity, but HR_UNIT_RATIO gives "1.25×". The caller frees it. */
+char *hr_format_value(double value, const char *unit);
+
+/* The page holds the charts, which it reads from `chart_folder`. */
+bool hr_document_to_html(const hr_document *document, const char *chart_folder, GString *out,
+                         GError **error);
+/* Markdown links to them, as charts/NAME.svg. */
+void hr_document_to_markdown(const hr_document *document, GString *out);
+
+#endif

@@ -1,0 +1,165 @@
+#include "report/sections.h"
+
+#include "support/units.h"
+
+enum { MOST_BENCHMARKS_IN_WORDS = 60 };
+
+static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
+    return benchmark->subject && metric->better != HR_BETTER_NEITHER;
+}
+
+static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status,
+                         const char *verb) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (unsigned i = 0; i < benchmark->cells->len; i++) {
+        if (((const hr_cell *)benchmark->cells->pdata[i])->status == status) {
+            g_ptr_array_add(cells, benchmark->cells->pdata[i]);
+        }
+    }
+    if (cells->len == 0) {
+        return;
+    }
+    g_autofree char *setting = hr_shared_setting_text(cells);
+    hr_document_add(document, HR_BLOCK_ITEM, "%s: %u of %u cells%s%s.", verb, cells->len,
+                    benchmark->cells->len,
+                    !*setting        ? ""
+                    : cells->len > 1 ? ", all with "
+                                     : ", with ",
+                    setting);
+}
+
+static void add_figures(hr_document *document, const hr_grid *benchmark) {
+    g_autoptr(GString) sentence = g_string_new(NULL);
+    for (unsigned i = 0; i < benchmark->metrics->len; i++) {
+        const hr_metric *metric = benchmark->metrics->pdata[i];
+        const hr_figure *figure = hr_figure_of(benchmark->cells->pdata[0], metric);
+        g_autofree char *value = hr_format_quantity(figure->median, metric->unit);
+        g_string_append_printf(sentence, "%s%s is %s.", i ? " " : "", metric->title, value);
+    }
+    if (sentence->len) {
+        hr_document_add(document, HR_BLOCK_ITEM, "%s", sentence->str);
+    }
+}
+
+/* The axis with the most values, but for the subject. */
+static const hr_grid_axis *longest_axis(const hr_grid *benchmark) {
+    const hr_grid_axis *longest = NULL;
+    for (unsigned i = 0; i < benchmark->axes->len; i++) {
+        const hr_grid_axis *axis = benchmark->axes->pdata[i];
+        if (axis != benchmark->subject && (!longest || axis->values->len > longest->values->len)) {
+            longest = axis;
+        }
+    }
+    return longest;
+}
+
+/* The main metric is held against every axis; the others against the longest, if it is long. */
+static void add_sentences(hr_document *document, const hr_grid *benchmark, unsigned metrics) {
+    const hr_grid_axis *longest = longest_axis(benchmark);
+    for (unsigned i = 0; i < metrics; i++) {
+        const hr_metric *metric = benchmark->metrics->pdata[i];
+        if (is_ranked(benchmark, metric)) {
+            hr_add_best_finding(document, benchmark, metric);
+        }
+        bool own = metric->family == HR_FAMILY_OWN;
+        for (unsigned j = 0; j < benchmark->axes->len; j++) {
+            const hr_grid_axis *axis = benchmark->axes->pdata[j];
+            bool wanted = axis == benchmark->subject
+                              ? own && !longest
+                              : i == 0 || (axis == longest &&
+                                           (own || !benchmark->subject || axis->values->len > 2));
+            if (wanted) {
+                hr_add_effect_finding(document, benchmark, metric, axis);
+            }
+        }
+    }
+}
+
+static void add_ranking_rows(hr_sheet *sheet, const hr_grid *benchmark, const hr_metric *metric) {
+    g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, benchmark->subject, NULL);
+    for (unsigned i = 0; i < groups->len; i++) {
+        const hr_group *group = groups->pdata[i];
+        g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
+        if (ranking.cells->len == 0 ||
+            (ranking.cells->len == 1 && metric != benchmark->metrics->pdata[0])) {
+            continue;
+        }
+        void **cells = ranking.cells->pdata;
+        g_autoptr(GString) ties = g_string_new(ranking.has_intervals ? "" : "(too few samples)");
+        for (unsigned j = 1; j < ranking.leaders; j++) {
+            g_string_append_printf(ties, "%s%s", j > 1 ? ", " : "",
+                                   hr_axis_of(benchmark->subject, cells[j]));
+        }
+        hr_sheet_add_text(sheet, benchmark->name);
+        hr_sheet_add(sheet, (hr_entry){hr_setting_text(&group->setting), NULL, NAN});
+        hr_sheet_add_text(sheet, metric->name);
+        hr_sheet_add_text(sheet, hr_axis_of(benchmark->subject, cells[0]));
+        hr_sheet_add_interval(sheet, hr_figure_interval(hr_figure_of(cells[0], metric)),
+                              metric->unit);
+        hr_sheet_add_text(sheet, ties->str);
+        hr_sheet_add_text(sheet, ranking.leaders < ranking.cells->len
+                                     ? hr_axis_of(benchmark->subject, cells[ranking.leaders])
+                                     : NULL);
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(ranking.margin), HR_UNIT_RATIO);
+    }
+}
+
+static void add_overall_range(const hr_report *report) {
+    const hr_metric *metric = report->summary->metrics->pdata[0];
+    g_auto(hr_ranking) ranking = hr_rank(report->summary->cells, metric);
+    const hr_cell *ends[2] = {NULL, NULL};
+    for (unsigned i = 0; i < ranking.cells->len; i++) {
+        const hr_cell *cell = ranking.cells->pdata[i];
+        double value = hr_figure_of(cell, metric)->median;
+        ends[0] = !ends[0] || value < hr_figure_of(ends[0], metric)->median ? cell : ends[0];
+        ends[1] = !ends[1] || value > hr_figure_of(ends[1], metric)->median ? cell : ends[1];
+    }
+    if (ends[0] == ends[1]) {
+        return;
+    }
+    g_autoptr(GString) sentence = g_string_new(metric->title);
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        g_autofree char *value =
+            hr_format_quantity(hr_figure_of(ends[i], metric)->median, metric->unit);
+        g_autofree char *title = hr_cell_title(ends[i]);
+        g_string_append_printf(sentence, " %s %s (%s)", i ? "to" : "ranges from", value, title);
+    }
+    hr_document_add(report->document, HR_BLOCK_ITEM, "%s.", sentence->str);
+}
+
+void hr_report_add_findings(const hr_report *report) {
+    hr_document *document = report->document;
+    hr_document_add(document, HR_BLOCK_SECTION, "Findings");
+    unsigned count = report->benchmarks->len;
+    bool detailed = count <= HR_MOST_DETAILED_BENCHMARKS;
+    if (!detailed && report->summary->metrics->len) {
+        add_overall_range(report);
+    }
+    hr_sheet *sheet = hr_sheet_new("benchmark", "setting", "metric", "best", "figure", "tied with",
+                                   "next", "ahead by", NULL);
+    for (unsigned i = 0; i < count; i++) {
+        const hr_grid *benchmark = report->benchmarks->pdata[i];
+        unsigned metrics = detailed ? benchmark->metrics->len : MIN(benchmark->metrics->len, 1);
+        if (count <= MOST_BENCHMARKS_IN_WORDS) {
+            hr_document_add(document, HR_BLOCK_SUBSECTION, "%s", benchmark->name);
+            if (benchmark->cells->len == 1 && detailed) {
+                add_figures(document, benchmark);
+            }
+            add_sentences(document, benchmark, metrics);
+            add_absences(document, benchmark, HR_CELL_OOM, "Out of memory");
+            add_absences(document, benchmark, HR_CELL_TIMEOUT, "Timed out");
+            add_absences(document, benchmark, HR_CELL_FAILED, "Failed");
+            add_absences(document, benchmark, HR_CELL_SKIPPED, "Skipped");
+        }
+        for (unsigned j = 0; j < metrics; j++) {
+            if (is_ranked(benchmark, benchmark->metrics->pdata[j])) {
+                add_ranking_rows(sheet, benchmark, benchmark->metrics->pdata[j]);
+            }
+        }
+    }
+    hr_document_add(document, HR_BLOCK_SUBSECTION, "The best for each setting");
+    hr_document_add_sheet(
+        document, sheet,
+        "Cells are compared only when their other axes agree. They tie when their "
+        "95% intervals overlap, or they differ by less than the meter resolves.");
+}

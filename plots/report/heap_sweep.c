@@ -1,0 +1,138 @@
+/* Each collector's minimum heap, and the lower bound on its overhead.
+ *
+ * No collector can be measured without its cost, but time outside pauses is at least what the
+ * program itself needs. So the least such time of any collector at any heap is a ceiling on the
+ * ideal, and a time over it is a floor under that collector's overhead. */
+#include "report/sections.h"
+
+#include "report/views.h"
+
+static double ideal_time(const GPtrArray *cells, const hr_grid_axis *heap) {
+    double least = NAN;
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_figure *time = hr_cell_figure(cells->pdata[i], "time");
+        const hr_figure *paused = hr_cell_figure(cells->pdata[i], "paused_share");
+        if (time && paused && hr_axis_of(heap, cells->pdata[i])) {
+            least = fmin(least, time->median * (1 - paused->median));
+        }
+    }
+    return least;
+}
+
+static const hr_metric overhead_metric = {.name = "overhead",
+                                          .title = "Lower bound on collector overhead",
+                                          .family = HR_FAMILY_COST,
+                                          .unit = "fraction"};
+
+static void free_stand_in(void *data) {
+    hr_cell *cell = data;
+    g_array_unref(cell->figures);
+    g_free(cell);
+}
+
+/* Shallow copies of the cells that have a heap, whose only figure is their overhead. */
+static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
+    double ideal = ideal_time(cells, heap);
+    GPtrArray *copies = g_ptr_array_new_with_free_func(free_stand_in);
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_figure *time = hr_cell_figure(cells->pdata[i], "time");
+        if (!hr_axis_of(heap, cells->pdata[i])) {
+            continue;
+        }
+        hr_cell *copy = g_memdup2(cells->pdata[i], sizeof *copy);
+        copy->figures = g_array_new(FALSE, FALSE, sizeof(hr_figure));
+        if (time && ideal > 0) {
+            hr_figure figure = {&overhead_metric, time->median / ideal - 1,
+                                time->ci_low / ideal - 1, .ci_high = time->ci_high / ideal - 1};
+            g_array_append_val(copy->figures, figure);
+        }
+        g_ptr_array_add(copies, copy);
+    }
+    return copies;
+}
+
+typedef struct {
+    const char *smallest;  /* that ran */
+    const char *too_small; /* the largest below it that ran out of memory */
+    const hr_cell *at_smallest;
+    const hr_cell *at_largest;
+} extent;
+
+static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const char *strategy) {
+    extent found = {0};
+    for (unsigned i = 0; i < heap->values->len; i++) {
+        const char *size = heap->values->pdata[i];
+        for (unsigned j = 0; j < cells->len; j++) {
+            const hr_cell *cell = cells->pdata[j];
+            if (!g_str_equal(hr_axis_of(heap, cell), size) ||
+                g_strcmp0(hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS), strategy) != 0) {
+                continue;
+            }
+            if (cell->status == HR_CELL_OK) {
+                found.at_smallest = found.smallest ? found.at_smallest : cell;
+                found.smallest = hr_axis_of(heap, found.at_smallest);
+                found.at_largest = cell;
+            } else if (cell->status == HR_CELL_OOM && !found.smallest) {
+                found.too_small = size;
+            }
+        }
+    }
+    return found;
+}
+
+static void add_rows(hr_sheet *sheet, hr_view view, const hr_grid_axis *heap, const char *setting) {
+    g_autoptr(hr_grid_axis) strategies = hr_grid_axis_new(view.cells, HR_STRATEGY_AXIS);
+    for (unsigned i = 0; i < strategies->values->len; i++) {
+        extent found = extent_of(view.cells, heap, strategies->values->pdata[i]);
+        hr_sheet_add_text(sheet, view.benchmark->name);
+        hr_sheet_add_text(sheet, setting);
+        hr_sheet_add_text(sheet, strategies->values->pdata[i]);
+        hr_sheet_add_text(sheet, found.too_small);
+        hr_sheet_add_text(sheet, found.smallest ? found.smallest : "none ran");
+        hr_sheet_add_interval(sheet,
+                              hr_figure_interval(hr_figure_of(found.at_smallest, &overhead_metric)),
+                              overhead_metric.unit);
+        hr_sheet_add_text(sheet, found.at_largest ? hr_axis_of(heap, found.at_largest) : NULL);
+        hr_sheet_add_interval(sheet,
+                              hr_figure_interval(hr_figure_of(found.at_largest, &overhead_metric)),
+                              overhead_metric.unit);
+    }
+}
+
+static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid *benchmark,
+                          bool with_chart) {
+    const hr_grid_axis *heap = hr_grid_find_axis(benchmark, "heap");
+    const hr_grid_axis *strategies = hr_grid_find_axis(benchmark, HR_STRATEGY_AXIS);
+    if (!heap || !heap->numbers) {
+        return;
+    }
+    g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, heap, strategies);
+    for (unsigned i = 0; i < groups->len; i++) {
+        const hr_group *group = groups->pdata[i];
+        g_autoptr(GPtrArray) cells = overheads(group->cells, heap);
+        g_autofree char *setting = hr_setting_text(&group->setting);
+        hr_view view = {benchmark, cells, strategies};
+        add_rows(sheet, view, heap, setting);
+        if (with_chart && hr_count_measured(cells, &overhead_metric) >= 2) {
+            with_chart = false;
+            hr_document_add_chart(document, hr_view_sweep(view, &overhead_metric, heap),
+                                  "Time over the least time outside pauses that any collector took "
+                                  "at any heap, less one. The true overhead is at least this.");
+        }
+    }
+}
+
+void hr_report_add_heap_sweeps(const hr_report *report) {
+    hr_document_add(report->document, HR_BLOCK_SECTION, "Minimum heap and overhead");
+    hr_sheet *sheet = hr_sheet_new("benchmark", "setting", "strategy", "out of memory at",
+                                   "smallest heap that ran", "overhead there", "largest heap",
+                                   "overhead there", NULL);
+    for (unsigned i = 0; i < report->benchmarks->len; i++) {
+        add_benchmark(report->document, sheet, report->benchmarks->pdata[i],
+                      i < HR_MOST_DETAILED_BENCHMARKS);
+    }
+    hr_document_add_sheet(
+        report->document, sheet,
+        "A collector's minimum heap lies above the heap at which it ran out of "
+        "memory, and at or below the smallest that ran. Overheads are lower bounds.");
+}

@@ -1,0 +1,149 @@
+/* The store's runs over time: the series that changed, and then others as room allows. */
+#include "report/sections.h"
+
+#include "history/history.h"
+#include "report/views.h"
+#include "support/units.h"
+
+enum { FEWEST_RUNS = 4, MOST_CHANGED_CHARTS = 24, FEWEST_CHARTS = 6, TICKS = 6, MOST_MARKERS = 60 };
+
+static const char *state_of(const hr_change *change) {
+    return change->accepted    ? "accepted"
+           : change->recovered ? "recovered"
+           : change->confirmed ? "confirmed"
+                               : "suspected";
+}
+
+static const hr_change *change_at(const hr_series *series, unsigned index) {
+    return &g_array_index(series->changes, hr_change, index);
+}
+
+static void add_level(hr_curve *levels, double x, double level) {
+    hr_curve_add(levels, (hr_point){.x = x, .y = HR_BARE_VALUE(level)});
+}
+
+static void add_changes(hr_lines *lines, const hr_series *series) {
+    hr_curve *levels =
+        hr_lines_add(lines, "level", (hr_style){HR_BLACK, HR_NO_MARKER, true}, HR_SHAPE_LINE);
+    add_level(levels, 0, change_at(series, 0)->before);
+    hr_curve *marks[2] = {NULL, NULL};
+    for (unsigned i = 0; i < series->changes->len; i++) {
+        const hr_change *change = change_at(series, i);
+        add_level(levels, (double)change->index - 0.5, change->before);
+        add_level(levels, (double)change->last_index - 0.5, change->after);
+        bool worse = change->regression;
+        if (!marks[worse]) {
+            hr_style style = {worse ? HR_VERMILION : HR_GREEN, worse ? HR_SQUARE : HR_DIAMOND,
+                              false};
+            marks[worse] =
+                hr_lines_add(lines, worse ? "regression" : "improvement", style, HR_SHAPE_MARKERS);
+        }
+        add_level(marks[worse], (double)change->index, change->after);
+    }
+    add_level(levels, series->values->len - 1, change_at(series, series->changes->len - 1)->after);
+}
+
+static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
+    unsigned count = series->values->len;
+    g_auto(hr_lines)
+        lines = {.x = {.title = "Runs, oldest first", .kind = HR_RULER_TIGHT},
+                 .y = {series->metric->title, series->metric->unit, .kind = HR_RULER_TIGHT},
+                 .plot_height = 220};
+    g_autoptr(GPtrArray) dates = g_ptr_array_new_with_free_func(g_free);
+    hr_style style = hr_cell_style(series->cell, NULL);
+    style.dashed = false;
+    hr_curve *curve =
+        hr_lines_add(&lines, series->changes->len ? "measured" : "", style, HR_SHAPE_LINE);
+    for (unsigned i = 0; i < count; i++) {
+        const hr_run *run = hr_history_run_at(history, series, i);
+        g_ptr_array_add(dates, hr_run_date(run));
+        hr_curve_add(curve, (hr_point){.x = i,
+                                       .y = HR_BARE_VALUE(g_array_index(series->values, double, i)),
+                                       .label = dates->pdata[i],
+                                       .unmarked = count > MOST_MARKERS});
+        if (i % ((count + TICKS - 1) / TICKS) == 0) {
+            g_autofree char *day = g_strndup(dates->pdata[i], strlen("2000-01-01"));
+            hr_ruler_add_tick(&lines.x, i, day);
+        }
+    }
+    if (series->changes->len) {
+        add_changes(&lines, series);
+    }
+    g_autofree char *phrase = hr_metric_phrase(series->metric);
+    g_autofree char *title = g_strdup_printf("%s: history of %s", series->cell->benchmark, phrase);
+    g_autofree char *setting = hr_setting_text(&series->cell->axes);
+    g_autofree char *machine = hr_machine_text(&hr_history_run_at(history, series, 0)->machine);
+    g_autofree char *subtitle =
+        history->machine_count > 1
+            ? g_strdup_printf("%s%son %s", setting, *setting ? ", " : "", machine)
+            : g_strdup(setting);
+    hr_chart *chart = hr_chart_new(title, subtitle);
+    hr_chart_draw_lines(chart, &lines);
+    return chart;
+}
+
+static void add_rows(hr_sheet *sheet, const hr_history *history, const hr_series *series) {
+    for (unsigned i = 0; i < series->changes->len; i++) {
+        const hr_change *change = change_at(series, i);
+        const hr_run *run = hr_history_run_at(history, series, change->index);
+        hr_sheet_add(sheet, (hr_entry){hr_cell_title(series->cell), NULL, NAN});
+        hr_sheet_add_text(sheet, series->metric->name);
+        hr_sheet_add(sheet, (hr_entry){hr_run_date(run), NULL, NAN});
+        hr_sheet_add(sheet,
+                     (hr_entry){hr_history_change_range(history, series, change), NULL, NAN});
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->before), series->metric->unit);
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->after), series->metric->unit);
+        hr_sheet_add(sheet, (hr_entry){hr_format_change(change->ratio), NULL, change->ratio});
+        hr_sheet_add_text(sheet, change->regression ? "regression" : "improvement");
+        hr_sheet_add_text(sheet, state_of(change));
+    }
+}
+
+/* 3 with an open regression, 2 with any change, 1 for a steady cost, and 0 for the rest. */
+static int interest_of(const hr_series *series) {
+    for (unsigned i = 0; i < series->changes->len; i++) {
+        if (hr_change_is_open(change_at(series, i))) {
+            return 3;
+        }
+    }
+    return series->changes->len
+               ? 2
+               : series->metric == hr_metric_find("time") && series->values->len >= FEWEST_RUNS;
+}
+
+static void add_history(hr_document *document, const hr_history *history) {
+    hr_document_add(document, HR_BLOCK_SECTION, "History");
+    hr_sheet *sheet = hr_sheet_new("cell", "metric", "first seen", "between", "before", "after",
+                                   "change", "kind", "state", NULL);
+    unsigned charts = 0;
+    for (int interest = 3; interest > 0; interest--) {
+        for (unsigned i = 0; i < history->series->len; i++) {
+            const hr_series *series = history->series->pdata[i];
+            if (interest_of(series) != interest) {
+                continue;
+            }
+            add_rows(sheet, history, series);
+            if (charts < (interest > 1 ? MOST_CHANGED_CHARTS : FEWEST_CHARTS)) {
+                charts++;
+                hr_document_add_chart(document, chart_of(history, series),
+                                      interest > 1
+                                          ? "One figure for each run, and the levels between "
+                                            "change points. The axis does not start at zero."
+                                          : "No change point. The axis does not start at zero.");
+            }
+        }
+    }
+    hr_document_add_sheet(document, sheet, "Change points, open regressions first.");
+}
+
+bool hr_report_add_history(const hr_report *report, GError **error) {
+    g_autoptr(GPtrArray) runs = hr_store_load_runs(report->store, error);
+    if (!runs || runs->len < FEWEST_RUNS) {
+        return runs != NULL;
+    }
+    g_autoptr(hr_history) history = hr_history_load(report->store, error);
+    if (history) {
+        add_history(report->document, history);
+    }
+    return history != NULL;
+}

@@ -1,0 +1,182 @@
+/* Which value of the subject axis is best, setting by setting. */
+#include "report/sections.h"
+
+enum { MOST_OUTCOMES = 4, MOST_SETTINGS_NAMED = 2 };
+
+void hr_factors_add(hr_factors *factors, double factor) {
+    if (isfinite(factor) && factor > 0) {
+        factors->least = factors->count ? fmin(factors->least, factor) : factor;
+        factors->greatest = fmax(factors->greatest, factor);
+        factors->count++;
+    }
+}
+
+void hr_append_factors(GString *out, hr_factors factors) {
+    g_autofree char *least = hr_format_value(factors.least, HR_UNIT_RATIO);
+    g_autofree char *greatest = hr_format_value(factors.greatest, HR_UNIT_RATIO);
+    g_string_append(out, least);
+    if (!g_str_equal(least, greatest)) {
+        g_string_append_printf(out, " to %s", greatest);
+    }
+}
+
+const char *hr_list_separator(unsigned index, unsigned count) {
+    return index == 0 ? "" : index + 1 < count ? ", " : " and ";
+}
+
+static int compare_cells(const void *a, const void *b, void *data) {
+    const hr_metric *metric = data;
+    double difference = hr_figure_of(*(hr_cell *const *)a, metric)->median -
+                        hr_figure_of(*(hr_cell *const *)b, metric)->median;
+    return ((difference > 0) - (difference < 0)) * (metric->better == HR_BETTER_HIGHER ? -1 : 1);
+}
+
+hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {
+    hr_ranking ranking = {.cells = g_ptr_array_new(), .has_intervals = true, .margin = NAN};
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_figure *figure = hr_figure_of(cells->pdata[i], metric);
+        if (figure) {
+            g_ptr_array_add(ranking.cells, cells->pdata[i]);
+            ranking.has_intervals = ranking.has_intervals && !isnan(figure->ci_low);
+        }
+    }
+    g_ptr_array_sort_with_data(ranking.cells, compare_cells, (void *)metric);
+    if (ranking.cells->len == 0) {
+        return ranking;
+    }
+    /* A wide interval can reach the best from behind a narrow one that does not. */
+    const hr_figure *best = hr_figure_of(ranking.cells->pdata[0], metric);
+    ranking.leaders = 1;
+    for (unsigned i = 1; ranking.has_intervals && i < ranking.cells->len; i++) {
+        if (!hr_figures_differ(best, hr_figure_of(ranking.cells->pdata[i], metric))) {
+            void *cell = g_ptr_array_remove_index(ranking.cells, i);
+            g_ptr_array_insert(ranking.cells, (int)ranking.leaders++, cell);
+        }
+    }
+    if (ranking.leaders < ranking.cells->len) {
+        double next = hr_figure_of(ranking.cells->pdata[ranking.leaders], metric)->median;
+        double least = fmin(next, best->median);
+        ranking.margin = least > 0 ? fmax(next, best->median) / least : NAN;
+    }
+    return ranking;
+}
+
+void hr_ranking_clear(hr_ranking *ranking) {
+    g_ptr_array_unref(ranking->cells);
+}
+
+/* The settings in which the same cells lead. */
+typedef struct {
+    char *claim;
+    GPtrArray *settings; /* text */
+    hr_factors margins;
+    const char *next; /* the runner-up, or NULL if it is not always the same */
+} outcome;
+
+static void free_outcome(void *data) {
+    outcome *one = data;
+    g_free(one->claim);
+    g_ptr_array_unref(one->settings);
+    g_free(one);
+}
+
+static char *claim_of(const hr_ranking *ranking, const hr_grid_axis *subject) {
+    GString *claim = g_string_new(NULL);
+    if (!g_str_equal(subject->name, HR_STRATEGY_AXIS)) {
+        g_string_append_printf(claim, "%s ", subject->name);
+    }
+    unsigned named = 0;
+    for (unsigned i = 0; i < subject->values->len; i++) {
+        for (unsigned j = 0; j < ranking->leaders; j++) {
+            if (g_strcmp0(hr_axis_of(subject, ranking->cells->pdata[j]),
+                          subject->values->pdata[i]) == 0) {
+                g_string_append(claim, hr_list_separator(named++, ranking->leaders));
+                g_string_append(claim, subject->values->pdata[i]);
+            }
+        }
+    }
+    g_string_append(claim, !ranking->has_intervals                   ? " has the best median"
+                           : ranking->leaders == 1                   ? " is best"
+                           : ranking->leaders == ranking->cells->len ? " tie"
+                                                                     : " tie for best");
+    return g_string_free(claim, FALSE);
+}
+
+static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr_group *group,
+                        const hr_grid_axis *subject) {
+    g_autofree char *claim = claim_of(ranking, subject);
+    const char *next = ranking->leaders < ranking->cells->len
+                           ? hr_axis_of(subject, ranking->cells->pdata[ranking->leaders])
+                           : NULL;
+    unsigned index = 0;
+    while (index < outcomes->len &&
+           !g_str_equal(((outcome *)outcomes->pdata[index])->claim, claim)) {
+        index++;
+    }
+    if (index == outcomes->len) {
+        outcome *added = g_new(outcome, 1);
+        *added = (outcome){g_steal_pointer(&claim), g_ptr_array_new_with_free_func(g_free),
+                           .next = next};
+        g_ptr_array_add(outcomes, added);
+    }
+    outcome *one = outcomes->pdata[index];
+    g_ptr_array_add(one->settings, hr_setting_text(&group->setting));
+    hr_factors_add(&one->margins, ranking->margin);
+    one->next = g_strcmp0(one->next, next) == 0 ? next : NULL;
+}
+
+static void append_outcome(GString *out, const outcome *one, unsigned setting_count,
+                           unsigned group_count) {
+    g_string_append(out, one->claim);
+    unsigned count = one->settings->len;
+    if (count > 1 && count == setting_count) {
+        g_string_append_printf(out, count == 2 ? " in both" : " in all %u", count);
+        g_string_append(out, count < group_count ? " comparable settings" : " settings");
+    } else if (count > MOST_SETTINGS_NAMED) {
+        g_string_append_printf(out, " in %u of %u settings", count, setting_count);
+    } else if (group_count > 1) {
+        for (unsigned i = 0; i < count; i++) {
+            g_string_append_printf(out, "%s with %s", i ? " and" : "",
+                                   (char *)one->settings->pdata[i]);
+        }
+    }
+    if (one->margins.count == count) {
+        hr_append_factors(g_string_append(out, " ("), one->margins);
+        g_string_append_printf(out, " ahead of %s)", one->next ? one->next : "the next");
+    }
+}
+
+static int compare_outcomes(const void *a, const void *b) {
+    return (int)(*(outcome *const *)b)->settings->len - (int)(*(outcome *const *)a)->settings->len;
+}
+
+void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const hr_metric *metric) {
+    g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, benchmark->subject, NULL);
+    g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(free_outcome);
+    unsigned ranked = 0;
+    bool certain = true;
+    bool partial = false;
+    for (unsigned i = 0; i < groups->len; i++) {
+        const hr_group *group = groups->pdata[i];
+        g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
+        if (ranking.cells->len >= 2) {
+            add_outcome(outcomes, &ranking, group, benchmark->subject);
+            ranked++;
+            certain = certain && ranking.has_intervals;
+            partial = partial || ranking.cells->len < group->cells->len;
+        }
+    }
+    if (ranked == 0) {
+        return;
+    }
+    g_ptr_array_sort(outcomes, compare_outcomes);
+    g_autoptr(GString) sentence = g_string_new(metric->title);
+    g_string_append(sentence, partial ? ", of those that have a figure: " : ": ");
+    for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {
+        append_outcome(g_string_append(sentence, i ? "; " : ""), outcomes->pdata[i], ranked,
+                       groups->len);
+    }
+    hr_document_add(document, HR_BLOCK_ITEM, "%s.%s%s", sentence->str,
+                    outcomes->len > MOST_OUTCOMES ? " The table below has the other settings." : "",
+                    certain ? "" : " There are too few samples to tell a lead from noise.");
+}

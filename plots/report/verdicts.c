@@ -1,0 +1,124 @@
+/* A gate or a comparison: its verdicts in words, as forest plots and as a table. */
+#include "report/sections.h"
+
+#include "charts/rows.h"
+#include "support/units.h"
+
+enum { MOST_ROWS = 40, MOST_SENTENCES = 20 };
+
+static const hr_style verdict_styles[] = {
+    [HR_VERDICT_UNCHANGED] = {HR_GREY, HR_CIRCLE, false},
+    [HR_VERDICT_IMPROVED] = {HR_BLUE, HR_DIAMOND, false},
+    [HR_VERDICT_UNDECIDED] = {HR_BLACK, HR_OPEN_CIRCLE, false},
+    [HR_VERDICT_REGRESSED] = {HR_VERMILION, HR_SQUARE, false},
+};
+
+static hr_estimate ratio_of(const hr_judgement *judgement) {
+    return (hr_estimate){judgement->ratio, judgement->ci_low, judgement->ci_high};
+}
+
+/* Regressions first, then by metric. */
+static int compare_judgements(const void *a, const void *b) {
+    const hr_judgement *one = *(hr_judgement *const *)a;
+    const hr_judgement *other = *(hr_judgement *const *)b;
+    return (int)other->verdict - (int)one->verdict;
+}
+
+static void add_sentences(hr_document *document, const GPtrArray *judgements) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < judgements->len && count < MOST_SENTENCES; i++) {
+        const hr_judgement *judgement = judgements->pdata[i];
+        if (judgement->verdict != HR_VERDICT_REGRESSED &&
+            judgement->verdict != HR_VERDICT_IMPROVED) {
+            continue;
+        }
+        count++;
+        g_autofree char *title = hr_judgement_title(judgement);
+        g_autofree char *change =
+            isnan(judgement->ratio) ? NULL : hr_format_change(judgement->ratio);
+        const char *detail = change ? change : judgement->note;
+        hr_document_add(document, HR_BLOCK_ITEM, "%s: %s %s%s%s.", title, judgement->metric->name,
+                        hr_verdict_name(judgement->verdict), detail ? ", " : "",
+                        detail ? detail : "");
+    }
+}
+
+static void add_forest(hr_document *document, const GPtrArray *judgements,
+                       const hr_metric *metric) {
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
+    g_autoptr(GPtrArray) text = g_ptr_array_new_with_free_func(g_free);
+    unsigned count = 0;
+    for (unsigned i = 0; i < judgements->len; i++) {
+        const hr_judgement *judgement = judgements->pdata[i];
+        if (judgement->metric != metric || !isfinite(judgement->ratio) || ++count > MOST_ROWS) {
+            continue;
+        }
+        g_autofree char *change = hr_format_change(judgement->ratio);
+        hr_row row = {"", hr_judgement_title(judgement), ratio_of(judgement),
+                      g_strdup_printf("%s %s", change, hr_verdict_name(judgement->verdict)),
+                      verdict_styles[judgement->verdict]};
+        g_ptr_array_add(text, (char *)row.label);
+        g_ptr_array_add(text, (char *)row.note);
+        g_array_append_val(rows, row);
+    }
+    if (count == 0) {
+        return;
+    }
+    g_autofree char *title = g_strdup_printf("%s: candidate over baseline", metric->title);
+    g_autofree char *subtitle =
+        count > MOST_ROWS ? g_strdup_printf("%d of %u cells", MOST_ROWS, count) : g_strdup("");
+    hr_chart *chart = hr_chart_new(title, subtitle);
+    hr_ruler ruler = {metric->better == HR_BETTER_HIGHER ? "Left of 1× is worse"
+                                                         : "Right of 1× is worse",
+                      HR_UNIT_RATIO, .kind = HR_RULER_LOGARITHMIC};
+    hr_chart_draw_rows(chart, ruler, (const hr_row *)rows->data, rows->len);
+    hr_document_add_chart(document, chart, "Each ratio with its interval, regressions first.");
+}
+
+static void add_table(hr_document *document, const GPtrArray *judgements) {
+    hr_sheet *sheet = hr_sheet_new("cell", "metric", "verdict", "baseline", "candidate", "ratio",
+                                   "threshold", "budget", "note", NULL);
+    for (unsigned i = 0; i < judgements->len; i++) {
+        const hr_judgement *judgement = judgements->pdata[i];
+        const char *unit = judgement->metric->unit;
+        hr_sheet_add(sheet, (hr_entry){hr_judgement_title(judgement), NULL, NAN});
+        hr_sheet_add_text(sheet, judgement->metric->name);
+        hr_sheet_add_text(sheet, hr_verdict_name(judgement->verdict));
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->baseline), unit);
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->candidate), unit);
+        hr_sheet_add_interval(sheet, ratio_of(judgement), HR_UNIT_RATIO);
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->threshold), HR_UNIT_FRACTION);
+        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->budget), unit);
+        hr_sheet_add_text(sheet, judgement->note);
+    }
+    hr_document_add_sheet(document, sheet, "Every verdict. A ratio is candidate over baseline.");
+}
+
+static void add_items(hr_document *document, const char *prefix, const GPtrArray *texts) {
+    for (unsigned i = 0; i < texts->len; i++) {
+        hr_document_add(document, HR_BLOCK_ITEM, "%s%s", prefix, (const char *)texts->pdata[i]);
+    }
+}
+
+void hr_report_add_comparison(hr_document *document, const hr_comparison *comparison) {
+    g_autoptr(GPtrArray) judgements = g_ptr_array_new();
+    g_ptr_array_extend(judgements, comparison->judgements, NULL, NULL);
+    g_ptr_array_sort(judgements, compare_judgements);
+    g_autofree char *headline = hr_comparison_headline(comparison);
+    hr_document_add(document, HR_BLOCK_SECTION, comparison->paired ? "Gate" : "Comparison");
+    hr_document_add(document, HR_BLOCK_PARAGRAPH, "%s against %s. Verdict %s.",
+                    comparison->candidate, comparison->baseline, headline);
+    add_items(document, "", comparison->notes);
+    add_sentences(document, judgements);
+    add_items(document, "Only in the candidate: ", comparison->added);
+    add_items(document, "Only in the baseline: ", comparison->removed);
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
+    for (unsigned i = 0; i < judgements->len; i++) {
+        const hr_metric *metric = ((const hr_judgement *)judgements->pdata[i])->metric;
+        if (!g_ptr_array_find(drawn, metric, NULL)) {
+            g_ptr_array_add(drawn, (void *)metric);
+            add_forest(document, judgements, metric);
+        }
+    }
+    add_table(document, judgements);
+}

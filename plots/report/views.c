@@ -1,0 +1,248 @@
+#include "report/views.h"
+
+#include "charts/heatmap.h"
+
+hr_chart *hr_view_chart(hr_view view, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *topic = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *title = g_strdup_printf("%s: %s", view.benchmark->name, topic);
+    g_autofree char *setting = hr_shared_setting_text(view.cells);
+    return hr_chart_new(title, setting);
+}
+
+char *hr_view_series_name(hr_view view, const hr_cell *cell) {
+    const char *value = hr_axis_of(view.series, cell);
+    if (!view.series || (value && g_str_equal(view.series->name, HR_STRATEGY_AXIS))) {
+        return g_strdup(value ? value : "");
+    }
+    return g_strdup_printf("%s %s", view.series->name, value ? value : "does not apply");
+}
+
+char *hr_metric_phrase(const hr_metric *metric) {
+    char *phrase = g_strdup(metric->title);
+    if (metric->family != HR_FAMILY_OWN && g_ascii_islower(phrase[1])) {
+        phrase[0] = g_ascii_tolower(phrase[0]);
+    }
+    return phrase;
+}
+
+hr_ruler hr_metric_ruler(const hr_metric *metric) {
+    return (hr_ruler){.title = metric->title, .unit = metric->unit};
+}
+
+/* A sweep is drawn to scale, unless it has an unlimited value. Then its values are evenly spaced.
+ */
+static bool is_to_scale(const hr_grid_axis *axis) {
+    return axis->numbers && isfinite(g_array_index(axis->numbers, double, axis->numbers->len - 1));
+}
+
+static double position(const hr_grid_axis *axis, unsigned index) {
+    return is_to_scale(axis) ? g_array_index(axis->numbers, double, index) : index;
+}
+
+static hr_ruler axis_ruler(const hr_grid_axis *axis) {
+    hr_ruler ruler = {.title = axis->name, .kind = HR_RULER_TIGHT};
+    unsigned count = axis->values->len;
+    for (unsigned i = 0; i < count; i += 1 + count / HR_MAX_TICKS) {
+        hr_ruler_add_tick(&ruler, position(axis, i), axis->values->pdata[i]);
+    }
+    if (!is_to_scale(axis)) {
+        double margin = axis->numbers ? 0.1 : 0.4;
+        hr_ruler_include(&ruler, -margin);
+        hr_ruler_include(&ruler, count - 1 + margin);
+    } else if (position(axis, 0) > 0 && position(axis, count - 1) >= 5 * position(axis, 0)) {
+        ruler.kind = HR_RULER_LOGARITHMIC;
+    }
+    return ruler;
+}
+
+/* Above a point there is room for a word only. */
+static const char *short_absence(const hr_cell *cell, const hr_metric *metric) {
+    return cell->status == HR_CELL_OK ? hr_absence(cell, metric)
+                                      : hr_cell_status_name(cell->status);
+}
+
+static bool in_series(hr_view view, const hr_cell *cell, const hr_cell *member) {
+    return g_strcmp0(hr_axis_of(view.series, cell), hr_axis_of(view.series, member)) == 0;
+}
+
+static bool starts_series(hr_view view, unsigned index) {
+    unsigned first = 0;
+    while (!in_series(view, view.cells->pdata[first], view.cells->pdata[index])) {
+        first++;
+    }
+    return first == index;
+}
+
+/* Adds the series of `member`, unless the metric or the axis applies to none of its cells. */
+static void add_series(hr_lines *lines, hr_view view, const hr_cell *member,
+                       const hr_metric *metric, const hr_grid_axis *x) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    bool eventful = false;
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        hr_cell *cell = view.cells->pdata[i];
+        if (in_series(view, cell, member) && hr_axis_of(x, cell)) {
+            g_ptr_array_add(cells, cell);
+            eventful = eventful || cell->status != HR_CELL_OK || hr_figure_of(cell, metric);
+        }
+    }
+    if (!eventful) {
+        return;
+    }
+    g_autofree char *name = hr_view_series_name(view, member);
+    hr_curve *curve = hr_lines_add(lines, name, hr_cell_style(member, view.series),
+                                   x->numbers ? HR_SHAPE_LINE : HR_SHAPE_MARKERS);
+    for (unsigned i = 0; i < x->values->len; i++) {
+        const hr_cell *cell = hr_group_find(&(hr_group){.cells = cells}, x, x->values->pdata[i]);
+        if (cell) {
+            hr_curve_add(curve, (hr_point){.x = position(x, i),
+                                           .y = hr_figure_interval(hr_figure_of(cell, metric)),
+                                           .label = x->values->pdata[i],
+                                           .note = short_absence(cell, metric)});
+        }
+    }
+}
+
+hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axis *x) {
+    g_auto(hr_lines) lines = {.x = axis_ruler(x), .y = hr_metric_ruler(metric)};
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        if (starts_series(view, i)) {
+            add_series(&lines, view, view.cells->pdata[i], metric, x);
+        }
+    }
+    if (!lines.curves) {
+        return NULL;
+    }
+    g_autofree char *phrase = hr_metric_phrase(metric);
+    hr_chart *chart = hr_view_chart(view, "%s by %s", phrase, x->name);
+    hr_chart_draw_lines(chart, &lines);
+    return chart;
+}
+
+static hr_heatmap_side side_of(const hr_grid_axis *axis) {
+    hr_heatmap_side side = {.title = axis->name, .count = axis->values->len};
+    memcpy((void *)side.labels, axis->values->pdata, side.count * sizeof *side.labels);
+    return side;
+}
+
+static hr_tile tile_at(hr_view view, const hr_metric *metric, const char *row,
+                       const hr_grid_axis *columns, const char *column) {
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        const hr_cell *cell = view.cells->pdata[i];
+        if (g_strcmp0(hr_axis_of(view.series, cell), row) == 0 &&
+            g_strcmp0(hr_axis_of(columns, cell), column) == 0) {
+            return (hr_tile){hr_figure_interval(hr_figure_of(cell, metric)),
+                             short_absence(cell, metric)};
+        }
+    }
+    return (hr_tile){HR_BARE_VALUE(NAN), NULL};
+}
+
+hr_chart *hr_view_heatmap(hr_view view, const hr_metric *metric, const hr_grid_axis *columns) {
+    if (MAX(columns->values->len, view.series->values->len) > HR_MAX_HEATMAP_SIDE ||
+        hr_count_measured(view.cells, metric) < 4) {
+        return NULL;
+    }
+    hr_heatmap map = {side_of(columns), side_of(view.series), .unit = metric->unit};
+    for (unsigned row = 0; row < map.rows.count; row++) {
+        for (unsigned column = 0; column < map.columns.count; column++) {
+            map.tiles[row][column] =
+                tile_at(view, metric, map.rows.labels[row], columns, map.columns.labels[column]);
+        }
+    }
+    g_autofree char *phrase = hr_metric_phrase(metric);
+    hr_chart *chart =
+        hr_view_chart(view, "%s by %s and %s", phrase, columns->name, view.series->name);
+    hr_chart_draw_heatmap(chart, &map);
+    return chart;
+}
+
+static int compare_points(const void *a, const void *b) {
+    const hr_point *one = a;
+    const hr_point *other = b;
+    double difference = one->x != other->x ? one->x - other->x : one->y.value - other->y.value;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Steps, since nothing was measured between two points of the front. */
+static void add_front(hr_lines *lines, GArray *points) {
+    g_array_sort(points, compare_points);
+    hr_curve *front =
+        hr_lines_add(lines, "Pareto front", (hr_style){HR_GREY, HR_NO_MARKER, true}, HR_SHAPE_LINE);
+    double best = INFINITY;
+    for (unsigned i = 0; i < points->len; i++) {
+        const hr_point *point = &g_array_index(points, hr_point, i);
+        if (point->y.value < best) {
+            if (i > 0) {
+                hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
+            }
+            best = point->y.value;
+            hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
+        }
+    }
+}
+
+hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
+    const hr_metric *footprint = hr_metric_find("peak_rss");
+    g_auto(hr_lines) lines = {.x = hr_metric_ruler(footprint), .y = hr_metric_ruler(cost)};
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(hr_point));
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        hr_curve *curve = NULL;
+        for (unsigned j = starts_series(view, i) ? i : view.cells->len; j < view.cells->len; j++) {
+            const hr_cell *cell = view.cells->pdata[j];
+            hr_point point = {.x = hr_figure_interval(hr_figure_of(cell, footprint)).value,
+                              .y = hr_figure_interval(hr_figure_of(cell, cost))};
+            if (!in_series(view, cell, view.cells->pdata[i]) || isnan(point.x + point.y.value)) {
+                continue;
+            }
+            g_autofree char *name = hr_view_series_name(view, cell);
+            curve = curve ? curve
+                          : hr_lines_add(&lines, name, hr_cell_style(cell, view.series),
+                                         HR_SHAPE_MARKERS);
+            hr_curve_add(curve, point);
+            g_array_append_val(points, point);
+        }
+    }
+    if (points->len < 3) {
+        return NULL;
+    }
+    add_front(&lines, points);
+    hr_chart *chart = hr_view_chart(view, "cost against footprint");
+    hr_chart_draw_lines(chart, &lines);
+    return chart;
+}
+
+hr_chart *hr_view_utilisation(hr_view view) {
+    static const char *const windows[] = {"1 ms", "10 ms", "whole sample (mean)"};
+    g_auto(hr_lines) lines = {.x = {.title = "Window", .kind = HR_RULER_TIGHT},
+                              .y = {"Time left to the program", "fraction", HR_RULER_FROM_ZERO}};
+    hr_ruler_include(&lines.y, 1);
+    hr_ruler_include(&lines.x, 2.2);
+    for (unsigned i = 0; i < G_N_ELEMENTS(windows); i++) {
+        hr_ruler_add_tick(&lines.x, i, windows[i]);
+    }
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        const hr_cell *cell = view.cells->pdata[i];
+        hr_estimate paused = hr_figure_interval(hr_cell_figure(cell, "paused_share"));
+        const hr_estimate shares[] = {hr_figure_interval(hr_cell_figure(cell, "mmu_1ms")),
+                                      hr_figure_interval(hr_cell_figure(cell, "mmu_10ms")),
+                                      {1 - paused.value, 1 - paused.high, 1 - paused.low}};
+        if (isnan(shares[0].value)) {
+            continue;
+        }
+        g_autofree char *name = hr_view_series_name(view, cell);
+        hr_curve *curve =
+            hr_lines_add(&lines, name, hr_cell_style(cell, view.series), HR_SHAPE_LINE);
+        for (unsigned j = 0; j < G_N_ELEMENTS(windows); j++) {
+            hr_curve_add(curve, (hr_point){.x = j, .y = shares[j], .label = windows[j]});
+        }
+    }
+    if (!lines.curves) {
+        return NULL;
+    }
+    hr_chart *chart = hr_view_chart(view, "minimum mutator utilisation");
+    hr_chart_draw_lines(chart, &lines);
+    return chart;
+}

@@ -1,0 +1,116 @@
+#include "fixture.h"
+
+#define CELL hr_fixture_add_cell
+
+TEST(the_best_strategy_is_named_with_its_margin) {
+    CELL("ring", "strategy=generational;cores=1", "time=1");
+    CELL("ring", "strategy=generational;cores=2", "time=1");
+    CELL("ring", "strategy=glibc;cores=1", "time=4");
+    CELL("ring", "strategy=glibc;cores=2", "time=6");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "generational is best in both settings (4.00× to 6.00× ahead of glibc).");
+    ASSERT_HAS(report, "rises (1.50×) in 1 of 2 comparisons from cores 1 to 2.");
+}
+
+TEST(each_setting_has_its_own_winner) {
+    CELL("cycle", "strategy=pooled;size=256", "time=2");
+    CELL("cycle", "strategy=pooled;size=8Ki", "time=90");
+    CELL("cycle", "strategy=tcmalloc;size=256", "time=8");
+    CELL("cycle", "strategy=tcmalloc;size=8Ki", "time=30");
+    ASSERT_HAS(hr_fixture_report(), "pooled is best with size 256 (4.00× ahead of tcmalloc); "
+                                    "tcmalloc is best with size 8Ki (3.00× ahead of pooled).");
+}
+
+TEST(overlapping_intervals_are_a_tie) {
+    CELL("ring", "strategy=generational", "time=10;spread=0.2");
+    CELL("ring", "strategy=semispace", "time=11;spread=0.2");
+    CELL("ring", "strategy=glibc", "time=40");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "generational and semispace tie for best");
+    ASSERT_HAS_NO(report, " is best");
+}
+
+TEST(a_wide_interval_ties_from_behind_a_narrow_one) {
+    CELL("ring", "strategy=generational", "time=10");
+    CELL("ring", "strategy=semispace", "time=12");
+    CELL("ring", "strategy=glibc", "time=14;spread=0.9");
+    ASSERT_HAS(hr_fixture_report(), "generational and glibc tie for best");
+}
+
+TEST(a_difference_below_the_meters_resolution_is_a_tie) {
+    CELL("ring", "strategy=generational", "peak_rss=4000000;spread=0");
+    CELL("ring", "strategy=glibc", "peak_rss=4004096;spread=0");
+    ASSERT_HAS(hr_fixture_report(), "generational and glibc tie.");
+}
+
+TEST(too_few_samples_name_no_winner) {
+    CELL("ring", "strategy=generational", "time=1;samples=3");
+    CELL("ring", "strategy=glibc", "time=4;samples=3");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "too few samples to tell a lead from noise");
+    ASSERT_HAS_NO(report, " is best");
+}
+
+TEST(cells_of_different_settings_are_never_compared) {
+    CELL("ring", "strategy=generational;cores=1", "time=1");
+    CELL("ring", "strategy=glibc;cores=2", "time=4");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS_NO(report, " is best");
+    ASSERT_HAS_NO(report, "rises");
+    ASSERT_HAS_NO(report, "Against the peers");
+}
+
+TEST(a_strategy_without_an_axis_competes_at_each_of_its_values) {
+    CELL("trees", "strategy=generational;heap=2x", "time=20");
+    CELL("trees", "strategy=generational;heap=4x", "time=5");
+    CELL("trees", "strategy=glibc", "time=10");
+    ASSERT_HAS(hr_fixture_report(), "glibc is best with heap 2x (2.00× ahead of generational); "
+                                    "generational is best with heap 4x (2.00× ahead of glibc).");
+}
+
+TEST(an_own_metric_is_ranked_in_its_own_direction) {
+    CELL("leak", "leak_detection=simple", "time=1;caught=10");
+    CELL("leak", "leak_detection=paranoid", "time=30;caught=900");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "caught: leak_detection paranoid is best (90.0× ahead of simple)");
+    ASSERT_HAS(report, "charts/leak-caught.svg");
+}
+
+TEST(values_that_probe_an_edge_are_listed_in_the_experiments_order) {
+    CELL("server", "cpu_request=2", "workers=4;spread=0");
+    CELL("server", "cpu_request=1", "workers=36;spread=0");
+    CELL("server", "cpu_request=1001m", "workers=4;spread=0");
+    CELL("server", "cpu_request=999m", "workers=4;spread=0");
+    ASSERT_HAS(hr_fixture_report(),
+               "workers at cpu_request 2, 1, 1001m and 999m is 4, 36, 4 and 4.");
+}
+
+TEST(a_limit_is_compared_with_none_wherever_that_is_listed) {
+    CELL("ring", "cpu_limit=500m", "time=2");
+    CELL("ring", "cpu_limit=none", "time=1");
+    ASSERT_HAS(hr_fixture_report(), "rises (2.00×) from cpu_limit none to 500m.");
+}
+
+TEST(a_heap_sweep_gives_the_minimum_heap_and_the_overhead_bound) {
+    CELL("trees", "strategy=semispace;heap=6x", "time=10;paused_share=0.2");
+    CELL("trees", "strategy=semispace;heap=1.5x", "status=oom");
+    CELL("trees", "strategy=semispace;heap=3x", "time=16;paused_share=0.4");
+    CELL("trees", "strategy=mark-compact;heap=1.5x", "time=24;paused_share=0.5");
+    hr_fixture_report();
+    ck_assert_int_eq(hr_fixture_shell("tr -s ' ' < report/index.md > squeezed"), 0);
+    const char *report = hr_fixture_read("squeezed");
+    ASSERT_HAS(report, "| semispace | 1.5x | 3x | 100% (");
+    ASSERT_HAS(report, "| mark-compact | | 1.5x | 200% (");
+    ASSERT_HAS(report, "| 6x | 25");
+}
+
+TEST(the_ratio_is_to_the_best_peer_and_shows_a_loss) {
+    CELL("cycle", "strategy=pooled", "time=4");
+    CELL("cycle", "strategy=unpooled", "time=16");
+    CELL("cycle", "strategy=netty", "time=40");
+    CELL("cycle", "strategy=tcmalloc", "time=8");
+    hr_fixture_report();
+    const char *chart = hr_fixture_xml_text("report/charts/ratio-to-the-best-peer.svg");
+    ASSERT_HAS(chart, "\npooled\n2.00× tcmalloc\n");
+    ASSERT_HAS(chart, "\nunpooled\n0.50× tcmalloc\n");
+}
