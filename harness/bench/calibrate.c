@@ -7,13 +7,15 @@
 
 enum {
     ENOUGH_COLLECTIONS = 8,
-    /* A sample is not stretched beyond this for the sake of collections. */
-    PATIENCE_NS = 1000000000,
     /* A trial predicts one that is at most this much longer. */
     FURTHEST_PREDICTION = 4,
     LONGEST_STEP = 100,
 };
 
+/* A sample is not stretched beyond this for the sake of collections. */
+static const double patience_ns = 3e9;
+/* Collecting costs next to nothing if the heap takes this long to fill. */
+static const double negligible_lap_ns = 10e9;
 /* The machine may be faster during the samples than it was during calibration. */
 static const double floor_margin = 1.2;
 static const double usable_capacity = 0.9;
@@ -30,15 +32,14 @@ static double growth_for_collections(const hr_outcome *trial) {
     if (trial->after.collections == HR_UNMEASURED || allocated_by(trial) == 0) {
         return 0;
     }
+    double span_ns = (double)hr_time_span_ns(trial->measured);
     double collections = (double)(trial->after.collections - trial->before.collections);
-    double growth = collections > 0 ? ENOUGH_COLLECTIONS / collections : 2 * ENOUGH_COLLECTIONS;
-    /* A collection that was forced by something else, such as direct memory, may come long before
-     * the heap is full. */
-    double between_collections = allocated_by(trial) / fmax(collections, 1);
-    if (between_collections * 1000 > (double)trial->peaks.heap_committed) {
-        growth = fmax(growth, 2 * (double)trial->peaks.heap_committed / allocated_by(trial));
-    }
-    return fmin(growth, PATIENCE_NS / (double)hr_interval_ns(trial->measured));
+    double laps = allocated_by(trial) / (double)trial->peaks.heap_committed;
+    bool laps_matter = span_ns / laps < negligible_lap_ns;
+    double growth = collections > 0 ? ENOUGH_COLLECTIONS / collections
+                    : laps_matter   ? 2 * ENOUGH_COLLECTIONS
+                                    : 0;
+    return fmin(laps_matter ? fmax(growth, 2 / laps) : growth, patience_ns / span_ns);
 }
 
 double hr_growth_that_fits(const hr_outcome *trial) {
@@ -81,7 +82,7 @@ hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
     for (bool repeated = false;;) {
         hr_outcome trial;
         double whole_ns = (double)run_trial(operations, &trial);
-        double span_ns = fmax((double)hr_interval_ns(trial.measured), 1);
+        double span_ns = fmax((double)hr_time_span_ns(trial.measured), 1);
         double limit = hr_growth_that_fits(&trial);
         double growth = fmin(fmax(wanted_ns / span_ns, growth_for_collections(&trial)), limit);
         if (growth > FURTHEST_PREDICTION) {

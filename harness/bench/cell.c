@@ -231,17 +231,15 @@ const char *hr_bench_choice(const hr_bench *bench, const char *name) {
 
 uint64_t hr_bench_heap_bytes(const hr_bench *bench) {
     const setting *heap = find_setting("heap");
-    if (!heap) {
-        return cell.definition->heap_per_thread * bench->threads;
-    }
-    if (heap->multiple == 0) {
-        return heap->number;
+    double multiple = heap ? heap->multiple : cell.definition->heap_multiple;
+    if (multiple == 0) {
+        return heap ? heap->number : cell.definition->heap_per_thread * bench->threads;
     }
     if (!cell.definition->live_bytes) {
         hr_abandon(HR_TRIAL_SKIPPED, "%s does not state its live size; give `heap` in bytes",
                    cell.definition->name);
     }
-    return (uint64_t)(heap->multiple * (double)cell.definition->live_bytes(bench));
+    return (uint64_t)(multiple * (double)cell.definition->live_bytes(bench));
 }
 
 uint64_t hr_bench_direct_limit(const hr_bench *bench) {

@@ -51,7 +51,7 @@ void hr_bench_record_request(hr_bench *bench, uint64_t latency_ns) {
     }
 }
 
-void hr_events_settle(hr_interval measured) {
+void hr_events_settle(hr_time_span measured) {
     size_t count;
     while (count = pauses_written, count != pauses_begun) {
     }
@@ -60,9 +60,9 @@ void hr_events_settle(hr_interval measured) {
     for (size_t i = 0; i < events->pause_count; i++) {
         hr_thread_pause *pause = &events->pauses[i];
         pause->throttled = hr_timeline_throttling_stretched(pause->span);
-        hr_histogram_record(&events->pause, hr_interval_ns(pause->span));
+        hr_histogram_record(&events->pause, hr_time_span_ns(pause->span));
         if (!pause->throttled) {
-            hr_histogram_record(&events->pause_unthrottled, hr_interval_ns(pause->span));
+            hr_histogram_record(&events->pause_unthrottled, hr_time_span_ns(pause->span));
         }
     }
 }

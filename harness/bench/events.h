@@ -16,7 +16,7 @@ void hr_events_start(void);
 void hr_events_stop(void);
 
 /* Merges the pauses and fills their histograms. Call it once, after hr_events_stop. */
-void hr_events_settle(hr_interval measured);
+void hr_events_settle(hr_time_span measured);
 
 /* Whether there were more pauses than can be kept. */
 bool hr_events_overflowed(void);

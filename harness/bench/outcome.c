@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { EXIT_BAD_INPUT = 2 };
@@ -12,7 +13,12 @@ static hr_outcome *abandoned;
 static void (*report_abandoned)(const hr_outcome *outcome);
 
 void hr_outcome_add(hr_outcome *outcome, const char *name, double value) {
-    outcome->figures[outcome->figure_count++] = (hr_figure){name, value};
+    size_t i = 0;
+    while (i < outcome->figure_count && strcmp(outcome->figures[i].name, name) != 0) {
+        i++;
+    }
+    outcome->figures[i] = (hr_figure){name, value};
+    outcome->figure_count += i == outcome->figure_count;
 }
 
 hr_shim_result hr_outcome_result(const hr_outcome *outcome) {

@@ -21,7 +21,7 @@ typedef struct hr_outcome {
     hr_trial_status status;
     char message[512];
     uint64_t operations;
-    hr_interval measured;
+    hr_time_span measured;
     double operation_ns;
     hr_bench_totals before, after;
     hr_bench_gauges peaks;
@@ -29,6 +29,7 @@ typedef struct hr_outcome {
     size_t figure_count;
 } hr_outcome;
 
+/* Replaces an earlier figure of that name. */
 void hr_outcome_add(hr_outcome *outcome, const char *name, double value);
 
 /* Says where hr_abandon leaves its status and message, and what it calls, if anything, before the

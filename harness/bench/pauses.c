@@ -16,7 +16,7 @@ static int by_thread_and_start(const void *left_pause, const void *right_pause) 
            (left->span.start_ns < right->span.start_ns);
 }
 
-static size_t clip(hr_thread_pause *pauses, size_t count, hr_interval measured) {
+static size_t clip(hr_thread_pause *pauses, size_t count, hr_time_span measured) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         hr_thread_pause pause = pauses[i];
@@ -31,23 +31,23 @@ static size_t clip(hr_thread_pause *pauses, size_t count, hr_interval measured) 
     return kept;
 }
 
-size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_interval measured) {
+size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_time_span measured) {
     count = clip(pauses, count, measured);
     if (count == 0) {
         return 0;
     }
     qsort(pauses, count, sizeof *pauses, by_thread_and_start);
     hr_thread_pause *last = pauses;
-    uint64_t longest_part_ns = hr_interval_ns(last->span);
+    uint64_t longest_part_ns = hr_time_span_ns(last->span);
     for (const hr_thread_pause *next = pauses + 1; next < pauses + count; next++) {
         if (next->thread != last->thread ||
             next->span.start_ns >= last->span.end_ns + HR_PAUSE_MERGE_NS) {
             *++last = *next;
-            longest_part_ns = hr_interval_ns(last->span);
+            longest_part_ns = hr_time_span_ns(last->span);
             continue;
         }
-        if (hr_interval_ns(next->span) > longest_part_ns) {
-            longest_part_ns = hr_interval_ns(next->span);
+        if (hr_time_span_ns(next->span) > longest_part_ns) {
+            longest_part_ns = hr_time_span_ns(next->span);
             last->kind = next->kind;
         }
         last->span.end_ns = larger(last->span.end_ns, next->span.end_ns);
@@ -55,13 +55,13 @@ size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_interval measur
     return (size_t)(last - pauses) + 1;
 }
 
-double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_interval measured,
+double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
                        unsigned threads) {
     uint64_t paused_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        paused_ns += hr_interval_ns(pauses[i].span);
+        paused_ns += hr_time_span_ns(pauses[i].span);
     }
-    return (double)paused_ns / ((double)hr_interval_ns(measured) * threads);
+    return (double)paused_ns / ((double)hr_time_span_ns(measured) * threads);
 }
 
 /* Sliding a window until it starts with a pause never lessens the paused time in it, so only those
@@ -75,11 +75,11 @@ double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count
         uint64_t window_end_ns = pauses[first].span.start_ns + window_ns;
         while (next < count && pauses[next].thread == pauses[first].thread &&
                pauses[next].span.start_ns < window_end_ns) {
-            begun_ns += hr_interval_ns(pauses[next++].span);
+            begun_ns += hr_time_span_ns(pauses[next++].span);
         }
         uint64_t overhang_ns = larger(pauses[next - 1].span.end_ns, window_end_ns) - window_end_ns;
         worst_ns = larger(worst_ns, begun_ns - overhang_ns);
-        begun_ns -= hr_interval_ns(pauses[first].span);
+        begun_ns -= hr_time_span_ns(pauses[first].span);
     }
     return 1.0 - (double)worst_ns / (double)window_ns;
 }

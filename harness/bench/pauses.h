@@ -9,29 +9,29 @@
 /* Two pauses of one thread that are less than this far apart are one. */
 enum { HR_PAUSE_MERGE_NS = 50000 };
 
-typedef struct hr_interval {
+typedef struct hr_time_span {
     uint64_t start_ns;
     uint64_t end_ns;
-} hr_interval;
+} hr_time_span;
 
 typedef struct hr_thread_pause {
-    hr_interval span;
+    hr_time_span span;
     const char *kind;
     uint32_t thread;
     bool throttled;
 } hr_thread_pause;
 
-static inline uint64_t hr_interval_ns(hr_interval span) {
+static inline uint64_t hr_time_span_ns(hr_time_span span) {
     return span.end_ns - span.start_ns;
 }
 
 /* Clips `pauses` to `measured`, sorts them by thread and time, and joins close or overlapping ones
  * under the kind of their longest part. Returns how many are left. The functions below take such a
  * list. */
-size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_interval measured);
+size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_time_span measured);
 
 /* The share of their time, 0 to 1, that `threads` threads spent paused. */
-double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_interval measured,
+double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
                        unsigned threads);
 
 /* The least share of any `window_ns` that any thread had for its work. It is meaningful only if

@@ -111,8 +111,8 @@ static void put_effective(json_object *reply) {
 }
 
 static int by_length_descending(const void *left, const void *right) {
-    uint64_t left_ns = hr_interval_ns(((const hr_thread_pause *)left)->span);
-    uint64_t right_ns = hr_interval_ns(((const hr_thread_pause *)right)->span);
+    uint64_t left_ns = hr_time_span_ns(((const hr_thread_pause *)left)->span);
+    uint64_t right_ns = hr_time_span_ns(((const hr_thread_pause *)right)->span);
     return (left_ns < right_ns) - (left_ns > right_ns);
 }
 
@@ -136,7 +136,7 @@ static void put_pauses(json_object *timeline, uint64_t origin_ns) {
         hr_reply_put_number(item, "thread", pause->thread);
         hr_reply_put_text(item, "kind", pause->kind);
         hr_reply_put_number(item, "start_ns", pause->span.start_ns - origin_ns);
-        hr_reply_put_number(item, "duration_ns", hr_interval_ns(pause->span));
+        hr_reply_put_number(item, "duration_ns", hr_time_span_ns(pause->span));
         hr_reply_put(item, "throttled", json_object_new_boolean(pause->throttled));
     }
 }
@@ -204,7 +204,7 @@ void hr_reply_abandoned(const hr_outcome *outcome) {
         hr_events_stop();
         const hr_timeline *timeline = hr_timeline_stop();
         if (timeline->row_count > 0) {
-            hr_interval span = {timeline->rows[0].time_ns, timeline->last.time_ns};
+            hr_time_span span = {timeline->rows[0].time_ns, timeline->last.time_ns};
             hr_events_settle(span);
             put_timeline(reply, span.start_ns);
         }

@@ -1,7 +1,9 @@
 #include "shim.h"
 
 #include <benchmark/benchmark.h>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 
 namespace {
 
@@ -11,6 +13,54 @@ class SilentReporter : public benchmark::BenchmarkReporter {
     }
     void ReportRuns(const std::vector<Run> & /*runs*/) override {}
 };
+
+/* Google Benchmark's own CPU time would be that of the process that waits for the trial. This puts
+ * the trial's in its place, and hands everything on. */
+class CorrectingReporter : public benchmark::BenchmarkReporter {
+  public:
+    explicit CorrectingReporter(BenchmarkReporter *inner) : inner_(inner) {}
+
+  private:
+    bool ReportContext(const Context &context) override {
+        inner_->SetOutputStream(&GetOutputStream());
+        inner_->SetErrorStream(&GetErrorStream());
+        return inner_->ReportContext(context);
+    }
+
+    void ReportRuns(const std::vector<Run> &runs) override {
+        std::vector<Run> corrected = runs;
+        for (Run &run : corrected) {
+            auto counter = run.counters.extract("cpu_time");
+            if (counter) {
+                bool is_ratio = run.run_type == Run::RT_Aggregate &&
+                                run.aggregate_unit == benchmark::kPercentage;
+                run.cpu_accumulated_time =
+                    counter.mapped() * (is_ratio ? 1 : 1e-9 * static_cast<double>(run.iterations));
+            }
+        }
+        inner_->ReportRuns(corrected);
+    }
+
+    void Finalize() override {
+        inner_->Finalize();
+    }
+
+    BenchmarkReporter *inner_;
+};
+
+/* Google Benchmark does not tell what its flags are set to. */
+std::string flag_value(char **arguments, const std::string &flag, const char *variable) {
+    const char *inherited = std::getenv(variable);
+    std::string value = inherited ? inherited : "";
+    for (; *arguments; arguments++) {
+        if (std::string(*arguments).rfind(flag, 0) == 0) {
+            value = *arguments + flag.size();
+        }
+    }
+    return value;
+}
+
+std::unique_ptr<benchmark::BenchmarkReporter> file_reporter;
 
 void run_batch(benchmark::State &state, hr_shim_body *body, const void *context) {
     while (state.KeepRunningBatch(state.max_iterations)) {
@@ -23,11 +73,8 @@ void run_batch(benchmark::State &state, hr_shim_body *body, const void *context)
                                static_cast<double>(state.max_iterations));
         for (size_t i = 0; i < result.figure_count; i++) {
             const hr_figure &figure = result.figures[i];
-            /* Google Benchmark's JSON has a "cpu_time" of its own. */
-            const char *name =
-                std::strcmp(figure.name, "cpu_time") == 0 ? "process_cpu_time" : figure.name;
-            if (std::strcmp(name, "time") != 0) {
-                state.counters[name] = figure.value;
+            if (std::strcmp(figure.name, "time") != 0) {
+                state.counters[figure.name] = figure.value;
             }
         }
     }
@@ -45,11 +92,21 @@ void hr_shim_register(const char *name, hr_shim_body *body, const void *context,
 }
 
 void hr_shim_initialize(int *argument_count, char **arguments) {
+    if (!flag_value(arguments, "--benchmark_out=", "BENCHMARK_OUT").empty()) {
+        if (flag_value(arguments, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT") == "console") {
+            file_reporter =
+                std::make_unique<benchmark::ConsoleReporter>(benchmark::ConsoleReporter::OO_None);
+        } else {
+            file_reporter = std::make_unique<benchmark::JSONReporter>();
+        }
+    }
     benchmark::Initialize(argument_count, arguments);
 }
 
 size_t hr_shim_run() {
-    size_t matched = benchmark::RunSpecifiedBenchmarks();
+    CorrectingReporter display(benchmark::CreateDefaultDisplayReporter());
+    CorrectingReporter file(file_reporter.get());
+    size_t matched = benchmark::RunSpecifiedBenchmarks(&display, file_reporter ? &file : nullptr);
     benchmark::Shutdown();
     return matched;
 }

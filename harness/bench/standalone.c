@@ -32,7 +32,7 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
     double wanted = (double)iterations;
     if (chosen == last_entry) {
         double growth = fmin(hr_growth_that_fits(&last),
-                             longest_trial_ns / (double)hr_interval_ns(last.measured));
+                             longest_trial_ns / (double)hr_time_span_ns(last.measured));
         wanted = fmin(wanted, (double)last.operations * (growth < 1.5 ? 1 : growth));
     }
     uint64_t fixed = chosen->definition->operations;

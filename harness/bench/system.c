@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { SECOND_NS = 1000000000, MOST_CPUS = 8192 };
@@ -20,6 +22,15 @@ uint64_t hr_clock_ns(clockid_t clock) {
 
 uint64_t hr_bench_now_ns(void) {
     return hr_clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t hr_process_cpu_ns(void) {
+    struct rusage children;
+    struct timeval sum;
+    getrusage(RUSAGE_CHILDREN, &children);
+    timeradd(&children.ru_utime, &children.ru_stime, &sum);
+    return hr_clock_ns(CLOCK_PROCESS_CPUTIME_ID) + (uint64_t)sum.tv_sec * SECOND_NS +
+           (uint64_t)sum.tv_usec * 1000;
 }
 
 struct timespec hr_timespec_of(uint64_t time_ns) {

@@ -8,6 +8,8 @@
 #include <time.h>
 
 uint64_t hr_clock_ns(clockid_t clock);
+/* With that of the children that it has waited for. */
+uint64_t hr_process_cpu_ns(void);
 struct timespec hr_timespec_of(uint64_t time_ns);
 
 /* Memory for the meters that neither the allocator under test nor a conservative collector sees.

@@ -16,7 +16,7 @@ enum { PERIOD_NS = 4000000, MOST_THROTTLES = 1 << 20 };
 
 /* The kernel counts a throttled time when it ends: here, between two readings. */
 typedef struct throttle {
-    hr_interval readings;
+    hr_time_span readings;
     uint64_t counted_ns;
 } throttle;
 
@@ -172,7 +172,9 @@ const hr_timeline *hr_timeline_stop(void) {
 
 /* The count is a sum over the CPUs, which run out of quota at somewhat different times. A pause
  * that held a throttled time was thus running when it ended, and lasted a fair part of it. */
-bool hr_timeline_throttling_stretched(hr_interval pause) {
+bool hr_timeline_throttling_stretched(hr_time_span pause) {
+    uint64_t threads = hr_bench_thread_count() + meter.timeline.threads;
+    uint64_t busy_cpus = threads < meter.cpus ? threads : meter.cpus;
     size_t low = 0;
     for (size_t high = meter.throttle_count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -184,7 +186,7 @@ bool hr_timeline_throttling_stretched(hr_interval pause) {
     }
     for (; low < meter.throttle_count && meter.throttles[low].readings.start_ns <= pause.end_ns;
          low++) {
-        if (hr_interval_ns(pause) * 2 * meter.cpus >= meter.throttles[low].counted_ns) {
+        if (hr_time_span_ns(pause) * 2 * busy_cpus >= meter.throttles[low].counted_ns) {
             return true;
         }
     }

@@ -30,6 +30,6 @@ void hr_timeline_start(const hr_bench_host *host);
 const hr_timeline *hr_timeline_stop(void);
 
 /* Whether a pause of this span covered a time when the cgroup was throttled. */
-bool hr_timeline_throttling_stretched(hr_interval pause);
+bool hr_timeline_throttling_stretched(hr_time_span pause);
 
 #endif

@@ -96,12 +96,12 @@ static void start_meters(hr_bench *bench) {
     hr_timeline_start(trial.definition->host);
     hr_events_start();
     trial.measuring = true;
-    trial.cpu_ns = hr_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    trial.cpu_ns = hr_process_cpu_ns();
 }
 
 static void add_cost(const hr_timeline *timeline) {
     hr_outcome *outcome = trial.outcome;
-    double span_ns = (double)hr_interval_ns(outcome->measured);
+    double span_ns = (double)hr_time_span_ns(outcome->measured);
     outcome->operation_ns = trial.own_time_ns ? (double)trial.own_time_ns / all_operations()
                                               : span_ns / (double)outcome->operations;
     uint64_t meter_ns = timeline->cpu_ns < trial.cpu_ns ? timeline->cpu_ns : 0;
@@ -115,7 +115,7 @@ static void add_cost(const hr_timeline *timeline) {
 }
 
 static void stop_meters(hr_bench *bench) {
-    trial.cpu_ns = hr_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - trial.cpu_ns;
+    trial.cpu_ns = hr_process_cpu_ns() - trial.cpu_ns;
     trial.measuring = false;
     hr_events_stop();
     uint64_t threads, peak_kib;
@@ -153,7 +153,7 @@ static void run_measured(hr_bench *bench) {
     uint64_t start_ns = hr_bench_now_ns();
     trial.definition->run(bench, trial.outcome->operations);
     uint64_t end_ns = hr_bench_now_ns();
-    hr_interval *measured = &trial.outcome->measured;
+    hr_time_span *measured = &trial.outcome->measured;
     pthread_mutex_lock(&trial.lock);
     if (measured->start_ns == 0 || start_ns < measured->start_ns) {
         measured->start_ns = start_ns;
@@ -201,7 +201,7 @@ static void add_pause_figures(void) {
         uint64_t window_ns;
     } windows[] = {{"mmu_1ms", MILLISECOND_NS}, {"mmu_10ms", 10 * MILLISECOND_NS}};
     for (size_t i = 0; i < sizeof windows / sizeof *windows; i++) {
-        if (hr_interval_ns(outcome->measured) >= windows[i].window_ns) {
+        if (hr_time_span_ns(outcome->measured) >= windows[i].window_ns) {
             hr_outcome_add(outcome, windows[i].name,
                            hr_pauses_minimum_utilisation(events->pauses, events->pause_count,
                                                          windows[i].window_ns));

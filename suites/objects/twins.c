@@ -13,3 +13,7 @@
 
 PEERS_OF("objects/ring")
 PEERS_OF("objects/binary-trees")
+PEERS_OF("objects/cache")
+PEERS_OF("objects/shared-graph")
+LIST_MISSING_BOEHM("objects/mixed")
+LIST_MISSING_BOEHM("objects/large-arrays")

@@ -1,1 +1,15 @@
-# Tests of the bench library and of the shipped suites.
+add_executable(probe_suite probe_suite.c)
+target_link_libraries(probe_suite PRIVATE hr_bench)
+add_executable(example_suite example_suite.c)
+target_link_libraries(example_suite PRIVATE heaprig::bench)
+
+add_library(hr_suite_test_support STATIC request.c)
+target_link_libraries(hr_suite_test_support PUBLIC hr_cli_test_support hr_meters)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCHALL "slow" labels ${name})
+  hr_add_test(suites_${name} SOURCES ${source} LIBRARIES hr_suite_test_support LABELS ${labels})
+  add_dependencies(suites_${name} suites probe_suite example_suite heaprig)
+endforeach()

@@ -3,8 +3,11 @@ import java.lang.management.ManagementFactory;
 
 /** Answers the harness's calibrate and sample requests with a twin. Arguments are NAME=VALUE. */
 public final class Sample {
-    private static final long WARM_UP_NANOS = 700_000_000, PATIENCE_NANOS = 1_000_000_000;
+    private static final long WARM_UP_NANOS = 700_000_000, PATIENCE_NANOS = 3_000_000_000L;
     private static final int WARM_UP_RUNS = 4, ENOUGH_COLLECTIONS = 8;
+
+    /** A probe that fills less of the heap than this does not allocate enough to matter. */
+    private static final double NEGLIGIBLE_SHARE = 0.035;
 
     private Sample() {}
 
@@ -74,9 +77,15 @@ public final class Sample {
         Crew crew = newCrew();
         long probe = whole(WARM_UP_NANOS / 2 / warmUp(crew));
         long preparingNanos = System.nanoTime() - began;
-        long collections = -collections();
+        Runtime runtime = Runtime.getRuntime();
+        double collections = -collections();
+        double freeBytes = runtime.freeMemory();
         double probeNanos = crew.run(probe);
+        double filledShare = (freeBytes - runtime.freeMemory()) / runtime.totalMemory();
         collections += collections();
+        if (collections == 0 && filledShare > NEGLIGIBLE_SHARE) {
+            collections = filledShare;
+        }
         double wantedNanos =
                 Math.max(
                         Math.max(Twin.number("target_ns"), Twin.number("minimum_ns")),

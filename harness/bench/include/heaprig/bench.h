@@ -91,8 +91,10 @@ typedef struct hr_benchmark {
 
     /* The bytes that all threads together keep alive, for `heap: 3x`. */
     uint64_t (*live_bytes)(const hr_bench *bench);
-    uint64_t heap_per_thread; /* the default heap; 0 leaves it to the runtime's ergonomics */
-    uint64_t direct_limit;    /* likewise */
+    /* Default limits, which are otherwise left to the runtime's ergonomics. */
+    uint64_t heap_per_thread;
+    double heap_multiple; /* of `live_bytes` */
+    uint64_t direct_limit;
 
     uint64_t granule;    /* `operations` is always a multiple of this */
     uint64_t minimum_ns; /* the shortest sample that shows what the benchmark is about */

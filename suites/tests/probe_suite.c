@@ -1,0 +1,95 @@
+/* Benchmarks whose true figures are known, for holding the meters against. */
+#include <heaprig/bench_runtime.h>
+#include <heaprig/object.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { MILLISECOND_NS = 1000000 };
+
+static void sleep_milliseconds(hr_bench *bench, uint64_t count) {
+    hr_bench_sleep_until(bench, hr_bench_now_ns() + count * MILLISECOND_NS);
+}
+
+static void sleep_each(hr_bench *bench, uint64_t operations) {
+    sleep_milliseconds(bench, operations);
+    hr_bench_count(bench, "naps", (double)operations);
+    hr_bench_count(bench, "naps_each", (double)operations);
+    hr_bench_record_request(bench, 123456789);
+}
+
+HR_BENCHMARK(.name = "sleep", .run = sleep_each,
+             .parameters = {{"mood", "Unused", HR_BENCH_CHOICE, "calm", "calm cross"},
+                            {"depth", "Unused", HR_BENCH_COUNT, "2", .minimum = 1, .maximum = 9,
+                             .strategies = "jemalloc"}},
+             .metrics = {{"naps"}, {"naps_each", .per_operation = true}, {"never_counted"}})
+
+static void burn(hr_bench *bench, uint64_t operations) {
+    (void)bench;
+    struct timespec start, now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do {
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    } while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec <
+             (int64_t)operations * MILLISECOND_NS);
+}
+
+HR_BENCHMARK(.name = "burn", .run = burn)
+
+static void touch_64_mebibytes(hr_bench *bench) {
+    hr_bench_allocate(bench, 64 << 20);
+}
+
+HR_BENCHMARK(.name = "touch", .set_up = touch_64_mebibytes, .run = burn, .single_driver = true)
+
+static void end_badly(hr_bench *bench, uint64_t operations) {
+    sleep_milliseconds(bench, operations);
+    const char *how = hr_bench_choice(bench, "how");
+    if (strcmp(how, "oom") == 0) {
+        hr_bench_out_of_memory("full");
+    } else if (strcmp(how, "kill") == 0) {
+        raise(SIGKILL);
+    } else if (strcmp(how, "typo") == 0) {
+        hr_bench_parameter(bench, "hwo");
+    }
+    hr_bench_fail("a \"quoted\"\ncause");
+}
+
+#define HOW .parameters = {{"how", "", HR_BENCH_CHOICE, "fail", "fail oom kill typo"}}
+HR_BENCHMARK(.name = "end", .run = end_badly, HOW)
+HR_BENCHMARK(.name = "end-while-measured", .run = end_badly, .operations = 10, HOW)
+
+static void do_nothing(hr_bench *bench, uint64_t operations) {
+    (void)bench, (void)operations;
+}
+
+HR_BENCHMARK(.name = "nothing", .run = do_nothing)
+
+static void allocate_kibibytes(hr_bench *bench, uint64_t operations) {
+    for (uint64_t i = 0; i < operations; i++) {
+        hr_ref array;
+        hr_bench_check(hr_allocate_array(bench->thread, HR_BYTE, 1024 - 16, &array));
+    }
+}
+
+HR_BENCHMARK(.name = "allocate", HR_ON_RUNTIME, .run = allocate_kibibytes, .granule = 10)
+
+/* A brief pause, and then a long one during which the file cpu.stat counts a throttled time. */
+static void pause_twice(hr_bench *bench, uint64_t operations) {
+    (void)operations;
+    uint64_t start_ns = hr_bench_now_ns();
+    sleep_milliseconds(bench, 2);
+    hr_bench_record_pause(0, "brief", start_ns, start_ns + 100000);
+    start_ns = hr_bench_now_ns();
+    sleep_milliseconds(bench, 20);
+    FILE *file = fopen("cpu.stat", "r+");
+    if (file) {
+        fputs("throttled_usec 20000\n", file);
+        fclose(file);
+    }
+    hr_bench_record_pause(0, "long", start_ns, hr_bench_now_ns());
+}
+
+HR_BENCHMARK(.name = "pause", HR_ON_RUNTIME, .run = pause_twice, .operations = 1,
+             .single_driver = true)
