@@ -37,6 +37,11 @@ if(HEAPRIG_TESTS)
   target_include_directories(hr_cli_test_support PUBLIC tests/support)
   target_link_libraries(hr_cli_test_support PUBLIC hr_test_support hr_harness)
 
+  add_executable(overhead_benchmark tests/overhead_benchmark.c)
+  target_link_libraries(overhead_benchmark PRIVATE hr_harness)
+  target_compile_definitions(overhead_benchmark PRIVATE HR_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  add_dependencies(overhead_benchmark heaprig)
+
   file(GLOB tests CONFIGURE_DEPENDS tests/*_test.c)
   foreach(source ${tests})
     get_filename_component(name ${source} NAME_WE)

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "formats/export.h"
 #include "gate/budgets.h"
+#include "report/report.h"
 #include "runner/progress.h"
 #include "runner/rounds.h"
 #include "runner/tables.h"
@@ -15,12 +16,14 @@
 enum { DEFAULT_SAMPLE_NS = 100000000, MOST_SHARDS = 10000 };
 
 static hr_experiment_changes changes;
-static char *out, *label, *commit, *shard;
+static char *out, *build, *label, *commit, *shard;
 static gboolean dry_run, resume, no_report;
 
 static const GOptionEntry options[] = {
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Folder of store and report (" DEFAULT_OUT ")",
      "DIR"},
+    {"build", 0, 0, G_OPTION_ARG_FILENAME, &build,
+     "Take suites and programs from this build folder", "DIR"},
     {"label", 0, 0, G_OPTION_ARG_STRING, &label, "Name the run, to find it as DIR@LABEL", "LABEL"},
     {"commit", 0, 0, G_OPTION_ARG_STRING, &commit, "Record this commit, not the one git gives",
      "ID"},
@@ -132,6 +135,20 @@ static hr_exit_status check_budgets(hr_store *store, const hr_run *run, const hr
     return status;
 }
 
+/* The run is safe in the store by now, so a failure here must not read as bad input. */
+static bool write_report(const request *self, const hr_run *run) {
+    g_autofree char *reference = g_strdup_printf("%s@#%" PRId64, self->directory, run->id);
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *page = hr_report_write(reference, &cause);
+    if (!page) {
+        hr_note("the run is stored, but has no report: %s", cause->message);
+        return false;
+    }
+    g_autofree char *absolute = g_canonicalize_filename(page, NULL);
+    fprintf(self->format == HR_FORMAT_TEXT ? stdout : stderr, "\nReport: %s\n", absolute);
+    return true;
+}
+
 static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_store *store,
                                const hr_run *run, GError **error) {
     g_autoptr(hr_summary) summary = hr_summary_load(store, run, error);
@@ -144,10 +161,11 @@ static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_stor
     fflush(stdout);
     hr_plan_report_losses(plan);
     hr_exit_status status = check_budgets(store, run, &plan->experiment->budgets, error);
+    bool reported = no_report || !summary->cells->len || write_report(self, run);
     if (status != HR_EXIT_OK) {
         return status;
     }
-    return status_of_cells(summary->cells);
+    return reported ? status_of_cells(summary->cells) : HR_EXIT_CANNOT_MEASURE;
 }
 
 static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **error) {
@@ -180,7 +198,7 @@ static int run_experiment(const hr_invocation *call, GError **error) {
     request self = {.call = call, .directory = out ? out : DEFAULT_OUT};
     g_autoptr(hr_experiment) experiment =
         read_request(&self, error) ? hr_experiment_load(call->arguments[0], &changes, error) : NULL;
-    g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, NULL, error) : NULL;
+    g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, build, error) : NULL;
     if (plan && plan->mismatch) {
         g_propagate_error(error, g_steal_pointer(&plan->mismatch));
     }

@@ -75,6 +75,26 @@ static hr_yaml_node place_of(const loader *self, yaml_mark_t mark) {
         .file = self->file, .line = (unsigned)mark.line + 1, .column = (unsigned)mark.column + 1};
 }
 
+/* The usual causes, which the parser's own words do not give away. */
+static const char *hint_for_line(const char *text, unsigned line) {
+    static const char *const hints[][2] = {
+        {"^ *\t", "; indent with spaces, not tabs"},
+        {"\u00a0", "; this line holds a no-break space, so type its spaces again"},
+        {"^```", "; remove the Markdown fence"},
+        {"[:,[-] *\\*", "; put quotes around a value that starts with *"},
+    };
+    for (; line > 1 && strchr(text, '\n'); line--) {
+        text = strchr(text, '\n') + 1;
+    }
+    g_autofree char *content = g_strndup(text, strcspn(text, "\n"));
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
+        if (g_regex_match_simple(hints[i][0], content, 0, 0)) {
+            return hints[i][1];
+        }
+    }
+    return "";
+}
+
 static bool fail_to_parse(const loader *self, GError **error) {
     const yaml_parser_t *parser = &self->parser;
     hr_yaml_node place = place_of(self, parser->problem_mark);
@@ -85,14 +105,12 @@ static bool fail_to_parse(const loader *self, GError **error) {
         }
         return hr_yaml_fail(&place, error, "%s; save the file as UTF-8 text", parser->problem);
     }
-    const char *hint = "";
-    if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
-        hint = "; indent with spaces, not tabs";
-    } else if (parser->context && strstr(parser->context, "alias")) {
-        hint = "; put quotes around a value that starts with *";
-    }
+    const char *hint = hint_for_line(self->stream->public.text, place.line);
     if (!parser->context) {
         return hr_yaml_fail(&place, error, "not valid YAML: %s%s", parser->problem, hint);
+    }
+    if (!*hint) {
+        hint = hint_for_line(self->stream->public.text, (unsigned)parser->context_mark.line + 1);
     }
     return hr_yaml_fail(&place, error, "not valid YAML: %s %s from line %zu%s", parser->problem,
                         parser->context, parser->context_mark.line + 1, hint);

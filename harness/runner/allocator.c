@@ -89,7 +89,7 @@ bool hr_allocator_verify(const char *library, const char *served, GError **error
 /* The path of what serves malloc in a trivial process that preloads `library`; "" if it crashes. */
 static const char *try_library(const char *library, GError **error) {
     g_auto(hr_mailbox) proof = {0};
-    g_auto(hr_process) process = hr_process_new(hr_helper_path("supervise"), trial_timeout_ns);
+    g_auto(hr_process) process = hr_process_new(hr_helper_path("neighbour"), trial_timeout_ns);
     hr_pairs_set(&process.environment, "LD_PRELOAD", "");
     hr_allocator_preload(library, &process, &proof);
     size_t length = 0;

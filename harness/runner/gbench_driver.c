@@ -41,7 +41,9 @@ static void ask(hr_attempt *attempt) {
     hr_process_add_word(process, "--benchmark_repetitions=1");
     hr_process_add_word(process, "--benchmark_out_format=json");
     hr_process_add_word(process, "--benchmark_out=%s", hr_mailbox_path(&attempt->reply));
-    if (attempt->operations && benchmark->takes_iterations) {
+    /* A count of 1 is what the search would find again, or stands for a count that is unknown, as
+     * when a benchmark reports only aggregates. */
+    if (attempt->operations > 1 && benchmark->takes_iterations) {
         /* Any warm-up time gives one whole pass. Without a count, the search for it warms up. */
         hr_process_add_word(process, "--benchmark_min_time=%" PRIu64 "x", attempt->operations);
         hr_process_add_word(process, "--benchmark_min_warmup_time=1e-9");

@@ -3,11 +3,11 @@
 #include "runner/rig_parts.h"
 #include "support/error.h"
 
+#include <heaprig/container.h>
 #include <inttypes.h>
 
 /* Ten must be spanned. One more allows for a sample that runs faster than its calibration. */
 enum { PERIODS_TO_SPAN = 11 };
-enum { USUAL_PERIOD_US = 100000 };
 
 /* `none` and `all` give 0, as the limits and the placement take them. */
 static uint64_t number_of(const hr_job *job, const char *axis) {
@@ -61,7 +61,7 @@ static bool limit(const hr_rig *rig, hr_job *job, const char **axis, GError **er
     }
     if (limits->cpu_limit_millicpus) {
         uint64_t period_ns = number_of(job, "cpu_period");
-        limits->cpu_period_us = period_ns ? period_ns / 1000 : USUAL_PERIOD_US;
+        limits->cpu_period_us = period_ns ? period_ns / 1000 : HR_DEFAULT_CPU_PERIOD_US;
         job->least_ns = limits->cpu_period_us * 1000 * PERIODS_TO_SPAN;
         *axis = "cpu_limit";
         hr_pairs_printf(asked, *axis, "%" PRIu64 "m", limits->cpu_limit_millicpus);

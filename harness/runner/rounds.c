@@ -6,7 +6,8 @@ enum { CALIBRATION = -1, START_UP_NS = 3000000 };
 
 typedef struct {
     hr_job *job;
-    double left_ns; /* what its remaining steps will take, going by its last */
+    double left_ns;   /* what its remaining steps will take, going by its last */
+    int unseen_steps; /* all of its steps, until the first has been timed */
 } task;
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     task *tasks;
     unsigned count;
     double left_ns;
+    int64_t unseen_steps;
+    unsigned seen;    /* cells that have been timed */
+    double excess_ns; /* of their first steps over their least cost */
     hr_progress progress;
 } session;
 
@@ -34,9 +38,24 @@ static int next_round(const session *self, const hr_cell *cell) {
 }
 
 static void estimate(session *self, task *each, double cost_ns) {
-    double left_ns = cost_ns * MAX(self->rounds - next_round(self, each->job->cell), 0);
-    self->left_ns += left_ns - each->left_ns;
-    each->left_ns = left_ns;
+    int steps = MAX(self->rounds - next_round(self, each->job->cell), 0);
+    self->left_ns += cost_ns * steps - each->left_ns;
+    each->left_ns = cost_ns * steps;
+}
+
+/* Cells that have not run yet are taken to exceed their least cost as the others did. */
+static void observe(session *self, task *each, double cost_ns) {
+    if (each->unseen_steps) {
+        self->unseen_steps -= each->unseen_steps;
+        each->unseen_steps = 0;
+        self->seen++;
+        self->excess_ns += MAX(cost_ns - hr_job_least_cost_ns(each->job), 0);
+    }
+    estimate(self, each, cost_ns);
+}
+
+static double time_left_ns(const session *self) {
+    return self->left_ns + self->excess_ns / MAX(self->seen, 1) * (double)self->unseen_steps;
 }
 
 static bool take_step(session *self, hr_job *job, int round, GError **error) {
@@ -79,13 +98,13 @@ static bool take_round(session *self, int round, GError **error) {
             continue;
         }
         g_autofree char *title = hr_cell_title(cell);
-        hr_progress_show(&self->progress, stage, is_new_stage, title, self->left_ns);
+        hr_progress_show(&self->progress, stage, is_new_stage, title, time_left_ns(self));
         is_new_stage = false;
         int64_t started_us = g_get_monotonic_time();
         if (!take_step(self, each->job, round, error)) {
             return false;
         }
-        estimate(self, each, (double)(g_get_monotonic_time() - started_us) * 1000);
+        observe(self, each, (double)(g_get_monotonic_time() - started_us) * 1000);
         if (cell->status != HR_CELL_OK) {
             hr_progress_clear(&self->progress);
             hr_note("%s: %s", title, hr_cell_status_name(cell->status));
@@ -105,6 +124,8 @@ bool hr_rounds_measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run,
                     .progress = hr_progress_start()};
     for (unsigned i = 0; i < self.count; i++) {
         tasks[i].job = plan->jobs->pdata[i];
+        tasks[i].unseen_steps = self.rounds - next_round(&self, tasks[i].job->cell);
+        self.unseen_steps += tasks[i].unseen_steps;
         estimate(&self, &tasks[i], hr_job_least_cost_ns(tasks[i].job));
     }
     bool measured = true;

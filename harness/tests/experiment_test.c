@@ -81,6 +81,8 @@ static const char *const mistakes[][2] = {
      "e.yaml:3:1: duplicate key \"samples\"; it is already on line 2"},
     {TRUE_ "samples: [3]", "e.yaml:2:10: samples must be a single value"},
     {TRUE_ "timeout: 60", "e.yaml:2:10: \"60\" is not a duration"},
+    {"name: x\nsamples:\u00a03 # a: b\n" TRUE_, "no-break space"},
+    {"```yaml\n" TRUE_ "```", "remove the Markdown fence"},
     {TRUE_ "matrix:\n\tcores: 1", "indent with spaces"},
     {TRUE_ "name: caf\xe9 au lait",
      "e.yaml:2:11: invalid trailing UTF-8 octet; save the file as UTF-8"},

@@ -17,6 +17,12 @@ TEST(a_command_gets_its_values_as_single_words_with_no_shell) {
     ck_assert_int_eq(hr_test_cell("app")->sample_count, 2);
 }
 
+TEST(with_a_build_folder_programs_come_from_there) {
+    hr_test_write_script("app", "exit 1");
+    hr_test_write_script("other/app", "exit 0");
+    ASSERT_STATUS(RUN("programs: {name: app, command: ./app}\nsamples: 1", "--build", "other"), 0);
+}
+
 TEST(a_sample_is_pinned_to_the_cpus_that_it_records) {
     ASSERT_STATUS(RUN("programs: {name: app, command: [sh, -c, 'cat /proc/self/status >status']}\n"
                       "matrix: {cores: 1}\nsamples: 1"),

@@ -1,5 +1,6 @@
 /* `neighbour cpu|memory` keeps every CPU of its affinity busy until it is killed. It closes
- * standard output once the load is on. */
+ * standard output once the load is on. With no argument it does nothing, which makes it the
+ * process on which an allocator is tried. */
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -32,7 +33,10 @@ static void *load(void *unused __attribute__((unused))) {
 
 int main(int count, char **words) {
     static cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE];
-    if (count != 2 || sched_getaffinity(0, sizeof allowed, allowed) != 0) {
+    if (count < 2) {
+        return EXIT_SUCCESS;
+    }
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0) {
         return EXIT_FAILURE;
     }
     unsigned threads = (unsigned)CPU_COUNT_S(sizeof allowed, allowed);

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -58,19 +57,19 @@ static void end_descendants(void) {
     }
 }
 
-static pid_t start(char **command, hr_supervision *report) {
-    pid_t child = fork();
+/* The child shares this memory until its exec, so it can say why that failed. */
+static pid_t start(char **command, volatile int *start_errno) {
+    pid_t child = vfork();
     if (child == 0) {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_UNBLOCK, &awaited, NULL);
         execv(command[0], command + 1);
-    }
-    if (child <= 0) {
-        report->start_errno = errno;
-    }
-    if (child == 0) {
+        *start_errno = errno;
         _exit(EXIT_FAILURE);
+    }
+    if (child < 0) {
+        *start_errno = errno;
     }
     return child;
 }
@@ -100,7 +99,7 @@ static bool leaves_processes(void) {
 static void supervise(char **command, uint64_t runs, uint64_t least_ns, hr_supervision *report) {
     report->start_ns = now_ns();
     do {
-        pid_t child = start(command, report);
+        pid_t child = start(command, &report->start_errno);
         if (child < 0 || !await(child, &report->wait_status)) {
             return;
         }
@@ -113,7 +112,7 @@ static void supervise(char **command, uint64_t runs, uint64_t least_ns, hr_super
 
 int main(int count, char **words) {
     if (count < 6) {
-        return EXIT_SUCCESS; /* the harness starts it so to see which malloc a preload gives */
+        return EXIT_FAILURE;
     }
     char **word = words + 3;
     for (; strcmp(*word, "--") != 0; word++) {
@@ -125,17 +124,12 @@ int main(int count, char **words) {
     sigprocmask(SIG_SETMASK, &awaited, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     fcntl(HR_SUPERVISION_FD, F_SETFD, FD_CLOEXEC);
-    /* Shared, so that a child can say why its exec failed. */
-    hr_supervision *report =
-        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (report == MAP_FAILED) {
-        return EXIT_FAILURE;
-    }
-    supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10), report);
+    hr_supervision report = {0};
+    supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10), &report);
     end_descendants();
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    report->cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
-    report->peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
-    return write(HR_SUPERVISION_FD, report, sizeof *report) != sizeof *report;
+    report.cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+    report.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    return write(HR_SUPERVISION_FD, &report, sizeof report) != sizeof report;
 }
