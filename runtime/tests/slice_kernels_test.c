@@ -81,7 +81,12 @@ TEST_EACH(the_first_match_is_found_in_repetitive_and_varied_text, COUNT_OF(sets)
 
 /* By the table of RFC 3629; 0 if the sequence is invalid. */
 static size_t valid_length(const uint8_t *at, size_t available) {
-    size_t length = *at < 0x80 ? 1 : *at < 0xC2 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF5 ? 4 : 0;
+    size_t length = *at < 0x80   ? 1
+                    : *at < 0xC2 ? 0
+                    : *at < 0xE0 ? 2
+                    : *at < 0xF0 ? 3
+                    : *at < 0xF5 ? 4
+                                 : 0;
     uint8_t low = *at == 0xE0 ? 0xA0 : *at == 0xF0 ? 0x90 : 0x80;
     uint8_t high = *at == 0xED ? 0x9F : *at == 0xF4 ? 0x8F : 0xBF;
     for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF) {
@@ -93,8 +98,10 @@ static size_t valid_length(const uint8_t *at, size_t available) {
 }
 
 TEST_EACH(only_whole_valid_sequences_are_skipped, COUNT_OF(sets)) {
-    static const char *const units[] = {"a", "\xC2\x80", "\u0800", "\uD7FF", "\uFFFF", "\U00010000", "\U0010FFFF"};
-    static const uint8_t damage[] = {0, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2, 0xE0, 0xED, 0xF0, 0xF4, 0xF5, 0xFF};
+    static const char *const units[] = {"a",      "\xC2\x80",   "\u0800",    "\uD7FF",
+                                        "\uFFFF", "\U00010000", "\U0010FFFF"};
+    static const uint8_t damage[] = {0,    0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0,
+                                     0xC1, 0xC2, 0xE0, 0xED, 0xF0, 0xF4, 0xF5, 0xFF};
     uint8_t *room = guarded_room();
     uint64_t seed = fixture_seed(4);
     for (int round = 0; round < 50000; round++) {
