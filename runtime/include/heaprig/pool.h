@@ -149,7 +149,6 @@ typedef struct {
 
 typedef struct {
     hr_site allocated;
-    bool collected; /* false if the runtime's stop found it */
     size_t record_count;
     hr_leak_record records[HR_LEAK_RECORDS]; /* the latest first */
     uint64_t records_dropped;

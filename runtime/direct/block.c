@@ -1,0 +1,109 @@
+#include "direct/block.h"
+
+#include "direct/ledger.h"
+#include "direct/limit.h"
+#include "direct/stash.h"
+#include "heaprig/cleaner.h"
+#include "heaprig/direct.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PAGE_ALIGNED ((size_t)1 << 32)
+
+/* More than one, so that the queue shrinks however many threads allocate. */
+enum { CLEANERS_TO_HELP = 32 };
+
+static bool page_aligned;
+static size_t page_bytes;
+
+static size_t capacity_of(size_t shape) {
+    return shape & ~PAGE_ALIGNED;
+}
+
+static size_t size_of(size_t shape) {
+    size_t size = capacity_of(shape) + (shape & PAGE_ALIGNED ? page_bytes : 0);
+    return size > 0 ? size : 1;
+}
+
+static void discard(void *base, size_t shape) {
+    size_t capacity = capacity_of(shape);
+    size_t size = size_of(shape);
+    free(base);
+    if (size != capacity) {
+        atomic_fetch_sub(&hr_ledger.direct_padding, size - capacity);
+    }
+    atomic_fetch_sub(&hr_ledger.direct_count, 1);
+    hr_native_subtract(HR_NATIVE_DIRECT, size);
+    hr_limit_unreserve(capacity);
+}
+
+static hr_status obtain(hr_thread *thread, size_t shape, void **base) {
+    size_t capacity = capacity_of(shape);
+    size_t size = size_of(shape);
+    hr_cleaner_help(thread, CLEANERS_TO_HELP);
+    hr_limit_pace(thread);
+    HR_TRY(hr_limit_reserve(thread, capacity, size));
+    if (!(*base = malloc(size))) {
+        hr_limit_unreserve(capacity);
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", size);
+    }
+    if (size != capacity) {
+        atomic_fetch_add(&hr_ledger.direct_padding, size - capacity);
+    }
+    atomic_fetch_add(&hr_ledger.direct_count, 1);
+    hr_native_add(HR_NATIVE_DIRECT, size);
+    return HR_OK;
+}
+
+hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
+    size_t shape = capacity | (page_aligned ? PAGE_ALIGNED : 0);
+    void *base = hr_stash_take(shape);
+    if (!base) {
+        HR_TRY(obtain(thread, shape, &base));
+    }
+    size_t gap = page_aligned ? -(uintptr_t)base & (page_bytes - 1) : 0;
+    *out = (hr_block){(char *)base + gap, base, shape};
+    return HR_OK;
+}
+
+void hr_block_free(void *base, size_t shape) {
+    if (!hr_stash_put(base, shape, discard)) {
+        discard(base, shape);
+    }
+}
+
+static void empty_stashes(hr_thread *thread) {
+    (void)thread;
+    hr_stash_empty_all(discard);
+}
+
+void hr_block_start(void) {
+    page_aligned = false;
+    page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    hr_limit_start();
+    hr_limit_set_reclaimer(HR_PART_DIRECT, empty_stashes);
+}
+
+void hr_block_attach(void) {
+    hr_stash_open();
+}
+
+void hr_block_detach(void) {
+    hr_stash_close(discard);
+}
+
+void hr_direct_configure(hr_direct_options options) {
+    page_aligned = options.page_aligned;
+    hr_limit_set_paced(options.paced);
+}
+
+hr_direct_stats hr_direct_read_stats(void) {
+    size_t used = hr_native_read(HR_NATIVE_DIRECT).bytes;
+    size_t count = hr_ledger_read(&hr_ledger.direct_count);
+    return (hr_direct_stats){.count = hr_ledger_less(count, hr_stash_read_totals().count),
+                             .used = used,
+                             .capacity =
+                                 hr_ledger_less(used, hr_ledger_read(&hr_ledger.direct_padding)),
+                             .limit = hr_limit_bytes()};
+}

@@ -1,0 +1,24 @@
+/* The native memory behind a direct buffer, with the JDK's accounting. */
+#ifndef HR_DIRECT_BLOCK_H
+#define HR_DIRECT_BLOCK_H
+
+#include "heaprig/thread.h"
+
+typedef struct {
+    char *address;
+    void *base;   /* from malloc */
+    size_t shape; /* the capacity, and whether the block is padded to a page boundary */
+} hr_block;
+
+void hr_block_start(void);
+
+/* Not zeroed. May collect. */
+HR_MUST_CHECK hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out);
+
+/* A Cleaner action. */
+void hr_block_free(void *base, size_t shape);
+
+void hr_block_attach(void);
+void hr_block_detach(void);
+
+#endif

@@ -1,0 +1,152 @@
+/* The heap object of a direct buffer or view. */
+#include "heaprig/direct.h"
+
+#include "direct/block.h"
+#include "direct/channel.h"
+#include "direct/range.h"
+#include "heaprig/cleaner.h"
+#include "heaprig/object.h"
+#include "heaprig/safepoint.h"
+#include "safepoint/part.h"
+
+#include <inttypes.h>
+
+/* A view has an owner, which is never a view, and its ADDRESS is an offset into that owner. */
+enum { OWNER, CAPACITY, ADDRESS, WATCH, GENERATION, FIELD_COUNT };
+static const char spec[] = "ref,long,long,long,long";
+
+static const hr_type *type;
+static uint32_t offsets[FIELD_COUNT];
+
+/* Atomic, because one thread may clean a buffer while another asks about it. */
+static uint64_t load(hr_ref buffer, size_t field) {
+    return __atomic_load_n((uint64_t *)(void *)(buffer.address + offsets[field]), __ATOMIC_RELAXED);
+}
+
+static void store(hr_ref buffer, size_t field, uint64_t value) {
+    __atomic_store_n((uint64_t *)(void *)(buffer.address + offsets[field]), value,
+                     __ATOMIC_RELAXED);
+}
+
+static hr_ref owner_of(hr_ref buffer) {
+    return hr_load_ref(buffer, offsets[OWNER]);
+}
+
+static hr_status check_is_direct(hr_ref object) {
+    return hr_is_direct(object) ? HR_OK : HR_FAIL(HR_BAD_ARGUMENT, "buffer is non-direct");
+}
+
+/* No stop waits for a large block to be zeroed. */
+static void zero(hr_thread *thread, char *address, size_t capacity) {
+    if (capacity <= HR_POLL_CHUNK_BYTES) {
+        memset(address, 0, capacity);
+        return;
+    }
+    hr_native_enter(thread);
+    memset(address, 0, capacity);
+    hr_native_leave(thread);
+}
+
+static hr_status wrap(hr_thread *thread, const hr_block *block, size_t capacity, hr_handle out) {
+    hr_ref buffer;
+    hr_cleanable cleanable;
+    HR_TRY(hr_allocate(thread, type, &buffer));
+    HR_TRY(
+        hr_cleaner_register(thread, buffer, hr_block_free, block->base, block->shape, &cleanable));
+    store(buffer, CAPACITY, capacity);
+    store(buffer, ADDRESS, (uintptr_t)block->address);
+    store(buffer, WATCH, (uintptr_t)cleanable.watch);
+    store(buffer, GENERATION, cleanable.generation);
+    hr_set(out, buffer);
+    return HR_OK;
+}
+
+hr_status hr_direct_allocate(hr_thread *thread, int64_t capacity, hr_handle out) {
+    if (capacity < 0) {
+        return HR_FAIL(HR_BAD_ARGUMENT, "capacity < 0: (%" PRId64 " < 0)", capacity);
+    }
+    if (capacity > INT32_MAX) {
+        return HR_FAIL(HR_BAD_ARGUMENT, "capacity > %d: (%" PRId64 ")", INT32_MAX, capacity);
+    }
+    hr_block block;
+    HR_TRY(hr_block_allocate(thread, (size_t)capacity, &block));
+    zero(thread, block.address, (size_t)capacity);
+    hr_status status = wrap(thread, &block, (size_t)capacity, out);
+    if (status != HR_OK) {
+        hr_block_free(block.base, block.shape);
+    }
+    return status;
+}
+
+hr_status hr_direct_slice(hr_thread *thread, hr_handle buffer, size_t offset, size_t length,
+                          hr_handle out) {
+    HR_TRY(check_is_direct(hr_get(buffer)));
+    HR_TRY(hr_check_range(offset, length, hr_direct_capacity(hr_get(buffer))));
+    hr_ref view;
+    HR_TRY(hr_allocate(thread, type, &view));
+    hr_ref source = hr_get(buffer);
+    hr_ref owner = owner_of(source);
+    hr_store_ref(thread, view, offsets[OWNER], hr_is_null(owner) ? source : owner);
+    store(view, ADDRESS, offset + (hr_is_null(owner) ? 0 : load(source, ADDRESS)));
+    store(view, CAPACITY, length);
+    hr_set(out, view);
+    return HR_OK;
+}
+
+hr_status hr_direct_duplicate(hr_thread *thread, hr_handle buffer, hr_handle out) {
+    HR_TRY(check_is_direct(hr_get(buffer)));
+    return hr_direct_slice(thread, buffer, 0, hr_direct_capacity(hr_get(buffer)), out);
+}
+
+hr_status hr_direct_clean(hr_ref buffer) {
+    HR_TRY(check_is_direct(buffer));
+    if (!hr_is_null(owner_of(buffer))) {
+        return HR_FAIL(HR_BAD_ARGUMENT, "duplicate or slice");
+    }
+    store(buffer, ADDRESS, 0);
+    hr_clean((hr_cleanable){(struct hr_watch *)(uintptr_t)load(buffer, WATCH),
+                            load(buffer, GENERATION)});
+    return HR_OK;
+}
+
+bool hr_is_direct(hr_ref object) {
+    return !hr_is_null(object) && hr_type_of(object) == type;
+}
+
+char *hr_direct_address(hr_ref buffer) {
+    hr_ref owner = owner_of(buffer);
+    if (hr_is_null(owner)) {
+        return (char *)(uintptr_t)load(buffer, ADDRESS);
+    }
+    char *start = (char *)(uintptr_t)load(owner, ADDRESS);
+    return start ? start + load(buffer, ADDRESS) : NULL;
+}
+
+size_t hr_direct_capacity(hr_ref buffer) {
+    return hr_direct_address(buffer) ? load(buffer, CAPACITY) : 0;
+}
+
+static hr_status start(void) {
+    HR_TRY(hr_type_define("DirectByteBuffer", spec, &type));
+    for (uint32_t field = 0; field < FIELD_COUNT; field++) {
+        offsets[field] = hr_field_offset(type, field);
+    }
+    hr_block_start();
+    return HR_OK;
+}
+
+static hr_status attach(hr_thread *thread) {
+    thread->parts[HR_PART_DIRECT] = NULL;
+    hr_block_attach();
+    return HR_OK;
+}
+
+static void detach(hr_thread *thread) {
+    hr_channel_detach(thread);
+    hr_block_detach();
+}
+
+__attribute__((constructor)) static void register_part(void) {
+    static const hr_part part = {.start = start, .attach = attach, .detach = detach};
+    hr_part_register(HR_PART_DIRECT, &part);
+}

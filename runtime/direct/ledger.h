@@ -1,0 +1,33 @@
+/* The counters behind native_memory.h and the direct limit. */
+#ifndef HR_DIRECT_LEDGER_H
+#define HR_DIRECT_LEDGER_H
+
+#include "heaprig/native_memory.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    _Atomic size_t bytes;
+    _Atomic size_t peak_bytes;
+} hr_ledger_gauge;
+
+/* All that a direct allocation writes is in the first cache line. Stashed blocks count as held. */
+typedef struct {
+    _Alignas(64) _Atomic size_t reserved; /* against the limit: direct capacity and pool bytes */
+    _Atomic size_t direct_count;
+    _Atomic size_t direct_padding; /* bytes held beyond the capacities */
+    hr_ledger_gauge held[HR_NATIVE_CATEGORY_COUNT];
+} hr_ledger_totals;
+
+extern hr_ledger_totals hr_ledger;
+
+static inline size_t hr_ledger_read(const _Atomic size_t *counter) {
+    return atomic_load_explicit(counter, memory_order_relaxed);
+}
+
+/* Two counters are read at different moments, so their difference can dip below zero. */
+static inline size_t hr_ledger_less(size_t total, size_t part) {
+    return total > part ? total - part : 0;
+}
+
+#endif

@@ -1,0 +1,174 @@
+/* The slow paths by which a buffer gets and gives up its memory, and the pool's life. */
+#include "direct/limit.h"
+#include "heaprig/safepoint.h"
+#include "pool/box.h"
+#include "pool/central.h"
+#include "pool/leak.h"
+#include "pool/pages.h"
+#include "pool/trimmer.h"
+#include "safepoint/part.h"
+
+#include <stdlib.h>
+
+hr_size_class hr_pool_size_class(size_t length) {
+    uint32_t index = hr_pool_bin_index(length);
+    if (index == HR_BIN_UNPOOLED) {
+        return (hr_size_class){index, length, HR_SIZE_HUGE};
+    }
+    size_t bytes = hr_bin_bytes(index);
+    return (hr_size_class){index, bytes,
+                           bytes < 4 * (size_t)HR_POOL_PAGE_BYTES ? HR_SIZE_SMALL : HR_SIZE_NORMAL};
+}
+
+typedef struct {
+    hr_cache *cache;
+    size_t bin;
+    hr_cell **out;
+} block_request;
+
+static hr_status attempt_block(void *data) {
+    const block_request *request = data;
+    return hr_cache_take(request->cache, request->bin, request->out);
+}
+
+static hr_status take_block(hr_thread *thread, size_t bin, hr_cell **out) {
+    block_request request = {hr_cache_of(thread), bin, out};
+    hr_status status = attempt_block(&request);
+    return status == HR_OUT_OF_DIRECT_MEMORY
+               ? hr_limit_back_off(thread, hr_bin_bytes(bin), attempt_block, &request)
+               : status;
+}
+
+static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind kind,
+                                  hr_cell **out) {
+    if (length > HR_MAX_BUFFER_BYTES) {
+        return HR_FAIL(HR_BAD_ARGUMENT, "a buffer of %zu bytes is above the maximum of %d", length,
+                       HR_MAX_BUFFER_BYTES);
+    }
+    HR_TRY(hr_limit_reserve(thread, length, length));
+    char *memory = malloc(length > 0 ? length : 1);
+    if (!memory || hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out) != HR_OK) {
+        free(memory);
+        hr_limit_unreserve(length);
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", length);
+    }
+    hr_native_add(HR_NATIVE_POOL, length);
+    hr_cell *cell = *out;
+    cell->head.memory = memory;
+    cell->kind = kind;
+    cell->bin = HR_BIN_UNPOOLED;
+    cell->malloc_bytes = length;
+    return HR_OK;
+}
+
+/* A failed allocation leaves its turn to be sampled to the next. */
+static hr_status conclude(hr_thread *thread, hr_status status, hr_cell *cell, hr_site site) {
+    hr_cache *cache = hr_cache_of(thread);
+    if (status == HR_OK) {
+        hr_leak_sample(cache, cell, site);
+    } else {
+        cache->head.countdown++;
+    }
+    return status;
+}
+
+hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, hr_status *failure,
+                                      hr_site site) {
+    size_t bin = hr_pool_bin_index(length);
+    hr_cell *cell = NULL;
+    hr_status status = bin == HR_BIN_UNPOOLED
+                           ? take_from_malloc(thread, length, HR_CELL_HUGE, &cell)
+                           : take_block(thread, bin, &cell);
+    *failure = conclude(thread, status, cell, site);
+    return status == HR_OK ? &cell->head : NULL;
+}
+
+hr_status(hr_unpooled_allocate)(hr_thread *thread, size_t length, hr_buffer *out, hr_site site) {
+    hr_pool_cache_of(thread)->countdown--;
+    hr_cell *cell = NULL;
+    hr_status status = take_from_malloc(thread, length, HR_CELL_UNPOOLED, &cell);
+    HR_TRY(conclude(thread, status, cell, site));
+    *out = hr_cell_buffer(cell, length);
+    return HR_OK;
+}
+
+/* Frees what the cell has from malloc. */
+static void strip(hr_cell *cell) {
+    if (cell->kind == HR_CELL_BLOCK) {
+        return;
+    }
+    if (cell->kind == HR_CELL_COMPOSITE) {
+        free(cell->composite.parts);
+    } else if (cell->bin == HR_BIN_UNPOOLED) {
+        free(cell->head.memory);
+        hr_native_subtract(HR_NATIVE_POOL, cell->malloc_bytes);
+        hr_limit_unreserve(cell->malloc_bytes);
+    }
+    cell->kind = HR_CELL_BARE;
+    cell->bin = HR_BIN_BARE;
+}
+
+/* A cell that has used up its generations counts no more, and passes its block to a new one. */
+static hr_cell *replace(hr_cell *worn) {
+    hr_cell *heir = worn->kind == HR_CELL_BLOCK ? hr_cells_take(1) : NULL;
+    if (heir) {
+        heir->head.memory = worn->head.memory;
+        heir->kind = HR_CELL_BLOCK;
+        heir->bin = worn->bin;
+        heir->span = worn->span;
+    }
+    return heir;
+}
+
+void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *head) {
+    hr_cell *cell = hr_cell_of(head);
+    strip(cell);
+    if (hr_cell_generation(cell) <= HR_LAST_GENERATION || (cell = replace(cell))) {
+        hr_cache_give(thread ? hr_cache_of(thread) : NULL, cell);
+    }
+}
+
+static void empty_cache(hr_cache *cache, void *unused) {
+    (void)unused;
+    hr_cache_empty(cache);
+}
+
+static void empty_caches(void *unused) {
+    hr_caches_visit(empty_cache, unused);
+}
+
+void hr_pool_trim(hr_thread *thread) {
+    if (hr_native_read(HR_NATIVE_POOL).bytes == 0) {
+        return;
+    }
+    hr_safepoint_run(thread, empty_caches, NULL);
+    if (thread) {
+        hr_native_enter(thread);
+    }
+    hr_central_empty_depots();
+    hr_pages_return_spare();
+    if (thread) {
+        hr_native_leave(thread);
+    }
+}
+
+static hr_status start(void) {
+    hr_limit_start();
+    hr_limit_set_reclaimer(HR_PART_POOL, hr_pool_trim);
+    hr_leak_start();
+    return hr_box_start();
+}
+
+static void stop(void) {
+    hr_trimmer_stop();
+    hr_cells_visit(hr_leak_finish);
+    hr_cells_visit(strip);
+    hr_central_stop();
+    hr_pages_stop();
+    hr_cells_stop();
+}
+
+__attribute__((constructor)) static void register_part(void) {
+    static const hr_part part = {start, hr_cache_attach, hr_cache_detach, stop};
+    hr_part_register(HR_PART_POOL, &part);
+}

@@ -1,0 +1,89 @@
+/* What a cell holds beyond the fields of the fast paths, and where cells come from. */
+#ifndef HR_POOL_CELLS_H
+#define HR_POOL_CELLS_H
+
+#include "heaprig/pool.h"
+
+typedef enum {
+    HR_CELL_BARE,  /* free, and without memory */
+    HR_CELL_BLOCK, /* part of a span, whether free or not */
+    HR_CELL_HUGE,  /* from the pool, but larger than a chunk */
+    HR_CELL_UNPOOLED,
+    HR_CELL_DERIVED, /* a retained view with a count of its own */
+    HR_CELL_COMPOSITE,
+} hr_cell_kind;
+
+typedef struct hr_cell hr_cell;
+
+typedef struct {
+    hr_buffer buffer;
+    uint32_t end; /* in the composite */
+} hr_composite_part;
+
+/* A line each, so that threads that count neighbouring buffers do not disturb one another. */
+struct hr_cell {
+    _Alignas(64) hr_buffer_cell head;
+    _Atomic(struct hr_track *) track; /* made when the cell is first tracked, and then kept */
+    hr_cell_kind kind;
+    uint32_t bin;
+    union {
+        struct {
+            hr_cell *next; /* while on a free list */
+            struct hr_span *span;
+        };
+        size_t malloc_bytes;
+        struct {
+            hr_cell *parent; /* to which it holds a reference */
+            hr_cell *root;   /* which owns the memory */
+            uint32_t parent_generation;
+            uint32_t root_generation;
+        } derived;
+        struct {
+            hr_composite_part *parts;
+            hr_cell *outer; /* while it releases its parts: the composite to go on with */
+            uint32_t count;
+            uint32_t released;
+        } composite;
+    };
+};
+
+static inline hr_cell *hr_cell_of(hr_buffer_cell *head) {
+    return (hr_cell *)(void *)head;
+}
+
+static inline uint32_t hr_state_generation(uint64_t state) {
+    return (uint32_t)(state >> 32);
+}
+
+static inline uint32_t hr_cell_generation(const hr_cell *cell) {
+    return hr_state_generation(hr_cell_state(&cell->head));
+}
+
+/* Enough of a buffer to count it or to check that it is live. */
+static inline hr_buffer hr_cell_reference(hr_cell *cell, uint32_t generation) {
+    return (hr_buffer){.cell = &cell->head, .generation = generation};
+}
+
+/* The whole of a buffer that is being allocated. */
+static inline hr_buffer hr_cell_buffer(hr_cell *cell, size_t length) {
+    return (hr_buffer){.cell = &cell->head,
+                       .generation = hr_cell_generation(cell),
+                       .length = (uint32_t)length,
+                       .bin = (uint16_t)cell->bin};
+}
+
+/* For a cell that no other thread can count yet. */
+static inline void hr_cell_set_flag(hr_cell *cell, uint64_t flag) {
+    atomic_store_explicit(&cell->head.state, hr_cell_state(&cell->head) | flag,
+                          memory_order_relaxed);
+}
+
+/* A list of `count` bare cells, or NULL if the system refuses the memory. */
+hr_cell *hr_cells_take(size_t count);
+void hr_cells_give(hr_cell *list);
+
+/* For the runtime's stop. */
+void hr_cells_visit(void (*visit)(hr_cell *cell));
+void hr_cells_stop(void);
+
+#endif

@@ -1,0 +1,238 @@
+#include "pool/central.h"
+
+#include "pool/cells.h"
+#include "pool/pages.h"
+#include "pool/trimmer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEPOT_CELLS = 512, DEPOT_BYTES = 16 << 20, SMALL_DEPOTS_BYTES = 1 << 20 };
+
+typedef struct hr_span {
+    struct hr_span *next;
+    struct hr_span **link; /* the pointer to this span in its list */
+    hr_cell *free_cells;
+    size_t used;
+    hr_page_run pages;
+} span;
+
+/* Everything is under `lock`, which is taken before those of the pages and the cells. */
+typedef struct {
+    _Alignas(64) pthread_mutex_t lock;
+    _Atomic size_t stored; /* also read without the lock */
+    size_t fewest_stored;  /* since hr_central_empty_idle_depots */
+    span *partial;
+    span *full;
+    hr_buffer_cell **depot;
+} central;
+
+static central centrals[HR_BIN_COUNT] = {[0 ... HR_BIN_COUNT - 1].lock = PTHREAD_MUTEX_INITIALIZER};
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t stored_in(const central *self) {
+    return atomic_load_explicit(&self->stored, memory_order_relaxed);
+}
+
+static void set_stored(central *self, size_t count) {
+    atomic_store_explicit(&self->stored, count, memory_order_relaxed);
+    self->fewest_stored = smaller(self->fewest_stored, count);
+}
+
+static void link_span(span **list, span *added) {
+    added->next = *list;
+    added->link = list;
+    if (*list) {
+        (*list)->link = &added->next;
+    }
+    *list = added;
+}
+
+static void unlink_span(const span *removed) {
+    *removed->link = removed->next;
+    if (removed->next) {
+        removed->next->link = removed->link;
+    }
+}
+
+static void return_to_span(central *self, hr_cell *cell) {
+    if (cell->kind == HR_CELL_BARE) {
+        cell->next = NULL;
+        hr_cells_give(cell);
+        return;
+    }
+    span *owner = cell->span;
+    if (!owner->free_cells) {
+        unlink_span(owner);
+        link_span(&self->partial, owner);
+    }
+    cell->next = owner->free_cells;
+    owner->free_cells = cell;
+    if (--owner->used == 0) {
+        unlink_span(owner);
+        hr_cells_give(owner->free_cells);
+        hr_pages_give(owner->pages);
+        free(owner);
+    }
+}
+
+static size_t take_from_spans(central *self, hr_buffer_cell **cells, size_t most) {
+    size_t count = 0;
+    while (count < most && self->partial) {
+        span *owner = self->partial;
+        cells[count++] = &owner->free_cells->head;
+        owner->free_cells = owner->free_cells->next;
+        owner->used++;
+        if (!owner->free_cells) {
+            unlink_span(owner);
+            link_span(&self->full, owner);
+        }
+    }
+    return count;
+}
+
+static size_t take_from_depot(central *self, hr_buffer_cell **cells, size_t most) {
+    size_t count = smaller(stored_in(self), most);
+    set_stored(self, stored_in(self) - count);
+    memcpy(cells, self->depot + stored_in(self), count * sizeof *cells);
+    return count;
+}
+
+static void empty_depots(bool only_idle) {
+    for (central *self = centrals; self < centrals + HR_BIN_COUNT; self++) {
+        pthread_mutex_lock(&self->lock);
+        size_t count = only_idle ? self->fewest_stored : stored_in(self);
+        for (size_t i = 0; i < count; i++) {
+            set_stored(self, stored_in(self) - 1);
+            return_to_span(self, hr_cell_of(self->depot[stored_in(self)]));
+        }
+        if (only_idle) {
+            self->fewest_stored = stored_in(self);
+        }
+        pthread_mutex_unlock(&self->lock);
+    }
+}
+
+void hr_central_empty_depots(void) {
+    empty_depots(false);
+}
+
+void hr_central_empty_idle_depots(void) {
+    empty_depots(true);
+}
+
+/* The pool does not grow while much of it lies in the depots of other sizes. */
+static hr_status take_pages(size_t count, hr_page_run *out) {
+    if (hr_pages_take_spare(count, out)) {
+        return HR_OK;
+    }
+    size_t depot_bytes = 0;
+    for (size_t bin = 0; bin < HR_POOL_CLASSES; bin++) {
+        depot_bytes += stored_in(&centrals[bin]) * hr_bin_bytes(bin);
+    }
+    size_t pool_bytes = hr_native_read(HR_NATIVE_POOL).bytes;
+    if (depot_bytes > SMALL_DEPOTS_BYTES && depot_bytes > pool_bytes / 8) {
+        hr_central_empty_depots();
+        if (hr_pages_take_spare(count, out)) {
+            return HR_OK;
+        }
+    }
+    hr_trimmer_notice_growth(pool_bytes + count * HR_POOL_PAGE_BYTES);
+    return hr_pages_take(count, out);
+}
+
+static hr_status out_of_records(void) {
+    return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for the pool's records");
+}
+
+/* A span is the fewest pages that its blocks fill exactly. */
+static hr_status make_span(size_t bin, span **out) {
+    size_t block_bytes = hr_bin_bytes(bin);
+    size_t blocks = HR_POOL_PAGE_BYTES / smaller(block_bytes & -block_bytes, HR_POOL_PAGE_BYTES);
+    hr_page_run pages;
+    HR_TRY(take_pages(blocks * block_bytes / HR_POOL_PAGE_BYTES, &pages));
+    span *made = malloc(sizeof *made);
+    hr_cell *cells = made ? hr_cells_take(blocks) : NULL;
+    if (!cells) {
+        free(made);
+        hr_pages_give(pages);
+        return out_of_records();
+    }
+    *made = (span){.free_cells = cells, .pages = pages};
+    char *memory = pages.memory;
+    for (hr_cell *cell = cells; cell; cell = cell->next, memory += block_bytes) {
+        cell->head.memory = memory;
+        cell->kind = HR_CELL_BLOCK;
+        cell->bin = (uint32_t)bin;
+        cell->span = made;
+    }
+    *out = made;
+    return HR_OK;
+}
+
+static hr_status take_bare(hr_buffer_cell **cells, size_t most, size_t *count) {
+    for (hr_cell *cell = hr_cells_take(most); cell; cell = cell->next) {
+        cells[(*count)++] = &cell->head;
+    }
+    return *count > 0 ? HR_OK : out_of_records();
+}
+
+hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most, size_t *count) {
+    central *self = &centrals[bin];
+    pthread_mutex_lock(&self->lock);
+    *count = stored_in(self) > 0 ? take_from_depot(self, cells, most)
+                                 : take_from_spans(self, cells, most);
+    pthread_mutex_unlock(&self->lock);
+    if (*count > 0) {
+        return HR_OK;
+    }
+    if (bin == HR_BIN_BARE) {
+        return take_bare(cells, most, count);
+    }
+    span *made;
+    HR_TRY(make_span(bin, &made));
+    pthread_mutex_lock(&self->lock);
+    link_span(&self->partial, made);
+    *count = take_from_spans(self, cells, most);
+    pthread_mutex_unlock(&self->lock);
+    return HR_OK;
+}
+
+void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count) {
+    central *self = &centrals[bin];
+    size_t room =
+        bin == HR_BIN_BARE ? DEPOT_CELLS : smaller(DEPOT_CELLS, DEPOT_BYTES / hr_bin_bytes(bin));
+    size_t kept = 0;
+    pthread_mutex_lock(&self->lock);
+    if (self->depot || (self->depot = malloc(room * sizeof *cells))) {
+        kept = smaller(count, room - stored_in(self));
+        memcpy(self->depot + stored_in(self), cells, kept * sizeof *cells);
+        set_stored(self, stored_in(self) + kept);
+    }
+    for (size_t i = kept; i < count; i++) {
+        return_to_span(self, hr_cell_of(cells[i]));
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void free_spans(span **list) {
+    while (*list) {
+        span *next = (*list)->next;
+        free(*list);
+        *list = next;
+    }
+}
+
+void hr_central_stop(void) {
+    for (central *self = centrals; self < centrals + HR_BIN_COUNT; self++) {
+        free_spans(&self->partial);
+        free_spans(&self->full);
+        free(self->depot);
+        self->depot = NULL;
+        set_stored(self, 0);
+    }
+}

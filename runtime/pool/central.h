@@ -1,0 +1,29 @@
+/* The free blocks that no thread caches. Each size class has spans, which are runs of pages cut
+ * into blocks, and before them a depot, through which batches pass from threads that release to
+ * threads that allocate. The bin of bare cells has a depot too. */
+#ifndef HR_POOL_CENTRAL_H
+#define HR_POOL_CENTRAL_H
+
+#include "heaprig/pool.h"
+
+/* 0 for a bin without memory. */
+static inline size_t hr_bin_bytes(size_t bin) {
+    if (bin >= HR_POOL_CLASSES) {
+        return 0;
+    }
+    return bin < 4 ? 16 * (bin + 1) : (5 + bin % 4) << (bin / 4 + 3);
+}
+
+/* Takes from 1 to `most` cells. Fails as hr_pages_take does. */
+HR_MUST_CHECK hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most,
+                                        size_t *count);
+void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count);
+
+/* Frees the spans that only depots hold on to: in all depots, or as far as their blocks were not
+ * needed since the previous call. */
+void hr_central_empty_depots(void);
+void hr_central_empty_idle_depots(void);
+
+void hr_central_stop(void);
+
+#endif
