@@ -45,6 +45,7 @@ typedef struct {
     char *end;
     uintptr_t *top; /* of worker->to_scan */
     size_t copied;
+    const hr_type *type; /* the latest that it met */
 } copier;
 
 HR_INLINE copier copier_open(hr_mutator *worker) {
@@ -56,13 +57,23 @@ HR_INLINE copier copier_open(hr_mutator *worker) {
                     buffer.start,
                     (char *)((uintptr_t)buffer.start + buffer.size),
                     worker->to_scan.items + worker->to_scan.count,
-                    0};
+                    0,
+                    hr_types};
 }
 
 HR_INLINE void copier_close(copier *self) {
     self->worker->copy_buffer = (hr_span){self->cursor, (size_t)(self->end - self->cursor)};
     self->worker->to_scan.count = (size_t)(self->top - self->worker->to_scan.items);
     atomic_fetch_add_explicit(&copied_bytes, self->copied, memory_order_relaxed);
+}
+
+/* A predicted branch lets the processor read the type before the mark word has arrived. */
+HR_INLINE const hr_type *type_in(copier *self, uint64_t mark) {
+    if (HR_UNLIKELY((mark ^ self->type->header[0]) >> HR_MARK_TYPE_SHIFT != 0)) {
+        self->type = hr_type_in(mark);
+        __asm__ volatile(""); /* keeps it a branch */
+    }
+    return self->type;
 }
 
 HR_INLINE void reserve_items(copier *self, size_t count) {
@@ -112,7 +123,10 @@ HR_INLINE void copy_body(char *copy, const char *object, size_t size) {
     const size_t mark = sizeof(uint64_t);
 #ifndef HR_EXACT_COPIES
     if (HR_LIKELY(size <= mark + SHORT_COPY)) {
-        memcpy(copy + mark, object + mark, SHORT_COPY);
+        memcpy(copy + mark, object + mark, SHORT_COPY / 2);
+        if (size > mark + SHORT_COPY / 2) {
+            memcpy(copy + mark + SHORT_COPY / 2, object + mark + SHORT_COPY / 2, SHORT_COPY / 2);
+        }
         return;
     }
 #endif
@@ -130,7 +144,7 @@ HR_INLINE char *forward(copier *self, char *object, mode how) {
         }
         return (char *)(uintptr_t)(mark - HR_MARK_FORWARDED);
     }
-    const hr_type *type = hr_type_in(mark);
+    const hr_type *type = type_in(self, mark);
     size_t size = hr_size_of(object, type);
     char *copy = place(self, size);
     copy_body(copy, object, size);
@@ -163,7 +177,7 @@ HR_INLINE void scan_round(hr_mutator *worker, mode how) {
     copier self = copier_open(worker);
     for (ptrdiff_t budget = ROUND_SLOTS; self.top != worker->to_scan.items && budget > 0;) {
         uintptr_t item = *--self.top;
-        hr_slots slots = hr_slots_of(item, hr_type_in(*hr_mark_of(hr_item_object(item))));
+        hr_slots slots = hr_slots_of(item, type_in(&self, *hr_mark_of(hr_item_object(item))));
         reserve_items(&self, (size_t)slots.count + 1);
         if (HR_UNLIKELY(slots.more)) {
             *self.top++ = item + HR_NEXT_PIECE;

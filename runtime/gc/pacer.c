@@ -41,12 +41,12 @@ static size_t less(size_t amount, size_t by) {
 
 /* The heap doubles the live data, or triples it while that is small, but leaves marking a third
  * of the room that there is. */
-static void set_trigger(size_t survived) {
+static void set_trigger(size_t survived, size_t floor) {
     size_t growth = HR_MAX(survived, HR_MIN(2 * survived, SMALL_GROWTH * hr_nursery_stripes()));
     growth = HR_MAX(growth, LEAST_GROWTH);
     size_t wanted = HR_MAX(survived + growth, hr_lines.occupied + growth / 2);
     pacer.survived = survived;
-    pacer.trigger = HR_MIN(HR_MAX(wanted, hr_heap.options.min_heap),
+    pacer.trigger = HR_MIN(HR_MAX(wanted, HR_MAX(floor, hr_heap.options.min_heap)),
                            survived + less(pacer.budget, survived) / 3 * 2);
 }
 
@@ -56,7 +56,7 @@ void hr_pacer_start(size_t budget) {
     pacer.pause_target_ns =
         hr_heap.options.pause_target_ns ? hr_heap.options.pause_target_ns : DEFAULT_PAUSE_TARGET_NS;
     pacer.stripe_bytes = 2 * SMALLEST_STRIPE;
-    set_trigger(0);
+    set_trigger(0, 0);
     pacer.pause_position = pacer.trigger;
 }
 
@@ -120,14 +120,17 @@ hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
     if (room <= step) {
         return (hr_slice_plan){.deadline_ns = UINT64_MAX};
     }
-    double left = (double)less(pacer.start_occupied, hr_marked_bytes());
+    size_t marked = hr_marked_bytes();
+    size_t likely_live = HR_MIN(pacer.start_occupied, 2 * HR_MAX(pacer.survived, marked));
+    double left = (double)less(likely_live, marked);
     uint64_t soonest_ns = hr_now_ns() + pacer.pause_target_ns / 3;
     return (hr_slice_plan){HR_MAX(pause_start_ns + pacer.pause_target_ns, soonest_ns),
                            (size_t)(left * (double)step / (double)(room + step))};
 }
 
+/* Memory that was needed a moment ago is given up slowly, and saves markings until then. */
 static size_t resize(size_t survived, bool shrink) {
-    set_trigger(survived);
+    set_trigger(survived, shrink ? 0 : pacer.trigger - pacer.trigger / 32);
     size_t needed = HR_MAX(pacer.trigger, HR_MIN(hr_heap.options.min_heap, pacer.budget));
     pacer.kept = shrink ? needed : HR_MAX(2 * needed, pacer.kept - pacer.kept / 4);
     return pacer.kept;
