@@ -2,6 +2,7 @@
 # Compiles each source into TARGET once for every reference width, barrier and poll, with TARGET's
 # own flags and include folders. heaprig/variant.h shows how a run picks its copy.
 function(heaprig_add_variants target)
+  get_target_property(kind ${target} TYPE)
   foreach(variant RANGE 11)
     set(objects ${target}_variant_${variant})
     if(NOT TARGET ${objects})
@@ -11,6 +12,9 @@ function(heaprig_add_variants target)
       target_compile_options(${objects} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_OPTIONS>)
       target_include_directories(${objects} PRIVATE
                                  $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+      if(kind STREQUAL "EXECUTABLE") # reaches the runtime's settings with no indirection
+        set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+      endif()
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     endif()
     target_sources(${objects} PRIVATE ${ARGN})
