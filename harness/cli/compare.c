@@ -1,10 +1,15 @@
 #include "cli/command.h"
 #include "compare/runs.h"
 #include "formats/verdicts.h"
+#include "report/report.h"
 
+static char *out;
 static char **save_paths;
 
-static const GOptionEntry options[] = {HR_SAVE_OPTION(save_paths), {0}};
+static const GOptionEntry options[] = {
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Also draw the verdicts, in DIR/report", "DIR"},
+    HR_SAVE_OPTION(save_paths),
+    {0}};
 
 typedef struct {
     hr_store *store;
@@ -40,6 +45,11 @@ static int compare(const hr_invocation *call, GError **error) {
     g_autoptr(hr_comparison) comparison =
         hr_comparison_new(call->arguments[0], call->arguments[1], false);
     hr_compare_runs(comparison, baseline.summary, candidate.summary, history);
+    if (out) {
+        g_autoptr(GError) failure = NULL;
+        g_autofree char *page = hr_report_write_comparison(out, comparison, &failure);
+        hr_note("%s: %s", page ? "report" : "no report", page ? page : failure->message);
+    }
     return (int)hr_comparison_deliver(comparison, call->format, save_paths);
 }
 

@@ -1,6 +1,7 @@
 #include "gate/gate.h"
 #include "cli/command.h"
 #include "formats/verdicts.h"
+#include "report/report.h"
 
 static hr_gate_options given;
 static hr_experiment_changes changes;
@@ -38,6 +39,13 @@ static bool choose_pairs(const hr_experiment *experiment, GError **error) {
     return true;
 }
 
+/* A report that cannot be written does not change the verdict. */
+static void write_report(void) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *page = hr_report_write(out, &error);
+    hr_note("%s: %s", page ? "report" : "no report", page ? page : error->message);
+}
+
 static int gate(const hr_invocation *call, GError **error) {
     g_autoptr(hr_experiment) experiment = hr_experiment_load(call->arguments[0], &changes, error);
     if (!experiment || !check_build("--baseline", given.baseline, error) ||
@@ -54,6 +62,9 @@ static int gate(const hr_invocation *call, GError **error) {
     g_autoptr(hr_comparison) comparison = hr_gate(experiment, &given, error);
     if (!comparison) {
         return HR_EXIT_CANNOT_MEASURE;
+    }
+    if (out) {
+        write_report();
     }
     return (int)hr_comparison_deliver(comparison, call->format, save_paths);
 }

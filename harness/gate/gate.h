@@ -9,7 +9,7 @@
 #include "compare/comparison.h"
 #include "experiment/experiment.h"
 
-enum { HR_GATE_FEWEST_PAIRS = 10, HR_GATE_USUAL_PAIRS = 64, HR_GATE_MOST_PAIRS = 500 };
+enum { HR_GATE_FEWEST_PAIRS = 8, HR_GATE_USUAL_PAIRS = 64, HR_GATE_MOST_PAIRS = 500 };
 
 typedef struct {
     const char *baseline, *candidate; /* build folders */

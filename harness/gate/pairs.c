@@ -157,10 +157,11 @@ bool hr_measure_pairs(hr_rig *rig, const hr_experiment *experiment, unsigned mos
                       const GPtrArray *cells, hr_paired_rules *rules, GError **error) {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)experiment->seed);
+    unsigned fewest_pairs = experiment->samples_given ? experiment->samples : 0;
     session self = {.rig = rig,
                     .random = random,
                     .open = open,
-                    .first_look = CLAMP(experiment->samples, HR_GATE_FEWEST_PAIRS, most_pairs),
+                    .first_look = CLAMP(fewest_pairs, HR_GATE_FEWEST_PAIRS, most_pairs),
                     .most_pairs = most_pairs,
                     .progress = hr_progress_start()};
     *rules = (hr_paired_rules){&experiment->thresholds, 0};

@@ -1,6 +1,6 @@
 /* The programs here report made-up times in Google Benchmark's format, so that no verdict depends
  * on the machine. Only their footprint is real, and the experiment gives it a wide threshold. */
-#include "compare/comparison.h"
+#include "gate/gate.h"
 #include "runs.h"
 
 #define EXPERIMENT                                                                                 \
@@ -33,7 +33,7 @@ TEST(the_same_build_twice_passes_at_the_first_look) {
     hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "old");
     ASSERT_STATUS(output, 0);
     ASSERT_CONTAINS(output.out, "The two builds are the same");
-    ck_assert_uint_eq(hr_test_count_lines("a.log"), 1 + 2 * 10);
+    ck_assert_uint_eq(hr_test_count_lines("a.log"), 1 + 2 * HR_GATE_FEWEST_PAIRS);
 }
 
 TEST(a_slowdown_that_only_waits_is_found_and_stored) {
@@ -45,6 +45,7 @@ TEST(a_slowdown_that_only_waits_is_found_and_stored) {
     ASSERT_CONTAINS(output.out, "b,,cpu_time,unchanged,1,");
     ASSERT_CONTAINS(output.out, "a,,time,unchanged,1,");
     ASSERT_CONTAINS(hr_test_read("gate.txt"), "Added: fresh\nRemoved: gone\n");
+    ck_assert(g_file_test("out/report/index.html", G_FILE_TEST_EXISTS));
 
     output = HEAPRIG("merge", "out", "--out", "archive");
     ASSERT_STATUS(output, 0);
@@ -62,11 +63,11 @@ TEST(each_pair_has_both_builds_and_either_may_go_first) {
     ASSERT_STATUS(output, 0);
     g_auto(GStrv) order = g_strsplit(hr_test_read("a.log"), "\n", -1);
     unsigned old_first = 0;
-    for (int i = 1; i < 21; i += 2) {
+    for (int i = 1; i < 2 * HR_GATE_FEWEST_PAIRS; i += 2) {
         ck_assert_str_ne(order[i], order[i + 1]);
         old_first += g_str_equal(order[i], "old");
     }
-    ck_assert(old_first > 0 && old_first < 10);
+    ck_assert(old_first > 0 && old_first < HR_GATE_FEWEST_PAIRS);
 }
 
 TEST(a_new_crash_is_a_regression) {
@@ -163,4 +164,32 @@ TEST(git_bisect_finds_the_slow_commit) {
     ASSERT_STATUS(output, 0);
     ck_assert(g_regex_match_simple("# skip: .* change-2\n", output.out, 0, 0));
     ck_assert(g_regex_match_simple("# first bad commit: .* change-5\n", output.out, 0, 0));
+}
+
+static hr_test_output night(const char *commit) {
+    g_autofree char *script = g_strdup_printf(
+        "rm -rf store; mkdir -p remote; \"$SCRIPTS/nightly.sh\" --experiment e.yaml --commit %s "
+        "--build 'sh make.sh' --restore 'cp -R remote/. \"$STORE\"' --save 'cp -R \"$STORE\"/. "
+        "remote' "
+        "--publish 'cp -R \"$STORE/report/.\" site' store",
+        commit);
+    return shell(script);
+}
+
+TEST(a_night_gates_against_the_last_and_saves_even_when_it_fails) {
+    make_repository();
+    hr_test_output output = night("v4");
+    ASSERT_STATUS(output, 0);
+    ASSERT_CONTAINS(output.err, "first night");
+    output = night("v2");
+    ASSERT_STATUS(output, 3);
+    output = night("v5");
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(hr_test_read("summary.md"), "| regressed | a | cpu_time |");
+    ASSERT_CONTAINS(hr_test_read("site/gate.xml"), "failures=\"1\"");
+    ck_assert(g_file_test("site/index.html", G_FILE_TEST_EXISTS));
+    output = HEAPRIG("history", "remote", "--format", "json");
+    ASSERT_CONTAINS(output.out, "\"points\": 2");
+    output = night("v6");
+    ASSERT_STATUS(output, 0);
 }

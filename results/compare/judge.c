@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const double contended_threshold = 0.1;
+
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time) {
     const char *given = hr_pairs_get(thresholds, metric->name);
     if (given && metric->better != HR_BETTER_NEITHER) {
@@ -142,26 +144,68 @@ static double median_of(const double *values, size_t count) {
     return hr_median(copy, count);
 }
 
-static bool judge_metric(hr_judgement *judgement, const double *baseline, const double *candidate,
-                         size_t count, double alpha) {
+/* Whether other work kept the baseline off the CPU, in some samples more than in others. */
+static bool was_contended(const GPtrArray *samples, double threshold) {
+    g_autofree double *waits = g_new(double, samples->len);
+    for (guint i = 0; i < samples->len; i++) {
+        waits[i] = hr_sample_get(samples->pdata[i], hr_metric_find("time")) /
+                   hr_sample_get(samples->pdata[i], hr_metric_find("cpu_time"));
+        if (!isfinite(waits[i])) {
+            return false;
+        }
+    }
+    hr_sort(waits, samples->len);
+    return waits[samples->len * 3 / 4] > waits[0] * (1 + 2 * threshold);
+}
+
+/* Being preempted adds far more to a few samples' wall time than any number of pairs would average
+ * out. CPU time still guards the work, so wall time need only rule out a wider margin of waiting,
+ * and by the median of the pairs, which the preempted ones move least. */
+static bool rule_out_wide_margin(hr_judgement *judgement, double *differences, size_t count) {
+    hr_evidence evidence = {.logarithmic = true, .margin = log1p(contended_threshold)};
+    evidence.shift = hr_median(differences, count);
+    hr_sort(differences, count);
+    evidence.interval = hr_median_interval(differences, count);
+    if (!(evidence.interval.high < evidence.margin) ||
+        evidence.interval.low > log1p(judgement->threshold) / 2) {
+        return false;
+    }
+    g_free(judgement->note);
+    judgement->note = g_strdup("a wider threshold, since other work shared the CPU");
+    judgement->threshold = contended_threshold;
+    return hr_judgement_decide(judgement, &evidence);
+}
+
+typedef struct {
+    double *baseline, *candidate;
+    size_t count;
+    bool contended;
+} paired_values;
+
+static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, double alpha) {
+    size_t count = pairs->count;
     judgement->samples = (int64_t)count;
-    judgement->baseline = median_of(baseline, count);
-    judgement->candidate = median_of(candidate, count);
+    judgement->baseline = median_of(pairs->baseline, count);
+    judgement->candidate = median_of(pairs->candidate, count);
     bool all_positive = true;
     for (size_t i = 0; i < count; i++) {
-        all_positive = all_positive && baseline[i] > 0 && candidate[i] > 0;
+        all_positive = all_positive && pairs->baseline[i] > 0 && pairs->candidate[i] > 0;
     }
     hr_evidence evidence = hr_evidence_start(judgement, all_positive);
     g_autofree double *differences = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
-        differences[i] =
-            evidence.logarithmic ? log(candidate[i] / baseline[i]) : candidate[i] - baseline[i];
+        differences[i] = evidence.logarithmic ? log(pairs->candidate[i] / pairs->baseline[i])
+                                              : pairs->candidate[i] - pairs->baseline[i];
     }
     hr_signed_rank test = hr_signed_rank_test(differences, count);
     evidence.shift = test.shift;
     evidence.interval = test.interval;
     evidence.significant = (test.shift > 0 ? test.p_greater : test.p_less) <= alpha;
-    return hr_judgement_decide(judgement, &evidence);
+    bool clear = hr_judgement_decide(judgement, &evidence);
+    if (judgement->verdict == HR_VERDICT_UNDECIDED && pairs->contended && all_positive) {
+        return rule_out_wide_margin(judgement, differences, count);
+    }
+    return clear;
 }
 
 bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
@@ -191,7 +235,12 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
         } else if (threshold > 0) {
             hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
             judgement->threshold = threshold;
-            clear = judge_metric(judgement, before, after, count, rules->alpha) && clear;
+            bool contended = metric == hr_metric_find("time") &&
+                             !hr_pairs_get(rules->thresholds, metric->name) &&
+                             was_contended(baseline, threshold);
+            clear = judge_metric(judgement, &(paired_values){before, after, count, contended},
+                                 rules->alpha) &&
+                    clear;
         }
     }
     return clear;

@@ -19,10 +19,10 @@ readonly compare_py=${COMPARE_PY:-/usr/share/benchmark/compare.py}
 readonly plan='
 suite same 30
 suite relinked 30
-suite slowed 20
-plain same 8
-plain relinked 12
-plain slowed 6
+suite slowed 12
+plain same 6
+plain relinked 9
+plain slowed 4
 compare.py same 6
 compare.py relinked 6
 compare.py slowed 4

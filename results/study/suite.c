@@ -3,6 +3,7 @@
 
 #include <heaprig/bench_runtime.h>
 #include <heaprig/object.h>
+#include <heaprig/runtime.h>
 #include <string.h>
 
 static unsigned chosen;
@@ -37,17 +38,24 @@ static void hold_memory(hr_bench *bench) {
 
 HR_BENCHMARK(.name = "footprint", .set_up = hold_memory, .run = operate)
 
-/* The bloated build keeps half as many more young objects alive, for each pause to copy. */
-static void churn(hr_bench *bench, uint64_t operations) {
-    uint32_t survivors = hr_study_bloated ? 6000 : 4000;
+/* The bloated build keeps 50% more objects alive, for each collection to trace. */
+static hr_handle live;
+
+static void build_live_set(hr_bench *bench) {
+    uint32_t count = hr_study_bloated ? 75000 : 50000;
     hr_ref made;
-    hr_bench_check(hr_allocate_array(bench->thread, HR_REF, survivors, &made));
-    hr_handle ring = hr_push(bench->thread, made);
-    for (uint64_t i = 0; i < operations; i++) {
+    hr_bench_check(hr_allocate_array(bench->thread, HR_REF, count, &made));
+    live = hr_push(bench->thread, made);
+    for (uint32_t i = 0; i < count; i++) {
         hr_bench_check(hr_allocate_array(bench->thread, HR_BYTE, 16, &made));
-        hr_bench_check(hr_array_store(bench->thread, hr_get(ring), i % survivors, made));
+        hr_bench_check(hr_array_store(bench->thread, hr_get(live), i, made));
     }
-    hr_pop(bench->thread, ring);
 }
 
-HR_BENCHMARK(.name = "pauses", HR_ON_RUNTIME, .run = churn)
+static void collect(hr_bench *bench, uint64_t operations) {
+    for (uint64_t i = 0; i < operations; i++) {
+        hr_collect(bench->thread, HR_COLLECT_FULL);
+    }
+}
+
+HR_BENCHMARK(.name = "pauses", HR_ON_RUNTIME, .set_up = build_live_set, .run = collect)

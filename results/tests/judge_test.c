@@ -53,6 +53,25 @@ TEST_EACH(pairs_are_judged_in_the_metrics_direction_through_drift, COUNT_OF(pair
     }
 }
 
+TEST_EACH(preemption_widens_the_wall_threshold_but_hides_no_long_wait, 2) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(hr_recording) run = new_run(NULL);
+    hr_recorded_cell *sides[] = {hr_recording_cell(run, "a", NULL),
+                                 hr_recording_cell(run, "b", NULL)};
+    for (int i = 0; i < 2 * 28; i++) {
+        hr_sample *sample = hr_recorded_cell_add_sample(sides[i % 2]);
+        double preempted = g_rand_double(random) < 0.4 ? g_rand_double_range(random, 20, 150) : 0;
+        hr_sample_set(sample, hr_metric_find("cpu_time"), 100);
+        hr_sample_set(sample, hr_metric_find("time"),
+                      102 + normal(random) + preempted + (i % 2) * _i * 15);
+    }
+    g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
+    hr_judge_pairs(comparison, sides[1]->cell, sides[0]->samples, sides[1]->samples,
+                   &(hr_paired_rules){&no_thresholds, 1e-4});
+    ck_assert((first_of(comparison)->verdict == HR_VERDICT_UNCHANGED) == (_i == 0));
+    ck_assert_double_eq(first_of(comparison)->threshold, _i == 0 ? 0.1 : 0.03);
+}
+
 TEST(pauses_where_there_were_none_are_a_regression) {
     g_autoptr(hr_recording) run = new_run(NULL);
     hr_recorded_cell *before = hr_recording_cell(run, "a", NULL);
