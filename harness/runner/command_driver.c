@@ -5,7 +5,8 @@
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
     process->runs = attempt->operations;
-    process->least_ns = attempt->operations ? 0 : attempt->job->least_ns;
+    process->least_ns =
+        (uint64_t)((double)attempt->job->least_ns * (attempt->operations ? 1 : HR_QUOTA_MARGIN));
     if (!attempt->jvm_log) {
         return;
     }

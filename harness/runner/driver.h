@@ -8,6 +8,9 @@
 #include "runner/plan.h"
 #include "runner/process.h"
 
+/* Calibration aims this far past a job's `least_ns`, as a sample may run faster. */
+#define HR_QUOTA_MARGIN 1.15
+
 /* One calibration or one sample. */
 typedef struct {
     const hr_job *job;

@@ -30,7 +30,7 @@ static double minimum_seconds(const hr_job *job) {
         MIN((double)job->limits.cpu_limit_millicpus / 1000, job->placement->hardware_threads);
     double least_ns =
         (double)job->least_ns * (by_wall_time ? 1 : MAX(cpus, 1.0 / WALL_TIME_FACTOR));
-    return MAX((double)job->target_ns, least_ns) / 1e9;
+    return MAX((double)job->target_ns, least_ns * HR_QUOTA_MARGIN) / 1e9;
 }
 
 static void ask(hr_attempt *attempt) {
@@ -91,6 +91,12 @@ static bool read_report(hr_attempt *attempt) {
                                 "it reported %u benchmarks when asked for one; its main must pass "
                                 "its arguments to benchmark::Initialize",
                                 recording->cells->len);
+    }
+    const hr_supervision *result = &attempt->process.result;
+    if (!attempt->operations && result->end_ns - result->start_ns < attempt->job->least_ns) {
+        return hr_process_blame(&attempt->process, cell, HR_CELL_SKIPPED,
+                                "it ends too soon for the quota to bind; raise the Iterations or "
+                                "MinTime that it sets, or shorten `cpu_period`");
     }
     take_median(recorded, attempt->sample);
     attempt->operations = MAX(recorded->cell->operations, 1);

@@ -2,12 +2,7 @@
 #ifndef HR_RUNNER_JVM_LOG_H
 #define HR_RUNNER_JVM_LOG_H
 
-/* The statistics have an hr_interval too. */
-#define hr_interval hr_time_span
-#define hr_interval_ns hr_time_span_ns
 #include "bench/pauses.h"
-#undef hr_interval
-#undef hr_interval_ns
 #include "store/records.h"
 
 /* A temporary folder that takes one log for each JVM of a sample. */

@@ -6,8 +6,8 @@
 #include <heaprig/container.h>
 #include <inttypes.h>
 
-/* Ten must be spanned. One more allows for a sample that runs faster than its calibration. */
-enum { PERIODS_TO_SPAN = 11 };
+/* A shorter sample would gain too much from the full quota of its first period. */
+enum { PERIODS_TO_SPAN = 10 };
 
 /* `none` and `all` give 0, as the limits and the placement take them. */
 static uint64_t number_of(const hr_job *job, const char *axis) {

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const char hr_test_heaprig[] = HR_TEST_HEAPRIG;
+
 static GPtrArray *kept;
 static char *folder;
 static pid_t owner;

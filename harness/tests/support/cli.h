@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define HR_TEST_HEAPRIG HR_BUILD_DIR "/bin/heaprig"
+extern const char hr_test_heaprig[];
 
 typedef struct hr_test_output {
     int status; /* 128 + the signal, if one ended it */
@@ -27,7 +28,7 @@ const char *hr_test_read(const char *path);
 hr_test_output hr_test_spawn(const char *const *arguments);
 
 /* HEAPRIG("run", "pod.yaml", "--out", "out") */
-#define HEAPRIG(...) hr_test_spawn((const char *const[]){HR_TEST_HEAPRIG, __VA_ARGS__, NULL})
+#define HEAPRIG(...) hr_test_spawn((const char *const[]){hr_test_heaprig, __VA_ARGS__, NULL})
 
 void hr_test_check_status(hr_test_output output, int expected, const char *file, int line);
 void hr_test_check_part(const char *text, const char *part, bool expected, const char *file,

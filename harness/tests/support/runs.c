@@ -7,8 +7,8 @@
 enum { POLL_US = 5000, MOST_POLLS = 6000 };
 
 pid_t hr_test_start_run(void) {
-    static const char heaprig[] = HR_TEST_HEAPRIG;
-    const char *const words[] = {heaprig, "run", "e.yaml", "--out", "out", "--no-report", NULL};
+    const char *const words[] = {hr_test_heaprig, "run",         "e.yaml", "--out",
+                                 "out",           "--no-report", NULL};
     GPid process = 0;
     ck_assert(g_spawn_async(hr_test_folder(), (char **)words, NULL,
                             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
