@@ -11,8 +11,9 @@ foreach(library hr_plots hr_results hr_cgroup hr_placement hr_meters hr_containe
     target_link_libraries(hr_harness PUBLIC ${library})
   endif()
 endforeach()
+string(REPLACE "," " " sanitizers "${HEAPRIG_SANITIZE}")
 target_compile_definitions(hr_harness PRIVATE HR_VERSION="${PROJECT_VERSION}"
-                                              HR_SANITIZED=$<BOOL:${HEAPRIG_SANITIZE}>)
+                                              HR_SANITIZED=$<BOOL:${sanitizers}>)
 hr_product(hr_harness)
 add_subdirectory(runner/helpers)
 
