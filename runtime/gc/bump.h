@@ -11,9 +11,9 @@ typedef struct {
 } hr_bump;
 
 /* Takes `least` bytes, or up to `most` if that is more, from the first `capacity` bytes. */
-hr_span hr_bump_take(hr_bump *space, size_t least, size_t most, size_t capacity);
+hr_region hr_bump_take(hr_bump *space, size_t least, size_t most, size_t capacity);
 
-bool hr_bump_holds(const hr_bump *space, hr_span object);
+bool hr_bump_holds(const hr_bump *space, hr_region object);
 
 /* How far a whole-heap collector lets a space fill before it collects again: in proportion to the
  * live data, at least `floor`, and at most `capacity`. */
@@ -21,6 +21,6 @@ size_t hr_bump_target(size_t live, size_t floor, size_t capacity);
 
 /* Prepares the range for a collector that fills it from `start`, of which `floor` is in use from
  * the outset. The first huge page is left small, so that an idle runtime stays small. */
-void hr_space_prepare(hr_span space, size_t floor);
+void hr_space_prepare(hr_region space, size_t floor);
 
 #endif

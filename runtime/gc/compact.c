@@ -91,7 +91,7 @@ size_t hr_compact(size_t extent) {
     hr_live_map_free(&live);
 
     if (hr_heap.options.stress != 0) {
-        hr_memory_poison((hr_span){live.start + live.live_bytes, extent - live.live_bytes});
+        hr_memory_poison((hr_region){live.start + live.live_bytes, extent - live.live_bytes});
     }
     hr_heap_found_live(live.live_bytes);
     hr_heap.compactions++;

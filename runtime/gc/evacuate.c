@@ -25,7 +25,7 @@ typedef struct {
 } mode;
 
 static struct {
-    hr_span from;
+    hr_region from;
     hr_copy_source *source;
     bool marking;
     bool parallel;
@@ -50,7 +50,7 @@ typedef struct {
 
 HR_INLINE copier copier_open(hr_mutator *worker) {
     hr_stack_reserve(&worker->to_scan, 1);
-    hr_span buffer = worker->copy_buffer;
+    hr_region buffer = worker->copy_buffer;
     return (copier){worker,
                     (uintptr_t)job.from.start,
                     job.from.size,
@@ -62,7 +62,7 @@ HR_INLINE copier copier_open(hr_mutator *worker) {
 }
 
 HR_INLINE void copier_close(copier *self) {
-    self->worker->copy_buffer = (hr_span){self->cursor, (size_t)(self->end - self->cursor)};
+    self->worker->copy_buffer = (hr_region){self->cursor, (size_t)(self->end - self->cursor)};
     self->worker->to_scan.count = (size_t)(self->top - self->worker->to_scan.items);
     atomic_fetch_add_explicit(&copied_bytes, self->copied, memory_order_relaxed);
 }
@@ -85,24 +85,24 @@ HR_INLINE void reserve_items(copier *self, size_t count) {
     }
 }
 
-static __attribute__((noinline)) hr_span take_memory(size_t size) {
+static __attribute__((noinline)) hr_region take_memory(size_t size) {
     size_t least = size + SHORT_COPY;
-    hr_span span = job.source(least, size >= OWN_RUN_FROM ? least : HR_BUFFER_BYTES);
-    if (!span.start) {
+    hr_region region = job.source(least, size >= OWN_RUN_FROM ? least : HR_BUFFER_BYTES);
+    if (!region.start) {
         hr_abort("the copy reserve is exhausted");
     }
-    span.size -= SHORT_COPY;
-    return span;
+    region.size -= SHORT_COPY;
+    return region;
 }
 
 HR_INLINE char *place(copier *self, size_t size) {
     if (HR_UNLIKELY((uintptr_t)self->cursor + size > (uintptr_t)self->end)) {
-        hr_span span = take_memory(size);
+        hr_region region = take_memory(size);
         if (size >= OWN_RUN_FROM) {
-            return span.start;
+            return region.start;
         }
-        self->cursor = span.start;
-        self->end = span.start + span.size;
+        self->cursor = region.start;
+        self->end = region.start + region.size;
     }
     self->cursor += size;
     return self->cursor - size;
@@ -262,7 +262,7 @@ static void evacuate_share(hr_mutator *worker) {
     hr_marking_add(&worker->to_mark);
 }
 
-size_t hr_evacuate(hr_mutator *self, hr_span from, hr_copy_source *source, bool marking) {
+size_t hr_evacuate(hr_mutator *self, hr_region from, hr_copy_source *source, bool marking) {
     job.from = from;
     job.source = source;
     job.marking = marking;
@@ -289,7 +289,7 @@ char *hr_evacuated_survivor(char *object) {
 
 void hr_copy_buffers_retire(void) {
     for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
-        mutator->copy_buffer = (hr_span){0};
+        mutator->copy_buffer = (hr_region){0};
     }
 }
 

@@ -8,12 +8,12 @@
 #define HR_COPY_RESERVE (32 * HR_MIB)
 
 /* Provides memory for copies: `least` bytes, or up to `most`. Threads call it concurrently. */
-typedef hr_span hr_copy_source(size_t least, size_t most);
+typedef hr_region hr_copy_source(size_t least, size_t most);
 
 /* Copies what the roots and the logged slots reach within `from`, empties the logs, and returns
  * the bytes copied. With `marking`, shades each object outside `from` that it meets. The world is
  * stopped. */
-size_t hr_evacuate(hr_mutator *self, hr_span from, hr_copy_source *source, bool marking);
+size_t hr_evacuate(hr_mutator *self, hr_region from, hr_copy_source *source, bool marking);
 
 /* For the weak phase of the latest evacuation. */
 char *hr_evacuated_survivor(char *object);

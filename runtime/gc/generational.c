@@ -42,7 +42,7 @@ static void start(void) {
     char *base = hr_memory_range().start;
     memset(&old, 0, sizeof old);
     old.budget = old_budget();
-    hr_space_prepare((hr_span){base, old_range()}, HR_MIN(hr_heap.options.min_heap, old.budget));
+    hr_space_prepare((hr_region){base, old_range()}, HR_MIN(hr_heap.options.min_heap, old.budget));
     hr_lines_start(old_range());
     hr_nursery_start(base + old_range());
     hr_pacer_start(old.budget);
@@ -54,34 +54,34 @@ static void stop(void) {
     hr_lines_stop();
 }
 
-static hr_span take(hr_mutator *self, size_t least, bool forced) {
+static hr_region take(hr_mutator *self, size_t least, bool forced) {
     bool large = least > HR_MIN(LARGE_OBJECT, hr_nursery_stripe_capacity() / 4);
     if (old.overfull || (!forced && hr_pacer_old_work_is_due(large ? least : 0))) {
-        return (hr_span){0};
+        return (hr_region){0};
     }
     if (large) {
         return hr_lines_take(least, least, old.budget);
     }
-    hr_span span = {0};
+    hr_region region = {0};
     if (hr_pacer_pretenures()) {
-        span = hr_lines_take(least, HR_BUFFER_BYTES, old.budget);
+        region = hr_lines_take(least, HR_BUFFER_BYTES, old.budget);
     }
-    if (!span.start) {
-        span = hr_nursery_take(self, least, hr_pacer_stripe_bytes());
+    if (!region.start) {
+        region = hr_nursery_take(self, least, hr_pacer_stripe_bytes());
     }
-    if (!span.start && (forced || !hr_pacer_rested())) {
-        span = hr_nursery_take(self, least, SIZE_MAX);
+    if (!region.start && (forced || !hr_pacer_rested())) {
+        region = hr_nursery_take(self, least, SIZE_MAX);
     }
-    return span;
+    return region;
 }
 
-static hr_span take_for_copy(size_t least, size_t most) {
-    hr_span span = hr_lines_take(least, most, old.budget);
-    if (!span.start) {
+static hr_region take_for_copy(size_t least, size_t most) {
+    hr_region region = hr_lines_take(least, most, old.budget);
+    if (!region.start) {
         __atomic_store_n(&old.overfull, true, __ATOMIC_RELAXED);
-        span = hr_lines_take(least, most, old_range());
+        region = hr_lines_take(least, most, old_range());
     }
-    return span;
+    return region;
 }
 
 static void empty_nursery(hr_mutator *self) {
@@ -163,7 +163,7 @@ static size_t used(void) {
     return hr_lines.occupied + hr_nursery_used();
 }
 
-static bool holds(hr_span object) {
+static bool holds(hr_region object) {
     return hr_nursery_holds(object) || hr_lines_hold(object);
 }
 

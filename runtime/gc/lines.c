@@ -30,8 +30,8 @@ static size_t lines_for(size_t bytes) {
     return hr_round_up(bytes, HR_LINE_BYTES) / HR_LINE_BYTES;
 }
 
-static hr_span span_of(size_t first, size_t count) {
-    return (hr_span){space.start + first * HR_LINE_BYTES, count * HR_LINE_BYTES};
+static hr_region region_of(size_t first, size_t count) {
+    return (hr_region){space.start + first * HR_LINE_BYTES, count * HR_LINE_BYTES};
 }
 
 void hr_lines_start(size_t size) {
@@ -52,7 +52,7 @@ void hr_lines_stop(void) {
 static void poison_dead(size_t end) {
     for (size_t line = space.swept; line < end; line++) {
         if (space.marks[line] != 0 && (space.marks[line] & hr_lines.colour) == 0) {
-            hr_memory_poison(span_of(line, 1));
+            hr_memory_poison(region_of(line, 1));
         }
     }
 }
@@ -117,12 +117,12 @@ static size_t find_run(size_t *at, size_t least, size_t most, size_t end) {
     return 0;
 }
 
-hr_span hr_lines_take(size_t least, size_t most, size_t capacity) {
+hr_region hr_lines_take(size_t least, size_t most, size_t capacity) {
     size_t needed = lines_for(least);
     hr_spin_acquire(&space.lock);
     size_t *at = &space.search[63 - __builtin_clzll(needed)];
     size_t length = find_run(at, needed, HR_MAX(needed, lines_for(most)), capacity / HR_LINE_BYTES);
-    hr_span span = length != 0 ? span_of(*at, length) : (hr_span){0};
+    hr_region region = length != 0 ? region_of(*at, length) : (hr_region){0};
     if (length != 0) {
         memset(space.marks + *at, hr_lines.marking ? HR_FRESH : hr_lines.colour, length);
         *at += length;
@@ -131,18 +131,18 @@ hr_span hr_lines_take(size_t least, size_t most, size_t capacity) {
     }
     hr_spin_release(&space.lock);
     if (length != 0) {
-        hr_lines.occupied += span.size;
-        hr_lines.taken += span.size;
-        hr_memory_commit(span);
+        hr_lines.occupied += region.size;
+        hr_lines.taken += region.size;
+        hr_memory_commit(region);
     }
-    return span;
+    return region;
 }
 
 size_t hr_lines_extent(void) {
     return space.top * HR_LINE_BYTES;
 }
 
-bool hr_lines_hold(hr_span object) {
+bool hr_lines_hold(hr_region object) {
     size_t offset = (uintptr_t)object.start - (uintptr_t)space.start;
     size_t first = offset / HR_LINE_BYTES;
     return offset < hr_lines_extent() && object.size <= hr_lines_extent() - offset &&
@@ -183,7 +183,7 @@ bool hr_lines_release(size_t kept, size_t most) {
         while (space.unreleased > HR_MAX(floor, stop) && granule_before_is_free(space.unreleased)) {
             space.unreleased -= GRANULE_LINES;
         }
-        hr_memory_release(span_of(space.unreleased, end - space.unreleased));
+        hr_memory_release(region_of(space.unreleased, end - space.unreleased));
         if (space.high_water <= end) {
             space.high_water = HR_MIN(space.high_water, space.unreleased);
             space.top = HR_MIN(space.top, space.unreleased);

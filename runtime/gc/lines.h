@@ -34,13 +34,13 @@ void hr_lines_stop(void);
 
 /* Takes a run of `least` bytes, or up to `most` if that is more, within the first `capacity`
  * bytes. Threads call it concurrently. */
-hr_span hr_lines_take(size_t least, size_t most, size_t capacity);
+hr_region hr_lines_take(size_t least, size_t most, size_t capacity);
 
 /* The rest need the world stopped. */
 
 /* No line at or past this offset is occupied. */
 size_t hr_lines_extent(void);
-bool hr_lines_hold(hr_span object);
+bool hr_lines_hold(hr_region object);
 
 void hr_lines_begin_marking(void);
 void hr_lines_end_marking(void);

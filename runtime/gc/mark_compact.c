@@ -14,10 +14,10 @@ static void start(void) {
     space.start = hr_memory_range().start;
     space.used = 0;
     target = hr_bump_target(0, hr_heap.options.min_heap, hr_heap.limit);
-    hr_space_prepare((hr_span){space.start, hr_heap.limit}, hr_heap.options.min_heap);
+    hr_space_prepare((hr_region){space.start, hr_heap.limit}, hr_heap.options.min_heap);
 }
 
-static hr_span take(hr_mutator *self, size_t least, bool forced) {
+static hr_region take(hr_mutator *self, size_t least, bool forced) {
     (void)self;
     return hr_bump_take(&space, least, HR_BUFFER_BYTES,
                         forced || !hr_heap.collector->collect ? hr_heap.limit : target);
@@ -29,7 +29,7 @@ static hr_collection collect(hr_mutator *self, hr_collection kind) {
     space.used = live;
     target = hr_bump_target(live, hr_heap.options.min_heap, hr_heap.limit);
     size_t kept = kind == HR_COLLECT_YOUNG ? HR_MIN(2 * target, hr_heap.limit) : target;
-    hr_memory_release((hr_span){space.start + kept, hr_heap.limit - kept});
+    hr_memory_release((hr_region){space.start + kept, hr_heap.limit - kept});
     return HR_COLLECT_COMPACT;
 }
 
@@ -37,7 +37,7 @@ static size_t used(void) {
     return space.used;
 }
 
-static bool holds(hr_span object) {
+static bool holds(hr_region object) {
     return hr_bump_holds(&space, object);
 }
 

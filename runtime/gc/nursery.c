@@ -12,7 +12,7 @@ static hr_bump stripes[MAX_STRIPES];
 static _Atomic uint32_t stripe_count;
 static size_t stripe_capacity;
 static char *first_place;
-static hr_span range;
+static hr_region range;
 
 static uint32_t most_stripes(void) {
     return HR_MIN(hr_heap.cpus, (uint32_t)MAX_STRIPES);
@@ -39,7 +39,7 @@ static void divide(uint32_t threads) {
 
 void hr_nursery_start(char *start) {
     first_place = start;
-    range = (hr_span){start, hr_nursery_capacity()};
+    range = (hr_region){start, hr_nursery_capacity()};
     hr_active.barrier = true;
     hr_active.young_start = hr_active.log_floor = (uintptr_t)start;
     hr_active.young_start_narrow = hr_ref_compress((hr_ref){start});
@@ -57,14 +57,14 @@ uint32_t hr_nursery_stripes(void) {
     return stripe_count;
 }
 
-hr_span hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes) {
+hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes) {
     uint32_t count = stripe_count;
-    hr_span span = {0};
-    for (uint32_t i = 0; i < count && !span.start; i++) {
-        span = hr_bump_take(&stripes[(self->stripe + i) % count], least, HR_BUFFER_BYTES,
-                            HR_MIN(stripe_bytes, stripe_capacity));
+    hr_region region = {0};
+    for (uint32_t i = 0; i < count && !region.start; i++) {
+        region = hr_bump_take(&stripes[(self->stripe + i) % count], least, HR_BUFFER_BYTES,
+                              HR_MIN(stripe_bytes, stripe_capacity));
     }
-    return span;
+    return region;
 }
 
 size_t hr_nursery_used(void) {
@@ -75,11 +75,11 @@ size_t hr_nursery_used(void) {
     return used;
 }
 
-hr_span hr_nursery_range(void) {
+hr_region hr_nursery_range(void) {
     return range;
 }
 
-bool hr_nursery_holds(hr_span object) {
+bool hr_nursery_holds(hr_region object) {
     size_t stripe = ((uintptr_t)object.start - (uintptr_t)range.start) / stripe_capacity;
     return stripe < stripe_count && hr_bump_holds(&stripes[stripe], object);
 }

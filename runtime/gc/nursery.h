@@ -17,11 +17,11 @@ size_t hr_nursery_stripe_capacity(void);
 uint32_t hr_nursery_stripes(void);
 
 /* Takes from the first `stripe_bytes` of a stripe. Threads call it concurrently. */
-hr_span hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes);
+hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes);
 
 size_t hr_nursery_used(void);
-hr_span hr_nursery_range(void);
-bool hr_nursery_holds(hr_span object);
+hr_region hr_nursery_range(void);
+bool hr_nursery_holds(hr_region object);
 
 /* Empties it and deals out the stripes. The world is stopped. */
 void hr_nursery_reset(void);

@@ -26,25 +26,25 @@ static void start(void) {
     for (size_t i = 0; i < 2; i++) {
         halves[i].start = hr_memory_range().start + i * half_range();
         halves[i].used = 0;
-        hr_space_prepare((hr_span){halves[i].start, half_range()}, floor);
+        hr_space_prepare((hr_region){halves[i].start, half_range()}, floor);
     }
     current = 0;
     target = hr_bump_target(0, floor, half_capacity());
 }
 
-static hr_span take(hr_mutator *self, size_t least, bool forced) {
+static hr_region take(hr_mutator *self, size_t least, bool forced) {
     (void)self;
     return hr_bump_take(&halves[current], least, HR_BUFFER_BYTES,
                         forced ? half_capacity() : target);
 }
 
-static hr_span take_for_copy(size_t least, size_t most) {
+static hr_region take_for_copy(size_t least, size_t most) {
     return hr_bump_take(&halves[current], least, most, half_range());
 }
 
 static void protect(const hr_bump *half, bool accessible) {
     if (hr_heap.options.stress != 0) {
-        hr_memory_protect((hr_span){half->start, half_range()}, accessible);
+        hr_memory_protect((hr_region){half->start, half_range()}, accessible);
     }
 }
 
@@ -52,7 +52,7 @@ static hr_collection collect(hr_mutator *self, hr_collection kind) {
     hr_bump *from = &halves[current];
     current = 1 - current;
     protect(&halves[current], true);
-    size_t live = hr_evacuate(self, (hr_span){from->start, from->used}, take_for_copy, false);
+    size_t live = hr_evacuate(self, (hr_region){from->start, from->used}, take_for_copy, false);
     hr_watches_sweep_all(hr_evacuated_survivor);
     hr_copy_buffers_retire();
     hr_heap_found_live(live);
@@ -63,7 +63,7 @@ static hr_collection collect(hr_mutator *self, hr_collection kind) {
     size_t kept = kind == HR_COLLECT_YOUNG ? HR_MIN(2 * target, half_capacity()) : target;
     for (size_t i = 0; i < 2; i++) {
         size_t in_use = HR_MAX(kept, (size_t)halves[i].used);
-        hr_memory_release((hr_span){halves[i].start + in_use, half_range() - in_use});
+        hr_memory_release((hr_region){halves[i].start + in_use, half_range() - in_use});
     }
     return HR_COLLECT_COMPACT;
 }
@@ -72,7 +72,7 @@ static size_t used(void) {
     return halves[current].used;
 }
 
-static bool holds(hr_span object) {
+static bool holds(hr_region object) {
     return hr_bump_holds(&halves[current], object);
 }
 

@@ -46,7 +46,7 @@ static void reach_roots(hr_ref *roots, size_t count, void *data) {
 }
 
 hr_live_map hr_trace(const hr_tracer *tracer) {
-    hr_span range = hr_memory_range();
+    hr_region range = hr_memory_range();
     size_t word_count = range.size / HR_BITMAP_WORD_BYTES;
     trace self = {
         .tracer = tracer,

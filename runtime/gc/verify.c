@@ -18,7 +18,7 @@ static const char *fault_of_object(char *object) {
     if ((uintptr_t)object % hr_active.alignment != 0) {
         return "is misaligned";
     }
-    if (!hr_heap.collector->holds((hr_span){object, sizeof(uint64_t)})) {
+    if (!hr_heap.collector->holds((hr_region){object, sizeof(uint64_t)})) {
         return "is not in allocated memory";
     }
     uint64_t mark = *hr_mark_of(object);
@@ -28,7 +28,7 @@ static const char *fault_of_object(char *object) {
                hr_active.array_length_offset - sizeof mark) != 0) {
         return "has no valid header";
     }
-    if (!hr_heap.collector->holds((hr_span){object, hr_size_of(object, hr_type_in(mark))})) {
+    if (!hr_heap.collector->holds((hr_region){object, hr_size_of(object, hr_type_in(mark))})) {
         return "runs past allocated memory";
     }
     return NULL;

@@ -30,20 +30,20 @@ static char *out_of_memory(size_t size) {
 
 /* Takes new memory for the object. What is left over becomes the buffer, if that is a gain. */
 static char *from_collector(hr_mutator *self, size_t size, bool forced) {
-    hr_span span = hr_heap.collector->take(self, size + HR_ALLOCATION_SLACK, forced);
-    if (!span.start) {
+    hr_region region = hr_heap.collector->take(self, size + HR_ALLOCATION_SLACK, forced);
+    if (!region.start) {
         return NULL;
     }
     self->refilled = true;
     self->taken_bytes += size;
-    size_t spare = span.size - size - HR_ALLOCATION_SLACK;
+    size_t spare = region.size - size - HR_ALLOCATION_SLACK;
     if (size < HR_BUFFER_BYTES && spare > buffer_room(self)) {
         hr_buffer_retire(self);
         self->taken_bytes += spare;
-        self->thread.cursor = span.start + size;
+        self->thread.cursor = region.start + size;
         self->buffer_end = self->thread.cursor + spare;
     }
-    return span.start;
+    return region.start;
 }
 
 static char *without_collecting(hr_mutator *self, size_t size) {

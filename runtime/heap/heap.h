@@ -15,15 +15,15 @@ typedef struct {
     size_t (*reservation)(void);
     void (*start)(void);
     void (*stop)(void); /* may be NULL */
-    /* Returns `least` bytes or more, or an empty span when it is time to collect. With `forced`,
+    /* Returns `least` bytes or more, or an empty region when it is time to collect. With `forced`,
      * only when there is no room. Threads call it concurrently. */
-    hr_span (*take)(hr_mutator *self, size_t least, bool forced);
+    hr_region (*take)(hr_mutator *self, size_t least, bool forced);
     /* The world is stopped, and no thread has a buffer. Returns the kind that it did, which is at
      * least the kind that was asked for. NULL if it never collects. */
     hr_collection (*collect)(hr_mutator *self, hr_collection kind);
     size_t (*used)(void);
-    /* For the verifier: whether the span lies in memory that has been taken and not freed. */
-    bool (*holds)(hr_span object);
+    /* For the verifier: whether the region lies in memory that has been taken and not freed. */
+    bool (*holds)(hr_region object);
 } hr_collector;
 
 extern const hr_collector hr_generational, hr_semispace, hr_mark_compact, hr_epsilon;

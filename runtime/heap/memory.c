@@ -11,7 +11,7 @@
 #define WIDE_END ((size_t)1 << 42) /* a work item has this many bits for an address */
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
-static hr_span range;
+static hr_region range;
 static _Atomic bool *granules; /* whether each is committed */
 static _Atomic size_t committed;
 static _Atomic size_t committed_peak;
@@ -29,7 +29,7 @@ bool hr_memory_reserve(size_t size, bool narrow) {
     size = hr_round_up(size, HR_HUGE_PAGE);
     size_t end = narrow ? NARROW_END : WIDE_END;
     for (uintptr_t at = PLACEMENT_STEP; at < NARROW_END && at + size <= end; at += PLACEMENT_STEP) {
-        range = (hr_span){map_at(at, size), size};
+        range = (hr_region){map_at(at, size), size};
         if (range.start) {
             granules = hr_table_map_or_abort(size / HR_GRANULE);
             committed = committed_peak = 0;
@@ -42,18 +42,18 @@ bool hr_memory_reserve(size_t size, bool narrow) {
 void hr_memory_unreserve(void) {
     munmap(range.start, range.size);
     hr_table_unmap((void *)granules, range.size / HR_GRANULE);
-    range = (hr_span){0};
+    range = (hr_region){0};
     committed = 0;
 }
 
-hr_span hr_memory_range(void) {
+hr_region hr_memory_range(void) {
     return range;
 }
 
-void hr_memory_commit(hr_span span) {
-    size_t offset = (size_t)(span.start - range.start);
+void hr_memory_commit(hr_region region) {
+    size_t offset = (size_t)(region.start - range.start);
     size_t added = 0;
-    for (size_t i = offset / HR_GRANULE; i * HR_GRANULE < offset + span.size; i++) {
+    for (size_t i = offset / HR_GRANULE; i * HR_GRANULE < offset + region.size; i++) {
         if (!atomic_load_explicit(&granules[i], memory_order_relaxed) &&
             !atomic_exchange_explicit(&granules[i], true, memory_order_relaxed)) {
             added += HR_GRANULE;
@@ -67,17 +67,17 @@ void hr_memory_commit(hr_span span) {
     }
 }
 
-void hr_memory_touch(hr_span span) {
-    hr_memory_commit(span);
-    for (size_t offset = 0; offset < span.size; offset += 4 * HR_KIB) {
-        *(volatile char *)(span.start + offset) = 0;
+void hr_memory_touch(hr_region region) {
+    hr_memory_commit(region);
+    for (size_t offset = 0; offset < region.size; offset += 4 * HR_KIB) {
+        *(volatile char *)(region.start + offset) = 0;
     }
 }
 
-void hr_memory_release(hr_span span) {
-    size_t offset = (size_t)(span.start - range.start);
+void hr_memory_release(hr_region region) {
+    size_t offset = (size_t)(region.start - range.start);
     size_t first = hr_round_up(offset, HR_GRANULE) / HR_GRANULE;
-    size_t end = (offset + span.size) / HR_GRANULE;
+    size_t end = (offset + region.size) / HR_GRANULE;
     size_t removed = 0;
     for (size_t i = first; i < end; i++) {
         if (atomic_load_explicit(&granules[i], memory_order_relaxed)) {
@@ -99,22 +99,22 @@ size_t hr_memory_committed_peak(void) {
     return committed_peak;
 }
 
-void hr_memory_prefer_huge_pages(hr_span span) {
-    madvise(span.start, span.size, MADV_HUGEPAGE);
+void hr_memory_prefer_huge_pages(hr_region region) {
+    madvise(region.start, region.size, MADV_HUGEPAGE);
 }
 
-void hr_memory_avoid_huge_pages(hr_span span) {
-    madvise(span.start, span.size, MADV_NOHUGEPAGE);
+void hr_memory_avoid_huge_pages(hr_region region) {
+    madvise(region.start, region.size, MADV_NOHUGEPAGE);
 }
 
-void hr_memory_protect(hr_span span, bool accessible) {
-    if (mprotect(span.start, span.size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
-        hr_abort("cannot change the protection of %zu bytes: %s", span.size, strerror(errno));
+void hr_memory_protect(hr_region region, bool accessible) {
+    if (mprotect(region.start, region.size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
+        hr_abort("cannot change the protection of %zu bytes: %s", region.size, strerror(errno));
     }
 }
 
-void hr_memory_poison(hr_span span) {
-    memset(span.start, 0xfe, span.size);
+void hr_memory_poison(hr_region region) {
+    memset(region.start, 0xfe, region.size);
 }
 
 void *hr_table_map(size_t size) {

@@ -17,7 +17,7 @@
 typedef struct {
     char *start;
     size_t size;
-} hr_span;
+} hr_region;
 
 /* `unit` is a power of two. */
 HR_INLINE size_t hr_round_up(size_t size, size_t unit) {
@@ -31,26 +31,26 @@ HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
 /* Reserves the heap's range, low enough for compressed references if `narrow`. */
 bool hr_memory_reserve(size_t size, bool narrow);
 void hr_memory_unreserve(void);
-hr_span hr_memory_range(void);
+hr_region hr_memory_range(void);
 
-/* Counts the granules that the span touches as committed. Any thread may call it. */
-void hr_memory_commit(hr_span span);
+/* Counts the granules that the region touches as committed. Any thread may call it. */
+void hr_memory_commit(hr_region region);
 
-/* Commits a span that holds nothing yet, and faults it in. */
-void hr_memory_touch(hr_span span);
+/* Commits a region that holds nothing yet, and faults it in. */
+void hr_memory_touch(hr_region region);
 
-/* Returns the whole granules within the span to the system. Nobody may be allocating from it. */
-void hr_memory_release(hr_span span);
+/* Returns the whole granules within the region to the system. Nobody may be allocating from it. */
+void hr_memory_release(hr_region region);
 
 size_t hr_memory_committed(void);
 size_t hr_memory_committed_peak(void);
 
-void hr_memory_prefer_huge_pages(hr_span span);
-void hr_memory_avoid_huge_pages(hr_span span);
-void hr_memory_protect(hr_span span, bool accessible);
+void hr_memory_prefer_huge_pages(hr_region region);
+void hr_memory_avoid_huge_pages(hr_region region);
+void hr_memory_protect(hr_region region, bool accessible);
 
-/* Fills a span with bytes that are neither a mark word nor a reference. */
-void hr_memory_poison(hr_span span);
+/* Fills a region with bytes that are neither a mark word nor a reference. */
+void hr_memory_poison(hr_region region);
 
 /* Zeroed memory beside the heap, which costs nothing until it is touched. NULL if refused. */
 void *hr_table_map(size_t size);

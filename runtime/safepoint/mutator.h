@@ -30,7 +30,7 @@ typedef struct hr_mutator {
 
     /* For the thread's share of a collection. Both stacks are empty between phases. */
     _Atomic uint64_t roots_claimed; /* by the evacuation of this number */
-    hr_span copy_buffer;
+    hr_region copy_buffer;
     hr_stack to_scan;
     hr_stack to_mark;
 

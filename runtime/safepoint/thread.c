@@ -77,9 +77,9 @@ hr_status hr_thread_attach(const char *name, hr_thread **out) {
     if (!mapping) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a thread");
     }
-    hr_memory_avoid_huge_pages((hr_span){mapping, MAPPING_BYTES});
-    hr_memory_protect((hr_span){mapping + SIGNAL_STACK_AT - HR_GRANULE, HR_GRANULE}, false);
-    hr_memory_protect((hr_span){mapping + HANDLES_GUARD_AT, HR_GRANULE}, false);
+    hr_memory_avoid_huge_pages((hr_region){mapping, MAPPING_BYTES});
+    hr_memory_protect((hr_region){mapping + SIGNAL_STACK_AT - HR_GRANULE, HR_GRANULE}, false);
+    hr_memory_protect((hr_region){mapping + HANDLES_GUARD_AT, HR_GRANULE}, false);
     hr_mutator *self = (hr_mutator *)(void *)mapping;
     self->thread.handles_top = self->handles = (hr_ref *)(void *)(mapping + HANDLES_AT);
     self->until_stress = hr_heap.options.stress;

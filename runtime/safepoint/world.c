@@ -72,7 +72,7 @@ static void await_change(beacon *signal, uint32_t seen, const struct timespec *t
 }
 
 static void protect_global_page(bool accessible) {
-    hr_memory_protect((hr_span){hr_poll_page, sizeof hr_poll_page}, accessible);
+    hr_memory_protect((hr_region){hr_poll_page, sizeof hr_poll_page}, accessible);
 }
 
 hr_status hr_world_start(uint32_t cpus, bool under_quota) {
@@ -80,7 +80,7 @@ hr_status hr_world_start(uint32_t cpus, bool under_quota) {
     if (!world.guard_page) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for the polling page");
     }
-    hr_memory_protect((hr_span){world.guard_page, HR_GRANULE}, false);
+    hr_memory_protect((hr_region){world.guard_page, HR_GRANULE}, false);
     world.cpus = cpus;
     world.under_quota = under_quota;
     world.stress = hr_runtime_options()->stress != 0;

@@ -10,3 +10,6 @@ foreach(source IN LISTS tests)
   string(REGEX MATCHALL "reference|threads|slow" labels ${name})
   hr_add_test(${name} SOURCES ${source} LIBRARIES hr_runtime_test_support LABELS ${labels})
 endforeach()
+
+add_test(NAME soak_slow_test COMMAND soak_threads_test)
+set_tests_properties(soak_slow_test PROPERTIES LABELS slow ENVIRONMENT HEAPRIG_SOAK_SECONDS=40)
