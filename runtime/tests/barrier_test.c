@@ -125,3 +125,43 @@ TEST(a_thread_that_detaches_leaves_its_log_behind) {
     ck_assert_uint_eq(length_at(array, 48), 6);
     fixture_stop(thread);
 }
+
+TEST_EACH(references_that_an_allocation_keeps_follow_their_objects, 2) {
+    hr_thread *thread = fixture_start((hr_options){.collector = _i, .stress = 1, .verify = true});
+    const hr_type *pair = fixture_type("ref,ref");
+    hr_ref kept[] = {HR_NULL, fixture_array(thread, HR_INT, 7)};
+    hr_ref before = kept[1];
+    hr_scope scope = hr_scope_open(thread);
+    hr_ref object;
+    OK(hr_allocate_keeping(thread, pair, kept, 2, &object));
+    ck_assert(hr_is_null(kept[0]) && !hr_same(kept[1], before));
+    ck_assert_uint_eq(hr_array_length(kept[1]), 7);
+    ck_assert_ptr_eq(hr_scope_open(thread).top, scope.top);
+    fixture_stop(thread);
+}
+
+TEST_EACH(a_large_array_of_references_is_all_null_though_it_moved_while_zeroed, 3) {
+    enum { LENGTH = 100000 };
+    hr_thread *thread = fixture_start((hr_options){.collector = _i, .stress = 1, .verify = true});
+    for (int round = 0; round < 12; round++) {
+        hr_ref array = fixture_array(thread, HR_REF, LENGTH);
+        REQUIRE(hr_type_of(array) == hr_array_type(HR_REF));
+        for (size_t i = 0; i < LENGTH; i++) {
+            REQUIRE(hr_is_null(hr_load_ref(array, hr_ref_element_offset(i))));
+        }
+        memset(array.address + hr_ref_element_offset(0), 0xff, LENGTH * hr_ref_bytes());
+    }
+    ck_assert_uint_gt(hr_heap_read_stats().compactions + (_i == HR_SEMISPACE), 0);
+    fixture_stop(thread);
+}
+
+TEST_EACH(an_opened_array_checks_its_index_and_keeps_the_barrier, HR_LAYOUT_COUNT) {
+    hr_thread *thread = fixture_start((hr_options){.layout.mode = _i, .verify = true});
+    hr_handle array = old_array(thread, 3);
+    hr_elements elements = hr_elements_open(array);
+    ck_assert_int_eq(hr_elements_store(thread, elements, 3, HR_NULL), HR_OUT_OF_BOUNDS);
+    OK(hr_elements_store(thread, elements, 2, fixture_array(thread, HR_INT, 9)));
+    hr_collect(thread, HR_COLLECT_YOUNG);
+    ck_assert_uint_eq(length_at(array, 2), 9);
+    fixture_stop(thread);
+}
