@@ -129,7 +129,7 @@ int hr_canvas_begin(hr_chart *chart) {
     g_auto(GStrv) title = hr_text_wrap(chart->title, room * 3 / 4, MAX_TITLE_LINES);
     for (char **line = title; *line; line++, y += TITLE_LINE_HEIGHT) {
         hr_canvas_text(chart, HR_PADDING, y, *line,
-                       "left font \"sans-serif:Bold,14\" textcolor rgb ink");
+                       "left font \"sans-serif Bold,14\" textcolor rgb ink");
     }
     g_auto(GStrv) subtitle = hr_text_wrap(chart->subtitle, room, MAX_TITLE_LINES);
     return hr_canvas_lines(chart, HR_PADDING, y, subtitle, "left textcolor rgb muted") + 4;

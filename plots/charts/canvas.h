@@ -11,7 +11,7 @@ enum { HR_PADDING = 12, HR_LINE_HEIGHT = 15, HR_X_AXIS_HEIGHT = 52 };
 #define HR_TEXT_LEFT "left textcolor rgb ink"
 #define HR_TEXT_RIGHT "right textcolor rgb ink"
 #define HR_TEXT_CENTRE "center textcolor rgb ink"
-#define HR_TEXT_BOLD "left font \"sans-serif:Bold,12\" textcolor rgb ink"
+#define HR_TEXT_BOLD "left font \"sans-serif Bold,12\" textcolor rgb ink"
 #define HR_TEXT_ALERT "left textcolor rgb alert"
 
 /* Appends a gnuplot string that shows `text` and cannot run it. */

@@ -2,7 +2,7 @@
 set yrange [plot_bottom:plot_top]
 unset ytics
 set grid xtics back linestyle 100
-set errorbars 0.6
 plot $rows using 2:1:(0):2:($1 - 7):($1 + 7):5 with boxxyerror \
         fillstyle solid 0.8 noborder linecolor rgb variable, \
-    $rows using 2:1:3:4 with xerrorbars pointtype -1 linecolor rgb ink linewidth 1.2
+    $rows using (if_known($3, $2)):1:3:4 with xerrorbars \
+        pointtype -1 linecolor rgb ink linewidth 1.2

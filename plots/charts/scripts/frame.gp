@@ -13,3 +13,6 @@ set style line 100 linecolor rgb "#e2e2e2" linewidth 1 dashtype solid
 set border 3 back linecolor rgb muted
 set tics out nomirror scale 0.5, 0 textcolor rgb ink
 unset key
+set errorbars 0.6
+set pointintervalbox 0
+if_known(bound, value) = bound == bound ? value : NaN

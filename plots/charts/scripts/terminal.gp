@@ -6,12 +6,12 @@ if (file_format eq "svg") {
 }
 if (file_format eq "png") {
     set terminal pngcairo size 2 * width, 2 * height font "sans-serif,12" noenhanced \
-        fontscale 1.5 linewidth 2 dashlength 1 background "white"
+        fontscale 1.5 linewidth 2 dashlength 0.5 background "white"
     marker_size = 2.6
 }
 if (file_format eq "pdf") {
     set terminal pdfcairo size width / 96.0, height / 96.0 font "sans-serif,12" noenhanced \
-        fontscale 0.5625 linewidth 0.75 background "white"
-    marker_size = 0.5
+        fontscale 0.5625 linewidth 1.5 background "white"
+    marker_size = 0.8
 }
 set output output_file
