@@ -52,7 +52,7 @@ static char *label_of(hr_view view, const hr_cell *cell, const hr_group *group) 
     return g_string_free(label, FALSE);
 }
 
-hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, unsigned *left_out) {
+hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr_page *page) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     for (unsigned i = 0; i < view.cells->len; i++) {
         hr_cell *cell = view.cells->pdata[i];
@@ -69,18 +69,22 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, un
     g_autoptr(GPtrArray) groups = hr_grid_groups(&headings, NULL, NULL);
     g_ptr_array_unref(headings.axes);
     row_list list = new_rows();
-    for (unsigned i = 0; i < groups->len; i++) {
+    for (unsigned i = 0, passed = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
-        if (i > 0 && list.rows->len + group->cells->len > limit) {
+        if (list.rows->len > 0 && list.rows->len + group->cells->len > limit) {
             break;
         }
         g_autofree char *heading = hr_setting_text(&group->setting);
-        for (unsigned j = 0; j < MIN(group->cells->len, limit); j++) {
+        for (unsigned j = 0; j < group->cells->len && list.rows->len < limit; j++) {
+            if (passed++ < page->drawn) {
+                continue;
+            }
             g_autofree char *label = label_of(view, group->cells->pdata[j], group);
             add_row(&list, heading, label, group->cells->pdata[j], metric, view.series);
         }
     }
-    *left_out = cells->len - list.rows->len;
+    page->drawn += list.rows->len;
+    page->left = cells->len - page->drawn;
     g_autofree char *phrase = hr_metric_phrase(metric);
     view.cells = cells;
     return draw_and_free(&list, hr_view_chart(view, "%s", phrase), metric);

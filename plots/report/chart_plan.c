@@ -5,6 +5,7 @@
 
 enum {
     MOST_BARS = 42,
+    MOST_BARS_ON_PAGES = 84,
     MOST_SERIES = 16,
     LONG_SWEEP = 3,     /* values, from which curves say more than bars */
     FEW_BENCHMARKS = 3, /* up to which each gets more settings and timelines */
@@ -60,12 +61,16 @@ static const hr_grid_axis *series_beside(const plan *self, const hr_grid_axis *t
 
 static void add_bars(const plan *self, const hr_metric *metric) {
     hr_view view = {self->benchmark, self->benchmark->cells, self->benchmark->subject};
-    unsigned left_out = 0;
-    hr_chart *chart = hr_view_bars(view, metric, MOST_BARS, &left_out);
-    g_autofree char *caption =
-        left_out ? g_strdup_printf("%s Another %u cells are in the tables.", INTERVALS, left_out)
-                 : g_strdup(INTERVALS);
-    add(self, chart, caption);
+    hr_page page = {0};
+    for (bool more = true; more;) {
+        hr_chart *chart = hr_view_bars(view, metric, MOST_BARS, &page);
+        more = page.left > 0 && page.drawn + page.left <= MOST_BARS_ON_PAGES;
+        g_autofree char *caption =
+            page.left && !more
+                ? g_strdup_printf("%s Another %u cells are in the tables.", INTERVALS, page.left)
+                : g_strdup(INTERVALS);
+        add(self, chart, caption);
+    }
 }
 
 static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_axis *x,
@@ -79,7 +84,8 @@ static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_
             : g_strdup(INTERVALS);
     for (unsigned i = 0; i < MIN(groups->len, most); i++) {
         hr_view view = view_of(self, groups, i, series);
-        if (hr_count_measured(view.cells, metric) >= 2) {
+        g_autoptr(hr_grid_axis) present = hr_grid_axis_new(view.cells, x->name);
+        if (hr_count_measured(view.cells, metric) >= 2 && present->values->len >= 2) {
             add(self, hr_view_sweep(view, metric, x), caption);
         }
     }
@@ -98,6 +104,17 @@ static void add_metric(const plan *self, const hr_metric *metric) {
         } else if (main && axis->numbers && self->benchmark->cells->len > 2) {
             add_sweeps(self, metric, axis, 1);
         }
+    }
+}
+
+static void add_throttling(const plan *self) {
+    const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
+    if (limit && limit == self->sweep) {
+        add_sweeps(self, hr_metric_find("throttled"), limit, 1);
+        g_autoptr(GPtrArray) groups =
+            fullest_groups(self, limit, NULL, hr_metric_find("pause_unthrottled_max"));
+        add(self, hr_view_stretched_pauses(view_of(self, groups, 0, NULL), limit),
+            "The gap between the curves is the kernel's throttling, not the collector.");
     }
 }
 
@@ -232,6 +249,7 @@ static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GEr
     for (unsigned i = 0; benchmark->cells->len > 1 && i < benchmark->metrics->len; i++) {
         add_metric(&self, benchmark->metrics->pdata[i]);
     }
+    add_throttling(&self);
     add_heatmap(&self);
     add_tradeoff(&self);
     return add_distributions(&self, error) && add_timelines(&self, error);

@@ -23,6 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_grid_axis, hr_grid_axis_free)
 /* The cell's value, or NULL if `axis` is NULL or does not apply to it. */
 const char *hr_axis_of(const hr_grid_axis *axis, const hr_cell *cell);
 
+/* Gives "none" or "default" to each cell that left out an axis which applies to it, and which other
+ * cells of its benchmark have. Call it before grouping. */
+void hr_name_defaults(const hr_summary *summary);
+
 /* The cells of one benchmark. */
 typedef struct {
     const char *name;

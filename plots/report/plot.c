@@ -112,9 +112,9 @@ static void add_panels(hr_chart *chart, const hr_grid *benchmark, const hr_metri
     const hr_grid_axis *series =
         request->series ? hr_grid_find_axis(benchmark, request->series) : benchmark->subject;
     if (!request->x) {
-        unsigned left_out = 0;
+
         add_panel(chart, hr_view_bars((hr_view){benchmark, benchmark->cells, series}, metric,
-                                      G_MAXUINT / 2, &left_out));
+                                      G_MAXUINT / 2, &(hr_page){0}));
         return;
     }
     g_autoptr(hr_grid_axis) x = hr_grid_axis_new(benchmark->cells, request->x);
@@ -145,6 +145,7 @@ static hr_chart *make_chart(const hr_plot_request *request, const hr_summary *su
 
 static bool plot(const hr_plot_request *request, const hr_summary *summary, const char *format,
                  GError **error) {
+    hr_name_defaults(summary);
     const char *x = g_strcmp0(request->x, BENCHMARK_AXIS) == 0 ? NULL : request->x;
     const hr_metric *metric = find_metric(summary, request->metric, error);
     if (!metric || !check_name("--x", "axis", x, summary->axes, error) ||

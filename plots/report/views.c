@@ -76,6 +76,20 @@ static bool starts_series(hr_view view, unsigned index) {
     return first == index;
 }
 
+static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric *metric,
+                       const hr_grid_axis *x) {
+    for (unsigned i = 0; i < x->values->len; i++) {
+        const hr_cell *cell =
+            hr_group_find(&(hr_group){.cells = (GPtrArray *)cells}, x, x->values->pdata[i]);
+        if (cell) {
+            hr_curve_add(curve, (hr_point){.x = position(x, i),
+                                           .y = hr_figure_interval(hr_figure_of(cell, metric)),
+                                           .label = x->values->pdata[i],
+                                           .note = short_absence(cell, metric)});
+        }
+    }
+}
+
 /* Adds the series of `member`, unless the metric or the axis applies to none of its cells. */
 static void add_series(hr_lines *lines, hr_view view, const hr_cell *member,
                        const hr_metric *metric, const hr_grid_axis *x) {
@@ -94,15 +108,7 @@ static void add_series(hr_lines *lines, hr_view view, const hr_cell *member,
     g_autofree char *name = hr_view_series_name(view, member);
     hr_curve *curve = hr_lines_add(lines, name, hr_cell_style(member, view.series),
                                    x->numbers ? HR_SHAPE_LINE : HR_SHAPE_MARKERS);
-    for (unsigned i = 0; i < x->values->len; i++) {
-        const hr_cell *cell = hr_group_find(&(hr_group){.cells = cells}, x, x->values->pdata[i]);
-        if (cell) {
-            hr_curve_add(curve, (hr_point){.x = position(x, i),
-                                           .y = hr_figure_interval(hr_figure_of(cell, metric)),
-                                           .label = x->values->pdata[i],
-                                           .note = short_absence(cell, metric)});
-        }
-    }
+    add_points(curve, cells, metric, x);
 }
 
 hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axis *x) {
@@ -117,6 +123,28 @@ hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axi
     }
     g_autofree char *phrase = hr_metric_phrase(metric);
     hr_chart *chart = hr_view_chart(view, "%s by %s", phrase, x->name);
+    hr_chart_draw_lines(chart, &lines);
+    return chart;
+}
+
+hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x) {
+    const hr_metric *longest = hr_metric_find("pause_max");
+    const hr_metric *unstretched = hr_metric_find("pause_unthrottled_max");
+    if (hr_count_measured(view.cells, unstretched) == 0) {
+        return NULL;
+    }
+    g_auto(hr_lines) lines = {.x = axis_ruler(x), .y = hr_metric_ruler(longest)};
+    add_points(hr_lines_add(&lines, "all pauses", (hr_style){HR_VERMILION, HR_WEDGE, false},
+                            HR_SHAPE_LINE),
+               view.cells, longest, x);
+    hr_curve *curve = hr_lines_add(&lines, "unthrottled pauses",
+                                   (hr_style){HR_BLUE, HR_OPEN_CIRCLE, true}, HR_SHAPE_LINE);
+    add_points(curve, view.cells, unstretched, x);
+    /* Where this curve has no point, there was no quota or the other curve says why. */
+    for (unsigned i = 0; i < curve->points->len; i++) {
+        g_array_index(curve->points, hr_point, i).note = NULL;
+    }
+    hr_chart *chart = hr_view_chart(view, "longest pause by %s", x->name);
     hr_chart_draw_lines(chart, &lines);
     return chart;
 }

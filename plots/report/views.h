@@ -20,9 +20,14 @@ char *hr_view_series_name(hr_view view, const hr_cell *cell);
 char *hr_metric_phrase(const hr_metric *metric);
 hr_ruler hr_metric_ruler(const hr_metric *metric);
 
-/* A bar for each cell, under a heading for each setting; the first `limit` of them. Sets
- * `left_out` to the number of the others. */
-hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, unsigned *left_out);
+typedef struct {
+    unsigned drawn;
+    unsigned left;
+} hr_page;
+
+/* A bar for each cell, under a heading for each setting; at most `limit` of them, and whole
+ * settings where they fit. It starts after `page->drawn` cells, and moves `page` on. */
+hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr_page *page);
 /* A bar for each of `cells`, which are of any benchmarks. */
 hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, const char *subtitle);
 
@@ -30,6 +35,8 @@ hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, cons
 
 /* Without a sweep along `x` the points are not joined. */
 hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axis *x);
+/* The longest pause, beside the longest that throttling did not stretch. */
+hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x);
 /* Has `view.series` for its rows. */
 hr_chart *hr_view_heatmap(hr_view view, const hr_metric *metric, const hr_grid_axis *columns);
 /* `cost` against peak RSS, with the Pareto front. A series may have several cells. */

@@ -68,6 +68,21 @@ TEST(a_strategy_without_an_axis_competes_at_each_of_its_values) {
                                     "generational is best with heap 4x (2.00× ahead of glibc).");
 }
 
+TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
+    CELL("ring", "strategy=epsilon", "time=3");
+    CELL("ring", "strategy=generational", "time=4");
+    CELL("ring", "strategy=generational;cpu_limit=500m;cpu_period=20ms", "time=8");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "epsilon is best with cpu_limit none (1.33× ahead of generational).");
+    ASSERT_HAS(report, "rises (2.00×) from cpu_limit none to 500m.");
+}
+
+TEST(a_default_size_is_not_compared_with_a_given_one) {
+    CELL("cycle", "strategy=pooled", "time=3");
+    CELL("cycle", "strategy=glibc;size=64Ki", "time=40");
+    ASSERT_HAS_NO(hr_fixture_report(), " is best");
+}
+
 TEST(an_own_metric_is_ranked_in_its_own_direction) {
     CELL("leak", "leak_detection=simple", "time=1;caught=10");
     CELL("leak", "leak_detection=paranoid", "time=30;caught=900");

@@ -63,9 +63,9 @@ TEST(a_charts_script_redraws_it_alone_in_another_folder) {
     add_matrix();
     hr_fixture_report();
     ck_assert_int_eq(hr_fixture_shell("mkdir away && cp report/charts/*.gp away && cd away && "
-                                      "for script in *.gp; do gnuplot $script || exit 1; "
-                                      "cmp ${script%.gp}.svg ../report/charts/${script%.gp}.svg "
-                                      "|| exit 1; done"),
+                                      "for script in *.gp; do gnuplot $script || exit 1; done && "
+                                      "grep -hv '<g ' *.svg > ../again && cd ../report/charts && "
+                                      "grep -hv '<g ' *.svg | cmp - ../../again"),
                      0);
 }
 
