@@ -9,6 +9,7 @@ enum {
     ENOUGH_COLLECTIONS = 8,
     /* A trial predicts one that is at most this much longer. */
     FURTHEST_PREDICTION = 4,
+    PERIODS_IN_FLOOR = 10,
     LONGEST_STEP = 100,
 };
 
@@ -17,7 +18,7 @@ static const double patience_ns = 3e9;
 /* Collecting costs next to nothing if the heap takes this long to fill. */
 static const double negligible_lap_ns = 10e9;
 /* The machine may be faster during the samples than it was during calibration. */
-static const double floor_margin = 1.2;
+static const double floor_margin = 1.1;
 static const double usable_capacity = 0.9;
 /* A loop that the compiler removed never takes longer. */
 static const double most_operations = 1e13;
@@ -84,7 +85,9 @@ hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
         double whole_ns = (double)run_trial(operations, &trial);
         double span_ns = fmax((double)hr_time_span_ns(trial.measured), 1);
         double limit = hr_growth_that_fits(&trial);
-        double growth = fmin(fmax(wanted_ns / span_ns, growth_for_collections(&trial)), limit);
+        /* Under a quota, up to one period of a trial is the luck of when it began. */
+        double sure_ns = fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
+        double growth = fmin(fmax(wanted_ns / sure_ns, growth_for_collections(&trial)), limit);
         if (growth > FURTHEST_PREDICTION) {
             operations = grown(&trial, fmin(growth / 2, LONGEST_STEP), limit);
             if ((double)operations > most_operations) {

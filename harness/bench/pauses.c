@@ -83,3 +83,26 @@ double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count
     }
     return 1.0 - (double)worst_ns / (double)window_ns;
 }
+
+static int by_length_descending(const void *left, const void *right) {
+    uint64_t left_ns = hr_time_span_ns(((const hr_thread_pause *)left)->span);
+    uint64_t right_ns = hr_time_span_ns(((const hr_thread_pause *)right)->span);
+    return (left_ns < right_ns) - (left_ns > right_ns);
+}
+
+static int by_start(const void *left, const void *right) {
+    uint64_t left_ns = ((const hr_thread_pause *)left)->span.start_ns;
+    uint64_t right_ns = ((const hr_thread_pause *)right)->span.start_ns;
+    return (left_ns > right_ns) - (left_ns < right_ns);
+}
+
+size_t hr_pauses_keep_longest(hr_thread_pause *pauses, size_t count, size_t most) {
+    if (count > most) {
+        qsort(pauses, count, sizeof *pauses, by_length_descending);
+        count = most;
+    }
+    if (count > 0) {
+        qsort(pauses, count, sizeof *pauses, by_start);
+    }
+    return count;
+}

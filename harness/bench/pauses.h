@@ -39,4 +39,7 @@ double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_time_span
 double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count,
                                      uint64_t window_ns);
 
+/* Puts at most `most` of the longest pauses first, in order of time, and returns how many. */
+size_t hr_pauses_keep_longest(hr_thread_pause *pauses, size_t count, size_t most);
+
 #endif

@@ -110,26 +110,9 @@ static void put_effective(json_object *reply) {
     }
 }
 
-static int by_length_descending(const void *left, const void *right) {
-    uint64_t left_ns = hr_time_span_ns(((const hr_thread_pause *)left)->span);
-    uint64_t right_ns = hr_time_span_ns(((const hr_thread_pause *)right)->span);
-    return (left_ns < right_ns) - (left_ns > right_ns);
-}
-
-static int by_start(const void *left, const void *right) {
-    uint64_t left_ns = ((const hr_thread_pause *)left)->span.start_ns;
-    uint64_t right_ns = ((const hr_thread_pause *)right)->span.start_ns;
-    return (left_ns > right_ns) - (left_ns < right_ns);
-}
-
 static void put_pauses(json_object *timeline, uint64_t origin_ns) {
     hr_events *events = hr_events_recorded();
-    size_t count = events->pause_count;
-    if (count > HR_TIMELINE_PAUSES) {
-        qsort(events->pauses, count, sizeof *events->pauses, by_length_descending);
-        count = HR_TIMELINE_PAUSES;
-    }
-    qsort(events->pauses, count, sizeof *events->pauses, by_start);
+    size_t count = hr_pauses_keep_longest(events->pauses, events->pause_count, HR_TIMELINE_PAUSES);
     json_object *list = hr_reply_put(timeline, "pauses", json_object_new_array());
     for (const hr_thread_pause *pause = events->pauses; pause < events->pauses + count; pause++) {
         json_object *item = hr_reply_put(list, NULL, json_object_new_object());

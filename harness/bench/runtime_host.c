@@ -1,4 +1,6 @@
 #include <heaprig/bench_runtime.h>
+#include <heaprig/direct.h>
+#include <heaprig/pool.h>
 #include <heaprig/runtime.h>
 #include <string.h>
 
@@ -81,13 +83,39 @@ static hr_collector_kind collector_of(const char *strategy) {
     return HR_GENERATIONAL;
 }
 
-static uint64_t default_epsilon_heap(const hr_bench *bench, const hr_ergonomics_options *options) {
-    hr_container container;
-    hr_container_detect(&container);
-    hr_ergonomics ergonomics;
-    hr_ergonomics_compute(&container, options, &ergonomics);
-    uint64_t wanted = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
-    return wanted < ergonomics.max_heap ? wanted : ergonomics.max_heap;
+static uint64_t smaller(uint64_t left, uint64_t right) {
+    return left < right ? left : right;
+}
+
+/* A limit that only a default asks for yields to a tighter one that the cgroup implies. */
+static void set_limits(const hr_bench *bench, hr_options *options) {
+    hr_ergonomics_options *limits = &options->ergonomics;
+    uint64_t heap = hr_bench_heap_bytes(bench);
+    uint64_t direct = hr_bench_direct_limit(bench);
+    bool default_heap = options->pretouch && heap == 0;
+    bool default_direct = direct > 0 && !hr_bench_has("direct_limit");
+    if (default_heap || default_direct) {
+        hr_container container;
+        hr_container_detect(&container);
+        hr_ergonomics implied;
+        hr_ergonomics_compute(&container, limits, &implied);
+        uint64_t epsilon_heap = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
+        heap = default_heap ? smaller(epsilon_heap, implied.max_heap) : heap;
+        direct = default_direct ? smaller(direct, implied.direct_limit) : direct;
+    }
+    limits->max_heap = heap;
+    limits->direct_limit = direct;
+    options->min_heap = options->pretouch || hr_bench_has("heap") ? heap : 0;
+}
+
+static void configure_buffers(const hr_bench *bench) {
+    hr_direct_configure((hr_direct_options){.paced = strcmp(bench->strategy, "direct-paced") == 0});
+    hr_leak_options leaks = hr_leak_read_options();
+    leaks.level = (hr_leak_level)chosen(bench, "leak_detection");
+    /* The options are all zero in a suite that never uses the pool, and so does not link it. */
+    if (leaks.sampling_interval > 0) {
+        hr_bench_check(hr_leak_configure(leaks));
+    }
 }
 
 static void start(const hr_bench *bench) {
@@ -98,16 +126,10 @@ static void start(const hr_bench *bench) {
         .ergonomics = hr_bench_processor_options(),
         .events = {.pause = on_pause, .stop = on_stop},
     };
-    options.ergonomics.max_heap = hr_bench_heap_bytes(bench);
-    options.ergonomics.direct_limit = hr_bench_direct_limit(bench);
     options.pretouch = options.collector == HR_EPSILON;
-    if (options.pretouch && options.ergonomics.max_heap == 0) {
-        options.ergonomics.max_heap = default_epsilon_heap(bench, &options.ergonomics);
-    }
-    if (options.pretouch || hr_bench_has("heap")) {
-        options.min_heap = options.ergonomics.max_heap;
-    }
+    set_limits(bench, &options);
     hr_bench_check(hr_runtime_start(&options));
+    configure_buffers(bench);
     hr_bench_note_effective("heap", hr_heap_read_stats().limit);
     hr_bench_note_effective("direct_limit", hr_runtime_ergonomics()->direct_limit);
 }
@@ -150,10 +172,19 @@ static void read_gauges(hr_bench_gauges *gauges) {
     hr_heap_stats heap = hr_heap_read_stats();
     gauges->heap_used = heap.used;
     gauges->heap_committed = heap.committed;
+    gauges->direct = hr_native_read(HR_NATIVE_DIRECT).bytes;
+    gauges->pool = hr_native_read(HR_NATIVE_POOL).bytes;
+}
+
+static uint64_t peak_if_used(hr_native_category category) {
+    size_t peak = hr_native_read(category).peak_bytes;
+    return peak > 0 ? peak : HR_UNMEASURED;
 }
 
 static void read_peaks(hr_bench_gauges *peaks) {
     peaks->heap_committed = hr_heap_read_stats().committed_peak;
+    peaks->direct = peak_if_used(HR_NATIVE_DIRECT);
+    peaks->pool = peak_if_used(HR_NATIVE_POOL);
 }
 
 static void read_totals(hr_bench *bench, hr_bench_totals *totals) {

@@ -137,7 +137,7 @@ void hr_timeline_start(const hr_bench_host *host) {
     if (meter.keep_rows) {
         keep_row(&meter.timeline.last);
     }
-    if (meter.keep_rows || meter.cpu_stat >= 0 || host->read_gauges) {
+    if (meter.keep_rows || meter.cpu_stat >= 0 || (host->read_gauges && !host->read_peaks)) {
         sem_init(&meter.started, 0, 0);
         sem_init(&meter.stopping, 0, 0);
         errno = pthread_create(&meter.thread, NULL, read_periodically, NULL);

@@ -94,3 +94,35 @@ TEST(without_java_its_strategies_name_the_cure) {
     ck_assert_str_eq(text_at(reply, "/status"), "skipped");
     ASSERT_CONTAINS(text_at(reply, "/message"), "JAVA_HOME");
 }
+
+static const char *const service_strategies[] = {
+    "semispace",      "pooled",       "unpooled",        "heap-array",
+    "direct-cleaner", "direct-paced", "direct-explicit", "glibc"};
+
+#define SERVICE(...) request(SHIPPED_SUITES "/service", HR_SAMPLE_FLAG " " __VA_ARGS__)
+
+TEST_EACH(every_request_is_answered_and_timed, COUNT_OF(service_strategies)) {
+    json_object *reply = SERVICE("benchmark=service/requests strategy=%s threads=2 rate=100000 "
+                                 "operations=400",
+                                 service_strategies[_i]);
+    ck_assert_double_eq(event_count(reply, "request"), 800);
+    ck_assert_int_eq(find(reply, "/metrics/direct_peak") != NULL,
+                     g_str_has_prefix(service_strategies[_i], "direct"));
+}
+
+TEST(a_request_is_timed_from_when_it_was_due) {
+    json_object *reply =
+        SERVICE("benchmark=service/requests threads=1 burst=100 rate=100000 operations=100");
+    ck_assert_double_ge(number_at(reply, "/distributions/request/maximum"),
+                        99.99 * number_at(reply, "/metrics/time"));
+}
+
+TEST(each_io_worker_is_a_thread_with_memory_of_its_own) {
+    json_object *few = SERVICE("benchmark=service/workers active_processors=1 operations=10");
+    json_object *many = SERVICE("benchmark=service/workers active_processors=12 operations=10");
+    ck_assert_double_eq(number_at(few, "/metrics/io_workers"), 4);
+    ck_assert_double_eq(number_at(many, "/metrics/io_workers"), 12);
+    ck_assert_double_ge(number_at(many, "/metrics/thread_count"), 13);
+    ck_assert_double_ge(number_at(many, "/metrics/peak_rss") - number_at(few, "/metrics/peak_rss"),
+                        7 * (4 << 20));
+}

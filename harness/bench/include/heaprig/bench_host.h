@@ -52,7 +52,7 @@ typedef struct hr_bench_host {
 
     /* Called from a thread that is not attached, at any time; it must not wait for a pause. */
     void (*read_gauges)(hr_bench_gauges *gauges);
-    /* Raises `peaks` to high-water marks that fell between two readings of the gauges. */
+    /* Puts exact high-water marks in place of the gauges' highest readings. */
     void (*read_peaks)(hr_bench_gauges *peaks);
     /* These two are called on an attached thread while the other workers wait. */
     void (*read_totals)(hr_bench *bench, hr_bench_totals *totals);

@@ -1,0 +1,105 @@
+/* Getting and giving up a buffer under each strategy, so that a workload is written once. With a
+ * constant `kind` each function is only that strategy's code. Running out ends the sample. */
+#ifndef SUITES_BUFFERS_STRATEGIES_H
+#define SUITES_BUFFERS_STRATEGIES_H
+
+#include <heaprig/bench_runtime.h>
+#include <heaprig/direct.h>
+#include <heaprig/pool.h>
+#include <heaprig/unsafe.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    POOLED,
+    UNPOOLED,
+    HEAP_ARRAY,
+    DIRECT_COLLECTED, /* direct-cleaner and direct-paced, which differ in the runtime's options */
+    DIRECT_EXPLICIT,
+    MALLOCED, /* needs no runtime: `thread` may be NULL */
+} buffer_kind;
+
+/* A collector's name gives the default, POOLED. */
+static inline buffer_kind kind_of(const hr_bench *bench) {
+    static const struct {
+        const char *strategy;
+        buffer_kind kind;
+    } kinds[] = {{"unpooled", UNPOOLED},
+                 {"heap-array", HEAP_ARRAY},
+                 {"direct-cleaner", DIRECT_COLLECTED},
+                 {"direct-paced", DIRECT_COLLECTED},
+                 {"direct-explicit", DIRECT_EXPLICIT},
+                 {"glibc", MALLOCED},
+                 {"jemalloc", MALLOCED},
+                 {"tcmalloc", MALLOCED},
+                 {"mimalloc", MALLOCED}};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(kinds[i].strategy, bench->strategy) == 0) {
+            return kinds[i].kind;
+        }
+    }
+    return POOLED;
+}
+
+/* Calls `function(kind, ...)`, which is inlined once for each kind. */
+#define WITH_CONSTANT_KIND(kind, function, ...)                                                    \
+    ((kind) == POOLED             ? function(POOLED, __VA_ARGS__)                                  \
+     : (kind) == UNPOOLED         ? function(UNPOOLED, __VA_ARGS__)                                \
+     : (kind) == HEAP_ARRAY       ? function(HEAP_ARRAY, __VA_ARGS__)                              \
+     : (kind) == DIRECT_COLLECTED ? function(DIRECT_COLLECTED, __VA_ARGS__)                        \
+     : (kind) == DIRECT_EXPLICIT  ? function(DIRECT_EXPLICIT, __VA_ARGS__)                         \
+                                  : function(MALLOCED, __VA_ARGS__))
+
+/* Only the member of its kind is set. */
+typedef struct {
+    hr_buffer counted;
+    hr_handle owner; /* pushed by get_buffer, and popped by give_up_buffer */
+    char *block;
+} any_buffer;
+
+/* May collect. */
+HR_INLINE any_buffer get_buffer(buffer_kind kind, hr_thread *thread, size_t size) {
+    any_buffer buffer = {0};
+    if (kind == POOLED) {
+        hr_bench_check(hr_pool_allocate(thread, size, &buffer.counted));
+    } else if (kind == UNPOOLED) {
+        hr_bench_check(hr_unpooled_allocate(thread, size, &buffer.counted));
+    } else if (kind == HEAP_ARRAY) {
+        hr_ref array;
+        hr_bench_check(hr_allocate_array(thread, HR_BYTE, size, &array));
+        buffer.owner = hr_push(thread, array);
+    } else if (kind != MALLOCED) {
+        buffer.owner = hr_push(thread, HR_NULL);
+        hr_bench_check(hr_direct_allocate(thread, (int64_t)size, buffer.owner));
+    } else if (HR_UNLIKELY(!(buffer.block = malloc(size)))) {
+        hr_bench_out_of_memory("malloc has no room for %zu bytes", size);
+    }
+    return buffer;
+}
+
+/* For HEAP_ARRAY, good only until the next safepoint. */
+HR_INLINE char *buffer_bytes(buffer_kind kind, any_buffer buffer) {
+    if (kind == POOLED || kind == UNPOOLED) {
+        char *bytes;
+        hr_bench_check(hr_buffer_address(buffer.counted, &bytes));
+        return bytes;
+    }
+    if (kind == HEAP_ARRAY) {
+        return hr_unsafe_address(hr_get(buffer.owner), hr_unsafe_array_base_offset(HR_BYTE));
+    }
+    return kind == MALLOCED ? buffer.block : hr_direct_address(hr_get(buffer.owner));
+}
+
+HR_INLINE void give_up_buffer(buffer_kind kind, hr_thread *thread, any_buffer buffer) {
+    if (kind == POOLED || kind == UNPOOLED) {
+        hr_bench_check(hr_buffer_release(thread, buffer.counted, NULL));
+    } else if (kind == MALLOCED) {
+        free(buffer.block);
+    } else if (kind == DIRECT_EXPLICIT) {
+        hr_bench_check(hr_direct_clean(hr_pop(thread, buffer.owner)));
+    } else {
+        hr_pop(thread, buffer.owner);
+    }
+}
+
+#endif

@@ -1,0 +1,1 @@
+hr_add_suite(service SOURCES requests.c workers.c)
