@@ -1,20 +1,41 @@
 /* xxHash64 comes from its library. MurmurHash3 is here because it must resume after a poll. */
 #include "slice/internal.h"
+#include "slice/kernels.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice, uint64_t seed) {
+/* Below this, the library's single call is the faster. */
+enum { VECTOR_HASH_BYTES = 1024 };
+
+/* The lanes follow the length in every release of the library, under changing names. */
+_Static_assert(offsetof(XXH64_state_t, total_len) == 0 && sizeof(XXH64_state_t) == 88,
+               "xxHash's state has changed: see where its lanes are");
+
+HR_LONG_PATH uint64_t xxhash64_long(hr_thread *thread, hr_handle slice, uint64_t seed) {
+    union {
+        XXH64_state_t library;
+        struct {
+            uint64_t length;
+            uint64_t lanes[4];
+        };
+    } state;
+    XXH64_reset(&state.library, seed);
+    /* Only the last chunk can end inside a stripe, so the library holds no bytes back before it. */
+    HR_EACH_CHUNK(thread, chunk, 0, hr_slice_length(slice)) {
+        const uint8_t *bytes = hr_slice_bytes(slice) + chunk.start;
+        size_t done = hr_kernels.hash_stripes(state.lanes, bytes, chunk.bytes);
+        state.length += done;
+        XXH64_update(&state.library, bytes + done, chunk.bytes - done);
+    }
+    return XXH64_digest(&state.library);
+}
+
+__attribute__((flatten)) uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice,
+                                                    uint64_t seed) {
     size_t length = hr_slice_length(slice);
-    if (hr_is_short(length)) {
-        return XXH64(hr_slice_bytes(slice), length, seed);
-    }
-    XXH64_state_t state;
-    XXH64_reset(&state, seed);
-    HR_EACH_CHUNK(thread, chunk, 0, length) {
-        XXH64_update(&state, hr_slice_bytes(slice) + chunk.start, chunk.bytes);
-    }
-    return XXH64_digest(&state);
+    return length < VECTOR_HASH_BYTES ? XXH64(hr_slice_bytes(slice), length, seed)
+                                      : xxhash64_long(thread, slice, seed);
 }
 
 int32_t hr_slice_hash_code(hr_thread *thread, hr_handle slice) {

@@ -50,13 +50,19 @@ static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *p
     return NULL;
 }
 
-const hr_kernel_set hr_portable_kernels = {is_ascii, count_starts, skip_ascii, find};
-hr_kernel_set hr_kernels = {is_ascii, count_starts, skip_ascii, find};
+static size_t hash_nothing(uint64_t lanes[4], const uint8_t *bytes, size_t length) {
+    (void)lanes, (void)bytes, (void)length;
+    return 0;
+}
+
+const hr_kernel_set hr_portable_kernels = {is_ascii, count_starts, skip_ascii, find, hash_nothing};
+hr_kernel_set hr_kernels = {is_ascii, count_starts, skip_ascii, find, hash_nothing};
 
 #if defined(__x86_64__)
 __attribute__((constructor)) static void choose_kernels(void) {
     __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt")) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+        __builtin_cpu_supports("popcnt")) {
         hr_kernels = hr_avx2_kernels;
     }
 }

@@ -16,6 +16,9 @@ typedef struct {
     /* As memmem, for a pattern of 2 to `length` bytes. The time is linear. */
     const uint8_t *(*find)(const uint8_t *bytes, size_t length, const uint8_t *pattern,
                            size_t pattern_length);
+    /* Takes xxHash64's four lanes through whole stripes of 32 bytes, and returns how many bytes
+     * that was. It leaves the rest, which may be all, to the library. */
+    size_t (*hash_stripes)(uint64_t lanes[4], const uint8_t *bytes, size_t length);
 } hr_kernel_set;
 
 /* The fastest set that this processor runs. */

@@ -7,9 +7,9 @@
 
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2,popcnt")))
+#define AVX2 __attribute__((target("avx2,bmi2,popcnt")))
 
-enum { WIDTH = 32, STRIDE = 4 * WIDTH };
+enum { WIDTH = 32, HALF = WIDTH / 2, STRIDE = 4 * WIDTH };
 
 AVX2 static inline __m256i load(const uint8_t *bytes) {
     return _mm256_loadu_si256((const __m256i *)(const void *)bytes);
@@ -19,6 +19,18 @@ AVX2 static inline uint32_t top_bits(__m256i vector) {
     return (uint32_t)_mm256_movemask_epi8(vector);
 }
 
+/* The first and the last 16 bytes of a range of 16 to 32. */
+AVX2 static inline __m256i load_ends(const uint8_t *bytes, size_t length) {
+    return _mm256_loadu2_m128i((const __m128i *)(const void *)(bytes + length - HALF),
+                               (const __m128i *)(const void *)bytes);
+}
+
+/* One bit for each byte of that range. */
+AVX2 static inline uint32_t end_bits(__m256i ends, size_t length) {
+    uint32_t bits = top_bits(ends);
+    return (bits & 0xFFFF) | bits >> HALF << (length - HALF);
+}
+
 /* From 1 to WIDTH. A load that straddles two cache lines costs two. */
 static inline size_t bytes_to_boundary(const uint8_t *bytes) {
     return WIDTH - (uintptr_t)bytes % WIDTH;
@@ -26,7 +38,8 @@ static inline size_t bytes_to_boundary(const uint8_t *bytes) {
 
 AVX2 static bool is_ascii(const uint8_t *bytes, size_t length) {
     if (length < WIDTH) {
-        return hr_portable_kernels.is_ascii(bytes, length);
+        return length < HALF ? hr_portable_kernels.is_ascii(bytes, length)
+                             : !top_bits(load_ends(bytes, length));
     }
     __m256i seen = load(bytes);
     size_t i = bytes_to_boundary(bytes);
@@ -44,8 +57,12 @@ AVX2 static bool is_ascii(const uint8_t *bytes, size_t length) {
 }
 
 /* -1 in each byte from 0x80 to 0xBF. */
+AVX2 static inline __m256i continuations_in(__m256i vector) {
+    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-0x40), vector);
+}
+
 AVX2 static inline __m256i continuations(const uint8_t *bytes) {
-    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-0x40), load(bytes));
+    return continuations_in(load(bytes));
 }
 
 AVX2 static inline size_t count_bits(uint64_t bits) {
@@ -67,7 +84,10 @@ AVX2 static inline size_t count_strides(const uint8_t *bytes, size_t strides) {
 
 AVX2 static size_t count_starts(const uint8_t *bytes, size_t length) {
     if (length < WIDTH) {
-        return hr_portable_kernels.count_starts(bytes, length);
+        return length < HALF
+                   ? hr_portable_kernels.count_starts(bytes, length)
+                   : length -
+                         count_bits(end_bits(continuations_in(load_ends(bytes, length)), length));
     }
     size_t i = bytes_to_boundary(bytes);
     size_t count = count_bits(top_bits(continuations(bytes)) & ((UINT64_C(1) << i) - 1));
@@ -138,13 +158,35 @@ AVX2 static inline __m256i candidates(const uint8_t *at, size_t last_index, __m2
     return _mm256_cmpeq_epi8(load(at), first) & _mm256_cmpeq_epi8(load(at + last_index), last);
 }
 
-AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
-                                size_t pattern_length) {
+/* For a length from HALF to 2 * WIDTH. */
+AVX2 static inline uint64_t places_of(uint8_t byte, const uint8_t *bytes, size_t length) {
+    __m256i wanted = _mm256_set1_epi8((char)byte);
+    if (length <= WIDTH) {
+        return end_bits(_mm256_cmpeq_epi8(load_ends(bytes, length), wanted), length);
+    }
+    uint64_t high = top_bits(_mm256_cmpeq_epi8(load(bytes + length - WIDTH), wanted));
+    return top_bits(_mm256_cmpeq_epi8(load(bytes), wanted)) | high << (length - WIDTH);
+}
+
+AVX2 static inline const uint8_t *find_short(const uint8_t *bytes, size_t length,
+                                             const uint8_t *pattern, size_t pattern_length) {
+    size_t last_index = pattern_length - 1;
+    uint64_t bits = places_of(pattern[0], bytes, length) &
+                    places_of(pattern[last_index], bytes, length) >> last_index;
+    for (; bits != 0; bits &= bits - 1) {
+        const uint8_t *candidate = bytes + __builtin_ctzll(bits);
+        if (hr_same_bytes(candidate, pattern, pattern_length)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* There are at least WIDTH starts. Out of line, so that a short search saves no registers. */
+AVX2 __attribute__((noinline)) static const uint8_t *
+find_long(const uint8_t *bytes, size_t length, const uint8_t *pattern, size_t pattern_length) {
     size_t last_index = pattern_length - 1;
     size_t starts = length - last_index;
-    if (starts < WIDTH) {
-        return hr_portable_kernels.find(bytes, length, pattern, pattern_length);
-    }
     __m256i first = _mm256_set1_epi8((char)pattern[0]);
     __m256i last = _mm256_set1_epi8((char)pattern[last_index]);
     size_t wasted = 0;
@@ -160,7 +202,7 @@ AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8
         for (uint32_t bits = top_bits(candidates(at, last_index, first, last)); bits != 0;
              bits &= bits - 1) {
             const uint8_t *candidate = at + __builtin_ctz(bits);
-            if (memcmp(candidate, pattern, last_index) == 0) {
+            if (hr_same_bytes(candidate, pattern, pattern_length)) {
                 return candidate;
             }
             /* On repetitive text the filter passes too much, and the time would be quadratic. */
@@ -174,6 +216,51 @@ AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8
     return NULL;
 }
 
-const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, skip_valid, find};
+AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
+                                size_t pattern_length) {
+    if (length >= HALF && length <= 2 * WIDTH) {
+        return find_short(bytes, length, pattern, pattern_length);
+    }
+    return (length - pattern_length >= WIDTH ? find_long : hr_portable_kernels.find)(
+        bytes, length, pattern, pattern_length);
+}
+
+typedef uint64_t word_vector __attribute__((vector_size(WIDTH)));
+
+AVX2 static inline word_vector premultiply(const uint8_t *stripe) {
+    return (word_vector)load(stripe) * UINT64_C(0xC2B2AE3D27D4EB4F);
+}
+
+static inline uint64_t hash_round(uint64_t lane, uint64_t product) {
+    lane += product;
+    /* Or the compiler would vectorise the lanes too, and lengthen their chains. */
+    __asm__("" : "+r"(lane));
+    return (lane << 31 | lane >> 33) * UINT64_C(0x9E3779B185EBCA87);
+}
+
+/* A round has two multiplications, and most processors start one scalar one in a cycle. The first
+ * does not depend on the lane, so the vector unit does it. */
+AVX2 static size_t hash_stripes(uint64_t lanes[4], const uint8_t *bytes, size_t length) {
+    uint64_t a = lanes[0], b = lanes[1], c = lanes[2], d = lanes[3];
+    size_t i = 0;
+    for (; i + STRIDE <= length; i += STRIDE) {
+        const uint8_t *at = bytes + i;
+        word_vector products[] = {premultiply(at), premultiply(at + WIDTH),
+                                  premultiply(at + 2 * WIDTH), premultiply(at + 3 * WIDTH)};
+        /* Through memory, which is cheaper than sixteen extractions. */
+        __asm__("" : "+m"(products));
+#pragma GCC unroll 4
+        for (int stripe = 0; stripe < 4; stripe++) {
+            a = hash_round(a, products[stripe][0]);
+            b = hash_round(b, products[stripe][1]);
+            c = hash_round(c, products[stripe][2]);
+            d = hash_round(d, products[stripe][3]);
+        }
+    }
+    lanes[0] = a, lanes[1] = b, lanes[2] = c, lanes[3] = d;
+    return i;
+}
+
+const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, skip_valid, find, hash_stripes};
 
 #endif

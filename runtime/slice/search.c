@@ -28,11 +28,6 @@ HR_INLINE int compare_prefix(hr_thread *thread, hr_handle left, hr_handle right,
     return hr_is_short(length) ? memcmp(a, b, length) : compare_long(thread, left, right, length);
 }
 
-bool hr_slice_equals(hr_thread *thread, hr_handle left, hr_handle right) {
-    size_t length = hr_slice_length(left);
-    return length == hr_slice_length(right) && compare_prefix(thread, left, right, length) == 0;
-}
-
 int hr_slice_compare(hr_thread *thread, hr_handle left, hr_handle right) {
     int left_length = (int)hr_slice_length(left);
     int right_length = (int)hr_slice_length(right);
@@ -61,7 +56,8 @@ hr_status hr_slice_index_of_byte(hr_thread *thread, hr_handle slice, int value, 
     return HR_OK;
 }
 
-ptrdiff_t hr_slice_index_of(hr_thread *thread, hr_handle slice, hr_handle pattern, size_t start) {
+HR_LONG_PATH ptrdiff_t find_any(hr_thread *thread, hr_handle slice, hr_handle pattern,
+                                size_t start) {
     size_t length = hr_slice_length(slice);
     size_t pattern_length = hr_slice_length(pattern);
     if (start >= length || pattern_length > length - start) {
@@ -83,4 +79,16 @@ ptrdiff_t hr_slice_index_of(hr_thread *thread, hr_handle slice, hr_handle patter
         }
         hr_poll(thread);
     }
+}
+
+ptrdiff_t hr_slice_index_of(hr_thread *thread, hr_handle slice, hr_handle pattern, size_t start) {
+    hr_span text = hr_slice_span(slice);
+    hr_span wanted = hr_slice_span(pattern);
+    if (!hr_is_short(text.length) || wanted.length < 2 ||
+        !hr_span_fits(text, start, wanted.length)) {
+        return find_any(thread, slice, pattern, start);
+    }
+    const uint8_t *found =
+        hr_kernels.find(text.bytes + start, text.length - start, wanted.bytes, wanted.length);
+    return found ? found - text.bytes : -1;
 }

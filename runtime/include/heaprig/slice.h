@@ -19,6 +19,7 @@
 #ifndef HEAPRIG_SLICE_H
 #define HEAPRIG_SLICE_H
 
+#include "heaprig/safepoint.h"
 #include "heaprig/span.h"
 
 /* A longer slice is refused with HR_BAD_ARGUMENT. */
@@ -167,10 +168,16 @@ HR_MUST_CHECK hr_status hr_slice_clear(hr_thread *thread, hr_handle slice, size_
 
 /* ---- Comparing, searching and hashing. For part of a slice, take a view. */
 
-bool hr_slice_equals(hr_thread *thread, hr_handle left, hr_handle right);
-
 /* Negative, 0 or positive, by unsigned bytes and then by length. */
 int hr_slice_compare(hr_thread *thread, hr_handle left, hr_handle right);
+
+HR_INLINE bool hr_slice_equals(hr_thread *thread, hr_handle left, hr_handle right) {
+    hr_span a = hr_slice_span(left);
+    hr_span b = hr_slice_span(right);
+    return a.length == b.length && (HR_LIKELY(a.length <= HR_POLL_CHUNK_BYTES)
+                                        ? hr_same_bytes(a.bytes, b.bytes, a.length)
+                                        : hr_slice_compare(thread, left, right) == 0);
+}
 
 /* The first index from `start` at which `pattern` stands, or -1. An empty pattern stands at every
  * index below the length. */
