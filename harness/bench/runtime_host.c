@@ -124,6 +124,8 @@ static void start(const hr_bench *bench) {
         .layout = layout_of(bench),
         .poll = (hr_poll_kind)chosen(bench, "poll"),
         .ergonomics = hr_bench_processor_options(),
+        .disable_explicit_gc = hr_bench_has("explicit_gc") &&
+                               strcmp(hr_bench_choice(bench, "explicit_gc"), "disabled") == 0,
         .events = {.pause = on_pause, .stop = on_stop},
     };
     options.pretouch = options.collector == HR_EPSILON;

@@ -1,7 +1,8 @@
 /* Benchmarks on our runtime. With HR_ON_RUNTIME in its definition, a benchmark gets a running
  * runtime, an attached `bench->thread`, the axes heap, layout and poll, and the pause and heap
  * metrics. Its strategies are the collectors. If it lists strategies of its own, such as ways to
- * get a buffer, those run on `generational`.
+ * get a buffer, those run on `generational`. A parameter `explicit_gc` with the choice `disabled`
+ * acts as -XX:+DisableExplicitGC.
  *
  * Built with heaprig_add_variants(), its code carries no test of reference width, barrier or poll.
  * Keep everything in such a file static. */
