@@ -4,7 +4,7 @@
 
 extern const char hr_lines_gp[];
 
-enum { PLOT_HEIGHT = 280, LEGEND_WIDTH = 210, LEGEND_LINES = 3, SAMPLE_WIDTH = 46 };
+enum { PLOT_HEIGHT = 280, LEGEND_WIDTH = 210, LEGEND_LINES = 3, SAMPLE_WIDTH = 46, NOTE_GAP = 10 };
 
 static void free_curve(void *data) {
     hr_curve *curve = data;
@@ -76,25 +76,40 @@ static void draw_marker(hr_chart *chart, int x, int y, hr_style style) {
         x, y, style.marker, style.colour);
 }
 
-/* Each curve with absent points gets a lane above the plot, so that they are never read as
- * values. Returns the first free row of pixels. */
+/* Marks the points of `curve` that have the same note as the one at `first`, and says it once. */
+static void draw_lane(hr_chart *chart, const hr_lines *lines, const hr_curve *curve, unsigned first,
+                      hr_box lane) {
+    const char *note = point_at(curve, first)->note;
+    int least = lane.right;
+    int most = lane.left;
+    for (unsigned i = first; i < curve->points->len; i++) {
+        const hr_point *point = point_at(curve, i);
+        if (g_strcmp0(point->note, note) == 0) {
+            most =
+                lane.left + (int)(hr_ruler_share(&lines->x, point->x) * (lane.right - lane.left));
+            least = MIN(least, most);
+            draw_marker(chart, most, lane.top, curve->style);
+        }
+    }
+    int width = hr_text_width(note) + NOTE_GAP;
+    bool after = most + width < HR_CHART_WIDTH;
+    int before = (least - width < 0 ? most : least) - width;
+    hr_canvas_text(chart, after ? most + NOTE_GAP : before, lane.top, note, HR_TEXT_ALERT);
+}
+
+/* Absent points go in lanes above the plot, so that they are never read as values. Returns the
+ * first free row of pixels. */
 static int draw_absences(hr_chart *chart, const hr_lines *lines, hr_box plot, int y) {
     for (unsigned i = 0; i < lines->curves->len; i++) {
         const hr_curve *curve = lines->curves->pdata[i];
-        int middle = y + HR_LINE_HEIGHT / 2;
-        int taken = 0;
+        g_autoptr(GHashTable) drawn = g_hash_table_new(g_str_hash, g_str_equal);
         for (unsigned j = 0; j < curve->points->len; j++) {
-            const hr_point *point = point_at(curve, j);
-            int x =
-                plot.left + (int)(hr_ruler_share(&lines->x, point->x) * (plot.right - plot.left));
-            if (!point->note) {
-                continue;
+            const char *note = point_at(curve, j)->note;
+            if (note && g_hash_table_add(drawn, (char *)note)) {
+                plot.top = y + HR_LINE_HEIGHT / 2 - 2;
+                draw_lane(chart, lines, curve, j, plot);
+                y += HR_LINE_HEIGHT;
             }
-            middle += x - 8 < taken ? HR_LINE_HEIGHT : 0;
-            draw_marker(chart, x, middle, curve->style);
-            hr_canvas_text(chart, x + 8, middle, point->note, HR_TEXT_ALERT);
-            taken = x + 8 + hr_text_width(point->note);
-            y = middle + HR_LINE_HEIGHT / 2 + 1;
         }
     }
     return y;

@@ -64,7 +64,10 @@ hr_grid_axis *hr_grid_axis_new(const GPtrArray *cells, const char *name) {
         char *value = (char *)hr_axis_of(axis, cells->pdata[i]);
         if (value && g_hash_table_add(seen, value)) {
             g_ptr_array_add(axis->values, value);
-            axis->base = !axis->base || g_str_equal(value, "none") ? value : axis->base;
+        }
+        if (value && ((const hr_cell *)cells->pdata[i])->status == HR_CELL_OK &&
+            (!axis->base || g_str_equal(value, "none"))) {
+            axis->base = value;
         }
     }
     static const quantity_parser parsers[] = {hr_parse_millicores, parse_thousandths,

@@ -24,9 +24,7 @@ typedef struct {
 } plan;
 
 static void add(const plan *self, hr_chart *chart, const char *caption) {
-    if (chart) {
-        hr_document_add_chart(self->report->document, chart, caption);
-    }
+    hr_document_add_chart(self->report->document, chart, caption);
 }
 
 static int compare_groups(const void *a, const void *b, void *metric) {
@@ -181,7 +179,7 @@ static bool add_distributions(const plan *self, GError **error) {
             return false;
         }
     }
-    if (hr_grid_features(self->benchmark, "pause_p99")) {
+    if (hr_grid_features(self->benchmark, "pause_p99") && !self->benchmark->uses_no_memory) {
         g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, hr_metric_find("mmu_1ms"));
         add(self, hr_view_utilisation(view_of(self, groups, 0, series)),
             "The least share of any window of that length that pauses left to a thread. Higher is "
@@ -252,7 +250,8 @@ static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GEr
     add_throttling(&self);
     add_heatmap(&self);
     add_tradeoff(&self);
-    return add_distributions(&self, error) && add_timelines(&self, error);
+    return add_distributions(&self, error) &&
+           (benchmark->uses_no_memory || add_timelines(&self, error));
 }
 
 static void add_overview_pages(hr_document *document, const GPtrArray *cells,

@@ -83,6 +83,9 @@ static char *unused_name(const hr_document *document, const char *title) {
 }
 
 void hr_document_add_chart(hr_document *document, hr_chart *chart, const char *caption) {
+    if (!chart) {
+        return;
+    }
     chart->name = unused_name(document, chart->title);
     g_hash_table_add(document->names, chart->name);
     g_ptr_array_add(document->charts, chart);

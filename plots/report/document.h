@@ -48,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_document, hr_document_free)
 /* Adds a heading, paragraph, list item or code. A heading that gets no content is dropped. */
 void hr_document_add(hr_document *document, hr_block_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-/* Takes `chart`, and names it after its title. The caption says how to read it. */
+/* Takes `chart`, which may be NULL, and names it after its title. */
 void hr_document_add_chart(hr_document *document, hr_chart *chart, const char *caption);
 /* Takes `sheet`. One with no rows is dropped. */
 void hr_document_add_sheet(hr_document *document, hr_sheet *sheet, const char *caption);

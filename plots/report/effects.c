@@ -50,7 +50,7 @@ static void append_change(GString *out, const char *verb, unsigned count, hr_fac
 static void add_strongest_effect(hr_document *document, const GPtrArray *groups,
                                  const hr_metric *metric, const hr_grid_axis *axis) {
     effect strongest = {0};
-    for (unsigned i = 0; i < axis->values->len; i++) {
+    for (unsigned i = 0; axis->base && i < axis->values->len; i++) {
         effect found = effect_of(groups, metric, axis, axis->values->pdata[i]);
         if (!g_str_equal(found.value, axis->base) && found.pairs > 0 &&
             found.strength >= strongest.strength) {
@@ -116,7 +116,9 @@ static void add_listing(hr_document *document, const GPtrArray *groups, const hr
 void hr_add_effect_finding(hr_document *document, const hr_grid *benchmark, const hr_metric *metric,
                            const hr_grid_axis *axis) {
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, axis, NULL);
-    if (groups->len <= MOST_GROUPS_LISTED && axis->values->len <= MOST_VALUES_LISTED &&
+    bool few = metric->family == HR_FAMILY_OWN || !axis->numbers ? groups->len <= MOST_GROUPS_LISTED
+                                                                 : groups->len == 1;
+    if (few && axis->values->len <= MOST_VALUES_LISTED &&
         (axis->values->len > 2 || metric->family == HR_FAMILY_OWN)) {
         add_listing(document, groups, metric, axis);
     } else {

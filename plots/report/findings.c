@@ -19,7 +19,15 @@ static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cel
     if (cells->len == 0) {
         return;
     }
-    g_autofree char *setting = hr_shared_setting_text(cells);
+    g_auto(hr_pairs) shared = {0};
+    for (unsigned i = 0; i < benchmark->axes->len; i++) {
+        g_autoptr(hr_grid_axis) axis =
+            hr_grid_axis_new(cells, ((const hr_grid_axis *)benchmark->axes->pdata[i])->name);
+        if (axis->values->len == 1 && !hr_group_find(&(hr_group){.cells = cells}, axis, NULL)) {
+            hr_pairs_set(&shared, axis->name, axis->values->pdata[0]);
+        }
+    }
+    g_autofree char *setting = hr_setting_text(&shared);
     hr_document_add(document, HR_BLOCK_ITEM, "%s: %u of %u cells%s%s.", verb, cells->len,
                     benchmark->cells->len,
                     !*setting        ? ""
@@ -53,7 +61,8 @@ static const hr_grid_axis *longest_axis(const hr_grid *benchmark) {
     return longest;
 }
 
-/* The main metric is held against every axis; the others against the longest, if it is long. */
+/* The main metric is held against every axis. The others are held against the longest, where a
+ * ranking does not tell their story. */
 static void add_sentences(hr_document *document, const hr_grid *benchmark, unsigned metrics) {
     const hr_grid_axis *longest = longest_axis(benchmark);
     for (unsigned i = 0; i < metrics; i++) {
@@ -64,10 +73,11 @@ static void add_sentences(hr_document *document, const hr_grid *benchmark, unsig
         bool own = metric->family == HR_FAMILY_OWN;
         for (unsigned j = 0; j < benchmark->axes->len; j++) {
             const hr_grid_axis *axis = benchmark->axes->pdata[j];
-            bool wanted = axis == benchmark->subject
-                              ? own && !longest
-                              : i == 0 || (axis == longest &&
-                                           (own || !benchmark->subject || axis->values->len > 2));
+            bool wanted =
+                axis == benchmark->subject
+                    ? own && !longest
+                    : i == 0 || (axis == longest && (own || !benchmark->subject ||
+                                                     (axis->values->len > 2 && !axis->numbers)));
             if (wanted) {
                 hr_add_effect_finding(document, benchmark, metric, axis);
             }

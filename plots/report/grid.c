@@ -84,16 +84,29 @@ static void feature_own_metrics(hr_grid *benchmark) {
     }
 }
 
+static bool uses_no_memory(const hr_grid *benchmark) {
+    double most = largest(benchmark, "peak_rss");
+    for (unsigned i = 0; i < benchmark->cells->len; i++) {
+        const hr_figure *resident = hr_cell_figure(benchmark->cells->pdata[i], "peak_rss");
+        if (resident && resident->median < 0.9 * most) {
+            return false;
+        }
+    }
+    return hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
+           largest(benchmark, "allocated") < 1 && largest(benchmark, "direct_peak") == 0;
+}
+
 static void choose_metrics(hr_grid *benchmark) {
     /* Where requests arrive on a schedule, `time` is only that schedule. */
     bool scheduled = largest(benchmark, "request_p99") > 0;
-    bool only_stops = largest(benchmark, "ttsp_p50") > 0 && largest(benchmark, "allocated") == 0;
+    benchmark->uses_no_memory = uses_no_memory(benchmark);
+    bool only_stops = benchmark->uses_no_memory && largest(benchmark, "ttsp_p50") > 0;
     feature(benchmark, "request_p99", true);
     feature(benchmark, "ttsp_p50", only_stops);
     feature(benchmark, scheduled ? "cpu_time" : "time", true);
     feature(benchmark, "pause_p99", true);
     feature(benchmark, "ttsp_p50", !only_stops && hr_grid_find_axis(benchmark, "poll"));
-    feature(benchmark, "peak_rss", true);
+    feature(benchmark, "peak_rss", !benchmark->uses_no_memory);
     feature(benchmark, "heap_live", hr_grid_find_axis(benchmark, "layout"));
     feature(benchmark, "direct_peak",
             largest(benchmark, "direct_peak") > largest(benchmark, "peak_rss") / 4);

@@ -13,7 +13,7 @@ typedef struct {
     const char *name;
     GPtrArray *values; /* rising if it is a sweep, else in the experiment's order */
     GArray *numbers;   /* double, for each value; "none" and "all" are infinite. Only in a sweep */
-    const char *base;  /* what the others are compared with: "none", or else the first listed */
+    const char *base;  /* "none", or else the first that ran; NULL if none did */
 } hr_grid_axis;
 
 hr_grid_axis *hr_grid_axis_new(const GPtrArray *cells, const char *name);
@@ -33,8 +33,9 @@ typedef struct {
     GPtrArray *cells;
     GPtrArray *axes; /* hr_grid_axis: those with several values */
     const hr_grid_axis
-        *subject;       /* what competes: strategy, or another axis of names; may be NULL */
-    GPtrArray *metrics; /* hr_metric: those worth a chart and a finding, the main one first */
+        *subject;        /* what competes: strategy, or another axis of names; may be NULL */
+    GPtrArray *metrics;  /* hr_metric: those worth a chart and a finding, the main one first */
+    bool uses_no_memory; /* it allocates nothing, and all its cells have about one footprint */
 } hr_grid;
 
 /* The hr_grid of `cells`, in their order. `axes` names the run's axes. */

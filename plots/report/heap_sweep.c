@@ -7,13 +7,18 @@
 
 #include "report/views.h"
 
+/* Pauses that nearly touch are counted as one, so where they fill most of a sample they hide the
+ * program's own time. Taking nothing off there loosens the bound and keeps it true. */
+static const double most_paused_share = 0.5;
+
 static double ideal_time(const GPtrArray *cells, const hr_grid_axis *heap) {
     double least = NAN;
     for (unsigned i = 0; i < cells->len; i++) {
         const hr_figure *time = hr_cell_figure(cells->pdata[i], "time");
         const hr_figure *paused = hr_cell_figure(cells->pdata[i], "paused_share");
         if (time && paused && hr_axis_of(heap, cells->pdata[i])) {
-            least = fmin(least, time->median * (1 - paused->median));
+            bool trusted = paused->median <= most_paused_share;
+            least = fmin(least, time->median * (trusted ? 1 - paused->median : 1));
         }
     }
     return least;
@@ -80,13 +85,19 @@ static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const 
     return found;
 }
 
-static void add_rows(hr_sheet *sheet, hr_view view, const hr_grid_axis *heap, const char *setting) {
+/* Also appends each collector's smallest heap to `list`. */
+static void add_rows(hr_sheet *sheet, GString *list, hr_view view, const hr_grid_axis *heap,
+                     const char *setting) {
     g_autoptr(hr_grid_axis) strategies = hr_grid_axis_new(view.cells, HR_STRATEGY_AXIS);
-    for (unsigned i = 0; i < strategies->values->len; i++) {
-        extent found = extent_of(view.cells, heap, strategies->values->pdata[i]);
+    for (unsigned i = 0; i < MAX(strategies->values->len, 1); i++) {
+        const char *strategy = strategies->values->len ? strategies->values->pdata[i] : NULL;
+        extent found = extent_of(view.cells, heap, strategy);
+        g_string_append_printf(list, "%s%s%s%s", hr_list_separator(i, strategies->values->len),
+                               found.smallest ? found.smallest : "none", strategy ? " for " : "",
+                               strategy ? strategy : "");
         hr_sheet_add_text(sheet, view.benchmark->name);
         hr_sheet_add_text(sheet, setting);
-        hr_sheet_add_text(sheet, strategies->values->pdata[i]);
+        hr_sheet_add_text(sheet, strategy);
         hr_sheet_add_text(sheet, found.too_small);
         hr_sheet_add_text(sheet, found.smallest ? found.smallest : "none ran");
         hr_sheet_add_interval(sheet,
@@ -112,9 +123,12 @@ static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid 
         g_autoptr(GPtrArray) cells = overheads(group->cells, heap);
         g_autofree char *setting = hr_setting_text(&group->setting);
         hr_view view = {benchmark, cells, strategies};
-        add_rows(sheet, view, heap, setting);
-        if (with_chart && hr_count_measured(cells, &overhead_metric) >= 2) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        add_rows(sheet, list, view, heap, setting);
+        if (with_chart && cells->len >= 2) {
             with_chart = false;
+            hr_document_add(document, HR_BLOCK_ITEM, "%s%s%s: the smallest heap that ran is %s.",
+                            benchmark->name, *setting ? " with " : "", setting, list->str);
             hr_document_add_chart(document, hr_view_sweep(view, &overhead_metric, heap),
                                   "Time over the least time outside pauses that any collector took "
                                   "at any heap, less one. The true overhead is at least this.");

@@ -81,6 +81,9 @@ static void free_outcome(void *data) {
 }
 
 static char *claim_of(const hr_ranking *ranking, const hr_grid_axis *subject) {
+    if (ranking->leaders > 2 && ranking->leaders == subject->values->len) {
+        return g_strdup_printf("all %u values of %s tie", ranking->leaders, subject->name);
+    }
     GString *claim = g_string_new(NULL);
     if (!g_str_equal(subject->name, HR_STRATEGY_AXIS)) {
         g_string_append_printf(claim, "%s ", subject->name);
@@ -102,6 +105,11 @@ static char *claim_of(const hr_ranking *ranking, const hr_grid_axis *subject) {
     return g_string_free(claim, FALSE);
 }
 
+/* Without commas, which the sentence needs for itself: "cores=2 cpu_limit=500m". */
+static char *setting_phrase(const hr_pairs *setting) {
+    return setting->count > 1 ? hr_pairs_text(setting) : hr_setting_text(setting);
+}
+
 static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr_group *group,
                         const hr_grid_axis *subject) {
     g_autofree char *claim = claim_of(ranking, subject);
@@ -120,26 +128,27 @@ static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr
         g_ptr_array_add(outcomes, added);
     }
     outcome *one = outcomes->pdata[index];
-    g_ptr_array_add(one->settings, hr_setting_text(&group->setting));
-    hr_factors_add(&one->margins, ranking->margin);
+    g_ptr_array_add(one->settings, setting_phrase(&group->setting));
+    hr_factors_add(&one->margins, ranking->leaders == 1 ? ranking->margin : NAN);
     one->next = g_strcmp0(one->next, next) == 0 ? next : NULL;
 }
 
 static void append_outcome(GString *out, const outcome *one, unsigned setting_count,
                            unsigned group_count) {
-    g_string_append(out, one->claim);
     unsigned count = one->settings->len;
     if (count > 1 && count == setting_count) {
-        g_string_append_printf(out, count == 2 ? " in both" : " in all %u", count);
-        g_string_append(out, count < group_count ? " comparable settings" : " settings");
+        g_string_append_printf(out, count == 2 ? "in both" : "in all %u", count);
+        g_string_append(out, count < group_count ? " comparable settings, " : " settings, ");
     } else if (count > MOST_SETTINGS_NAMED) {
-        g_string_append_printf(out, " in %u of %u settings", count, setting_count);
+        g_string_append_printf(out, "in %u of %u settings, ", count, setting_count);
     } else if (group_count > 1) {
         for (unsigned i = 0; i < count; i++) {
-            g_string_append_printf(out, "%s with %s", i ? " and" : "",
+            g_string_append_printf(out, "%swith %s", i ? " and " : "",
                                    (char *)one->settings->pdata[i]);
         }
+        g_string_append(out, ", ");
     }
+    g_string_append(out, one->claim);
     if (one->margins.count == count) {
         hr_append_factors(g_string_append(out, " ("), one->margins);
         g_string_append_printf(out, " ahead of %s)", one->next ? one->next : "the next");
@@ -171,7 +180,7 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     }
     g_ptr_array_sort(outcomes, compare_outcomes);
     g_autoptr(GString) sentence = g_string_new(metric->title);
-    g_string_append(sentence, partial ? ", of those that have a figure: " : ": ");
+    g_string_append(sentence, partial ? " (of the cells that have one): " : ": ");
     for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {
         append_outcome(g_string_append(sentence, i ? "; " : ""), outcomes->pdata[i], ranked,
                        groups->len);

@@ -58,12 +58,6 @@ static hr_ruler axis_ruler(const hr_grid_axis *axis) {
     return ruler;
 }
 
-/* Above a point there is room for a word only. */
-static const char *short_absence(const hr_cell *cell, const hr_metric *metric) {
-    return cell->status == HR_CELL_OK ? hr_absence(cell, metric)
-                                      : hr_cell_status_name(cell->status);
-}
-
 static bool in_series(hr_view view, const hr_cell *cell, const hr_cell *member) {
     return g_strcmp0(hr_axis_of(view.series, cell), hr_axis_of(view.series, member)) == 0;
 }
@@ -85,7 +79,7 @@ static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric 
             hr_curve_add(curve, (hr_point){.x = position(x, i),
                                            .y = hr_figure_interval(hr_figure_of(cell, metric)),
                                            .label = x->values->pdata[i],
-                                           .note = short_absence(cell, metric)});
+                                           .note = hr_absence(cell, metric)});
         }
     }
 }
@@ -162,7 +156,7 @@ static hr_tile tile_at(hr_view view, const hr_metric *metric, const char *row,
         if (g_strcmp0(hr_axis_of(view.series, cell), row) == 0 &&
             g_strcmp0(hr_axis_of(columns, cell), column) == 0) {
             return (hr_tile){hr_figure_interval(hr_figure_of(cell, metric)),
-                             short_absence(cell, metric)};
+                             hr_absence(cell, metric)};
         }
     }
     return (hr_tile){HR_BARE_VALUE(NAN), NULL};
@@ -233,7 +227,12 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
             g_array_append_val(points, point);
         }
     }
-    if (points->len < 3) {
+    hr_ruler spread = {0};
+    for (unsigned i = 0; i < points->len; i++) {
+        hr_ruler_include(&spread, g_array_index(points, hr_point, i).x);
+    }
+    /* With one footprint there is nothing to trade. */
+    if (points->len < 2 || spread.high < 1.05 * spread.low) {
         return NULL;
     }
     add_front(&lines, points);

@@ -8,7 +8,7 @@ TEST(the_best_strategy_is_named_with_its_margin) {
     CELL("ring", "strategy=glibc;cores=1", "time=4");
     CELL("ring", "strategy=glibc;cores=2", "time=6");
     const char *report = hr_fixture_report();
-    ASSERT_HAS(report, "generational is best in both settings (4.00× to 6.00× ahead of glibc).");
+    ASSERT_HAS(report, "in both settings, generational is best (4.00× to 6.00× ahead of glibc).");
     ASSERT_HAS(report, "rises (1.50×) in 1 of 2 comparisons from cores 1 to 2.");
 }
 
@@ -17,8 +17,8 @@ TEST(each_setting_has_its_own_winner) {
     CELL("cycle", "strategy=pooled;size=8Ki", "time=90");
     CELL("cycle", "strategy=tcmalloc;size=256", "time=8");
     CELL("cycle", "strategy=tcmalloc;size=8Ki", "time=30");
-    ASSERT_HAS(hr_fixture_report(), "pooled is best with size 256 (4.00× ahead of tcmalloc); "
-                                    "tcmalloc is best with size 8Ki (3.00× ahead of pooled).");
+    ASSERT_HAS(hr_fixture_report(), "with size 256, pooled is best (4.00× ahead of tcmalloc); "
+                                    "with size 8Ki, tcmalloc is best (3.00× ahead of pooled).");
 }
 
 TEST(overlapping_intervals_are_a_tie) {
@@ -64,8 +64,8 @@ TEST(a_strategy_without_an_axis_competes_at_each_of_its_values) {
     CELL("trees", "strategy=generational;heap=2x", "time=20");
     CELL("trees", "strategy=generational;heap=4x", "time=5");
     CELL("trees", "strategy=glibc", "time=10");
-    ASSERT_HAS(hr_fixture_report(), "glibc is best with heap 2x (2.00× ahead of generational); "
-                                    "generational is best with heap 4x (2.00× ahead of glibc).");
+    ASSERT_HAS(hr_fixture_report(), "with heap 2x, glibc is best (2.00× ahead of generational); "
+                                    "with heap 4x, generational is best (2.00× ahead of glibc).");
 }
 
 TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
@@ -73,7 +73,7 @@ TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
     CELL("ring", "strategy=generational", "time=4");
     CELL("ring", "strategy=generational;cpu_limit=500m;cpu_period=20ms", "time=8");
     const char *report = hr_fixture_report();
-    ASSERT_HAS(report, "epsilon is best with cpu_limit none (1.33× ahead of generational).");
+    ASSERT_HAS(report, "with cpu_limit none, epsilon is best (1.33× ahead of generational).");
     ASSERT_HAS(report, "rises (2.00×) from cpu_limit none to 500m.");
 }
 
@@ -110,13 +110,14 @@ TEST(a_heap_sweep_gives_the_minimum_heap_and_the_overhead_bound) {
     CELL("trees", "strategy=semispace;heap=6x", "time=10;paused_share=0.2");
     CELL("trees", "strategy=semispace;heap=1.5x", "status=oom");
     CELL("trees", "strategy=semispace;heap=3x", "time=16;paused_share=0.4");
-    CELL("trees", "strategy=mark-compact;heap=1.5x", "time=24;paused_share=0.5");
+    CELL("trees", "strategy=mark-compact;heap=1.5x", "time=24;paused_share=0.99");
     hr_fixture_report();
     ck_assert_int_eq(hr_fixture_shell("tr -s ' ' < report/index.md > squeezed"), 0);
     const char *report = hr_fixture_read("squeezed");
     ASSERT_HAS(report, "| semispace | 1.5x | 3x | 100% (");
     ASSERT_HAS(report, "| mark-compact | | 1.5x | 200% (");
     ASSERT_HAS(report, "| 6x | 25");
+    ASSERT_HAS(report, "the smallest heap that ran is 3x for semispace and 1.5x for mark-compact.");
 }
 
 TEST(the_ratio_is_to_the_best_peer_and_shows_a_loss) {

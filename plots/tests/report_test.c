@@ -76,7 +76,7 @@ TEST(a_cell_without_figures_is_marked_and_has_no_value) {
     CELL("ring", "strategy=epsilon;cores=2", "status=skipped");
     ASSERT_HAS(hr_fixture_report(), "Out of memory: 1 of 4 cells, with strategy epsilon, cores 1.");
     ASSERT_HAS(hr_fixture_xml_text(TIME_CHART ".svg"), "epsilon\nout of memory\n");
-    ASSERT_HAS(hr_fixture_xml_text(TIME_CHART "-by-cores.svg"), "oom\nskipped\n");
+    ASSERT_HAS(hr_fixture_xml_text(TIME_CHART "-by-cores.svg"), "out of memory\nskipped\n");
     const char *data = hr_fixture_read(TIME_CHART ".csv");
     ASSERT_HAS(data, ",generational,cores 1,1,1,1,ns,\n");
     ASSERT_HAS(data, ",epsilon,cores 1,,,,ns,out of memory\n");
