@@ -19,7 +19,9 @@ typedef struct hr_track {
     hr_leak leak;
 } track;
 
-static hr_leak_options options;
+#define DEFAULT_OPTIONS                                                                            \
+    { .level = HR_LEAK_SIMPLE, .sampling_interval = DEFAULT_INTERVAL }
+static hr_leak_options options = DEFAULT_OPTIONS;
 
 static pthread_mutex_t printed_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t printed[PRINTED_LEAKS];
@@ -47,7 +49,7 @@ static void restart_countdown(hr_cache *cache, void *unused) {
 }
 
 void hr_leak_start(void) {
-    options = (hr_leak_options){.level = HR_LEAK_SIMPLE, .sampling_interval = DEFAULT_INTERVAL};
+    options = (hr_leak_options)DEFAULT_OPTIONS;
     memset(printed, 0, sizeof printed);
 }
 

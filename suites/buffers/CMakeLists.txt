@@ -1,3 +1,2 @@
-hr_add_suite(buffers SOURCES cycle.c)
-# The default layout and poll on `generational`, with no test of them at run time.
-target_compile_definitions(suite_buffers PRIVATE HR_VARIANT=0)
+hr_add_suite(buffers SOURCES cleaner_lag.c cycle.c fragmentation.c handoff.c leak.c mixed.c retain.c
+             socket.c)

@@ -1,32 +1,29 @@
+#include "peers/hotspot.h"
 #include "strategies.h"
 
-#include <heaprig/safepoint.h>
+enum { LAP = 256 };
 
-HR_INLINE void cycle(buffer_kind kind, hr_thread *thread, size_t size, uint64_t operations) {
-    for (uint64_t i = 0; i < operations; i++) {
-        any_buffer buffer = get_buffer(kind, thread, size);
-        char *bytes = buffer_bytes(kind, buffer);
-        bytes[0] = (char)i;
-        hr_bench_keep(bytes);
-        give_up_buffer(kind, thread, buffer);
-        if (kind != MALLOCED) {
-            hr_poll(thread);
+HR_INLINE void cycle(buffer_kind kind, hr_thread *thread, size_t size, uint64_t laps) {
+    for (; laps > 0; laps--) {
+        for (unsigned i = 0; i < LAP; i++) {
+            /* Unknown to the compiler each time, so finding its size class is part of the work. */
+            __asm__ volatile("" : "+r"(size));
+            any_buffer buffer = get_buffer(kind, thread, size);
+            put_byte(kind, buffer, 0, (uint8_t)i);
+            give_up_buffer(kind, thread, buffer);
         }
+        poll_if_attached(kind, thread);
     }
 }
 
 static void run(hr_bench *bench, uint64_t operations) {
-    buffer_kind kind = kind_of(bench);
     size_t size = hr_bench_parameter(bench, "size");
-    WITH_CONSTANT_KIND(kind, cycle, bench->thread, size, operations);
+    buffer_kind kind = kind_of(bench);
+    WITH_CONSTANT_KIND(kind, cycle, bench->thread, size, operations / LAP);
 }
 
-#define CYCLE                                                                                      \
-    .name = "buffers/cycle", .description = "A buffer that one thread gets and gives up at once",  \
-    .operation = "get a buffer, write one byte and give it up", .run = run,                        \
-    .parameters = {                                                                                \
-        {"size", "Bytes in a buffer", HR_BENCH_BYTES, "4096", .minimum = 1, .maximum = 1 << 30}}
-
-HR_BENCHMARK(CYCLE, HR_ON_RUNTIME, .strategies = HR_BUFFER_STRATEGIES,
-             .ignored_axes = "layout poll", .direct_limit = 256 << 20)
-HR_BENCHMARK(CYCLE, .strategies = HR_MALLOC_STRATEGIES)
+BUFFER_BENCHMARK(.name = "buffers/cycle", .description = "One buffer after another, on one thread",
+                 .operation = "get a buffer, write one byte, give it up", .run = run,
+                 .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = LAP,
+                 .direct_limit = 128 << 20)
+HR_JAVA_TWIN("buffers/cycle", HR_HOTSPOT_BUFFERS)

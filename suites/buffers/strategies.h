@@ -3,9 +3,11 @@
 #ifndef SUITES_BUFFERS_STRATEGIES_H
 #define SUITES_BUFFERS_STRATEGIES_H
 
+#include <errno.h>
 #include <heaprig/bench_runtime.h>
 #include <heaprig/direct.h>
 #include <heaprig/pool.h>
+#include <heaprig/safepoint.h>
 #include <heaprig/unsafe.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +52,27 @@ static inline buffer_kind kind_of(const hr_bench *bench) {
      : (kind) == DIRECT_EXPLICIT  ? function(DIRECT_EXPLICIT, __VA_ARGS__)                         \
                                   : function(MALLOCED, __VA_ARGS__))
 
+/* A benchmark on our runtime, and one that also runs on the mallocs. Each is built once, since the
+ * layout and the poll are not what it is about. */
+#define RUNTIME_BUFFERS(strategy_list)                                                             \
+    HR_ON_RUNTIME, .strategies = (strategy_list), .ignored_axes = "layout poll"
+#define BUFFER_BENCHMARK(...)                                                                      \
+    HR_BENCHMARK(__VA_ARGS__, RUNTIME_BUFFERS(HR_BUFFER_STRATEGIES)) HR_BENCHMARK(__VA_ARGS__)
+
+#define BUFFER_SIZE_AXIS(default_bytes, most_bytes)                                                \
+    {                                                                                              \
+        .name = "size", .description = "Bytes in a buffer", .type = HR_BENCH_BYTES,                \
+        .default_value = (default_bytes), .minimum = 1, .maximum = (most_bytes)                    \
+    }
+
+HR_INLINE bool is_counted(buffer_kind kind) {
+    return kind == POOLED || kind == UNPOOLED;
+}
+
+HR_INLINE bool is_object(buffer_kind kind) {
+    return !is_counted(kind) && kind != MALLOCED;
+}
+
 /* Only the member of its kind is set. */
 typedef struct {
     hr_buffer counted;
@@ -63,7 +86,9 @@ HR_INLINE any_buffer get_buffer(buffer_kind kind, hr_thread *thread, size_t size
     if (kind == POOLED) {
         hr_bench_check(hr_pool_allocate(thread, size, &buffer.counted));
     } else if (kind == UNPOOLED) {
-        hr_bench_check(hr_unpooled_allocate(thread, size, &buffer.counted));
+        hr_buffer made; /* only this, and not `buffer`, has to be in memory */
+        hr_bench_check(hr_unpooled_allocate(thread, size, &made));
+        buffer.counted = made;
     } else if (kind == HEAP_ARRAY) {
         hr_ref array;
         hr_bench_check(hr_allocate_array(thread, HR_BYTE, size, &array));
@@ -79,7 +104,7 @@ HR_INLINE any_buffer get_buffer(buffer_kind kind, hr_thread *thread, size_t size
 
 /* For HEAP_ARRAY, good only until the next safepoint. */
 HR_INLINE char *buffer_bytes(buffer_kind kind, any_buffer buffer) {
-    if (kind == POOLED || kind == UNPOOLED) {
+    if (is_counted(kind)) {
         char *bytes;
         hr_bench_check(hr_buffer_address(buffer.counted, &bytes));
         return bytes;
@@ -90,8 +115,34 @@ HR_INLINE char *buffer_bytes(buffer_kind kind, any_buffer buffer) {
     return kind == MALLOCED ? buffer.block : hr_direct_address(hr_get(buffer.owner));
 }
 
+/* With the checks that the kind has: bounds, and that the buffer has not been freed. */
+HR_INLINE void put_byte(buffer_kind kind, any_buffer buffer, size_t index, uint8_t value) {
+    if (is_counted(kind)) {
+        hr_bench_check(hr_buffer_set_byte(buffer.counted, index, value));
+        hr_bench_keep(0);
+        return;
+    }
+    if (is_object(kind)) {
+        hr_ref owner = hr_get(buffer.owner);
+        hr_bench_check(hr_check_index(index, kind == HEAP_ARRAY ? hr_array_length(owner)
+                                                                : hr_direct_capacity(owner)));
+    }
+    char *bytes = buffer_bytes(kind, buffer);
+    bytes[index] = (char)value;
+    hr_bench_keep(bytes);
+}
+
+/* Writes to each 4 KiB, so that the whole buffer counts in the footprint. May collect. */
+HR_INLINE any_buffer get_touched_buffer(buffer_kind kind, hr_thread *thread, size_t size) {
+    any_buffer buffer = get_buffer(kind, thread, size);
+    for (size_t index = 0; index < size; index += 4096) {
+        put_byte(kind, buffer, index, 1);
+    }
+    return buffer;
+}
+
 HR_INLINE void give_up_buffer(buffer_kind kind, hr_thread *thread, any_buffer buffer) {
-    if (kind == POOLED || kind == UNPOOLED) {
+    if (is_counted(kind)) {
         hr_bench_check(hr_buffer_release(thread, buffer.counted, NULL));
     } else if (kind == MALLOCED) {
         free(buffer.block);
@@ -100,6 +151,27 @@ HR_INLINE void give_up_buffer(buffer_kind kind, hr_thread *thread, any_buffer bu
     } else {
         hr_pop(thread, buffer.owner);
     }
+}
+
+HR_INLINE void poll_if_attached(buffer_kind kind, hr_thread *thread) {
+    if (kind != MALLOCED) {
+        hr_poll(thread);
+    }
+}
+
+/* Around a system call. They keep errno. */
+static inline void enter_native_if_attached(hr_thread *thread) {
+    if (thread) {
+        hr_native_enter(thread);
+    }
+}
+
+static inline void leave_native_if_attached(hr_thread *thread) {
+    int error = errno;
+    if (thread) {
+        hr_native_leave(thread);
+    }
+    errno = error;
 }
 
 #endif
