@@ -2,9 +2,9 @@ name: access
 description: |
   What does it cost to reach a value, and what do an object's header and padding cost?
 
-  access/alignment: a misaligned long should cost what an aligned one does, until it is split between
-  two cache lines. access/checks: the distance from unsafe to span is the bounds check; slice also
-  finds its base on each read, and buffer also checks that it has not been released.
+  access/alignment: a misaligned long costs little or no more than an aligned one, until it is split
+  between two cache lines. access/checks: the distance from unsafe to span is the bounds check; slice
+  also follows its base, and buffer also checks that it has not been released.
 
   access/sharing: with adjacent fields, threads that share no data still fight over one cache line, so
   time rises with the cores. With @Contended it should stay level.
