@@ -24,7 +24,7 @@ endforeach()
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
-list(REMOVE_ITEM folders tests)
+list(REMOVE_ITEM folders tests example)
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()

@@ -6,7 +6,9 @@ description: |
   pauses and the footprint: a strategy that wins one often loses another, and the chart of cost
   against footprint shows those that nothing beats on both. Collected arrays and direct buffers are
   zeroed; pooled buffers and the mallocs' blocks are not. Narrow the run with --filter and --set.
-benchmarks: ["objects/*", "buffers/*", service/requests]
+benchmarks:
+  ["objects/*", buffers/cycle, buffers/handoff, buffers/retain, buffers/mixed,
+   buffers/fragmentation, buffers/socket, service/requests]
 matrix:
   - benchmark: "objects/*"
     strategy: &objects
@@ -15,13 +17,19 @@ matrix:
   - benchmark: objects/ring
     strategy: [epsilon]
     cores: [1, all]
-  - benchmark: [buffers/cycle, buffers/handoff]
+  - benchmark: [buffers/cycle, buffers/socket]
     strategy: &buffers
       [pooled, unpooled, heap-array, direct-cleaner, direct-paced, direct-explicit,
        glibc, jemalloc, tcmalloc, mimalloc]
     cores: [1, all]
     size: [256, 8Ki, 64Ki]
-  - benchmark: service/requests
+  # Each thread of buffers/handoff brings a receiver.
+  - benchmark: buffers/handoff
+    strategy: *buffers
+    cores: [all]
+    threads: [1]
+    size: [256, 8Ki, 64Ki]
+  - benchmark: [buffers/retain, buffers/mixed, buffers/fragmentation, service/requests]
     strategy: *buffers
     cores: [all]
   # A small pod.

@@ -12,7 +12,7 @@ matrix:
   cpu_limit: [none, 1, 500m, 300m, 200m]
   cores: [1]
   rate: [500]
-  burst: [250]
+  burst: [265]  # every 530 ms, so that bursts meet the periods in every phase
   objects: [40000]
 samples: 6
 sample_time: 2s
