@@ -164,8 +164,9 @@ bool hr_measure_pairs(hr_rig *rig, const hr_experiment *experiment, unsigned mos
                     .first_look = CLAMP(fewest_pairs, HR_GATE_FEWEST_PAIRS, most_pairs),
                     .most_pairs = most_pairs,
                     .progress = hr_progress_start()};
-    *rules = (hr_paired_rules){&experiment->thresholds, 0};
+    *rules = (hr_paired_rules){.thresholds = &experiment->thresholds};
     bool measured = measure(&self, cells, rules, error);
+    rules->last_look = true;
     hr_progress_clear(&self.progress);
     return measured;
 }

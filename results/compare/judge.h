@@ -26,6 +26,7 @@ bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const h
 typedef struct {
     const hr_pairs *thresholds;
     double alpha; /* for one test at one look */
+    bool last_look;
 } hr_paired_rules;
 
 /* Judges each metric of a cell from samples (hr_sample) that were taken in pairs. Returns true if

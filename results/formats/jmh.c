@@ -139,6 +139,11 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
         return hr_bad_input(error, "%s: unknown scoreUnit \"%s\"; expected one like ns/op or ops/s",
                             benchmark, unit);
     }
+    /* JMH quotes only "NaN", "+INF" and "-INF". */
+    const char *quoted = hr_json_get_text(primary, "score");
+    if (quoted && strpbrk(quoted, "0123456789")) {
+        return hr_bad_input(error, "%s: its score is text; write numbers without quotes", benchmark);
+    }
     g_auto(hr_pairs) axes = {0};
     read_axes(entry, &axes);
     read_facts(entry, recording->run);

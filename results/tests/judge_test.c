@@ -44,7 +44,7 @@ TEST_EACH(pairs_are_judged_in_the_metrics_direction_through_drift, COUNT_OF(pair
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     bool clear = hr_judge_pairs(comparison, sides[1]->cell, sides[0]->samples, sides[1]->samples,
-                                &(hr_paired_rules){&no_thresholds, 1e-4});
+                                &(hr_paired_rules){&no_thresholds, 1e-4, false});
     ck_assert_str_eq(hr_verdict_name(first_of(comparison)->verdict),
                      hr_verdict_name(paired[_i].verdict));
     ck_assert(clear == (paired[_i].verdict != HR_VERDICT_UNDECIDED));
@@ -67,9 +67,23 @@ TEST_EACH(preemption_widens_the_wall_threshold_but_hides_no_long_wait, 2) {
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     hr_judge_pairs(comparison, sides[1]->cell, sides[0]->samples, sides[1]->samples,
-                   &(hr_paired_rules){&no_thresholds, 1e-4});
+                   &(hr_paired_rules){&no_thresholds, 1e-4, false});
     ck_assert((first_of(comparison)->verdict == HR_VERDICT_UNCHANGED) == (_i == 0));
     ck_assert_double_eq(first_of(comparison)->threshold, _i == 0 ? 0.1 : 0.03);
+}
+
+TEST_EACH(the_cpu_time_of_a_sleeper_gets_a_wider_threshold_only_in_the_end, 2) {
+    g_autoptr(hr_recording) run = new_run(NULL);
+    add_level(run, "a", "time", 1000, 20);
+    hr_recorded_cell *before = add_level(run, "a", "cpu_time", 50, 20);
+    hr_recorded_cell *after = add_level(run, "b", "time", 1000, 20);
+    for (guint i = 0; i < 20; i++) {
+        hr_sample_set(after->samples->pdata[i], hr_metric_find("cpu_time"), i % 2 ? 45 : 56);
+    }
+    g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
+    hr_judge_pairs(comparison, after->cell, before->samples, after->samples,
+                   &(hr_paired_rules){&no_thresholds, 1e-4, _i == 1});
+    ck_assert_uint_eq(hr_comparison_count(comparison).of[HR_VERDICT_UNDECIDED], _i == 0);
 }
 
 TEST(pauses_where_there_were_none_are_a_regression) {
@@ -82,7 +96,7 @@ TEST(pauses_where_there_were_none_are_a_regression) {
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     hr_judge_pairs(comparison, after->cell, before->samples, after->samples,
-                   &(hr_paired_rules){&no_thresholds, 1e-4});
+                   &(hr_paired_rules){&no_thresholds, 1e-4, false});
     ck_assert_int_eq(first_of(comparison)->verdict, HR_VERDICT_REGRESSED);
 
     g_autoptr(hr_comparison) budgets = hr_comparison_new("a", "b", true);
