@@ -9,10 +9,6 @@ target_include_directories(hr_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(hr_runtime PUBLIC Threads::Threads PRIVATE PkgConfig::XXHASH
                                         PkgConfig::UTF8PROC m)
 
-if(HEAPRIG_SANITIZE MATCHES "thread")
-  set_source_files_properties(gc/evacuate.c PROPERTIES COMPILE_DEFINITIONS HR_EXACT_COPIES)
-endif()
-
 if(HEAPRIG_TESTS)
   add_subdirectory(tests)
 endif()

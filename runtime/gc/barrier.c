@@ -3,7 +3,7 @@
 #include "heap/heap.h"
 
 /* A thread that stores and never allocates never collects, so past this its log drops repeats. */
-enum { REPEATS_DROPPED_FROM = 8 * HR_LOG_LIMIT };
+enum { REPEATS_DROPPED_FROM = 64 * HR_LOG_LIMIT };
 
 static __attribute__((noinline)) void make_room(hr_mutator *self) {
     if (self->log.count >= REPEATS_DROPPED_FROM) {
@@ -21,7 +21,7 @@ void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value) {
         make_room(self);
     }
     self->log.items[self->log.count++] = (uintptr_t)slot;
-    if (HR_UNLIKELY(self->log.count >= HR_LOG_LIMIT)) {
-        thread->limit = NULL;
+    if (HR_UNLIKELY(self->log.count % HR_LOG_LIMIT == 0)) {
+        hr_buffer_retire(self); /* so that its next allocation asks the collector */
     }
 }

@@ -13,9 +13,7 @@
 
 enum {
     ROUND_SLOTS = 1024,
-    SHORT_COPY = 32, /* copied whole for any smaller object; both spaces have the slack */
     LOG_PREFETCH_DISTANCE = 8,
-    OWN_RUN_FROM = 2048, /* a larger object that does not fit leaves the buffer as it is */
 };
 
 /* Each combination is compiled by itself. */
@@ -85,20 +83,19 @@ HR_INLINE void reserve_items(copier *self, size_t count) {
     }
 }
 
-static __attribute__((noinline)) hr_region take_memory(size_t size) {
-    size_t least = size + SHORT_COPY;
-    hr_region region = job.source(least, size >= OWN_RUN_FROM ? least : HR_BUFFER_BYTES);
+static __attribute__((noinline)) hr_region take_memory(hr_mutator *worker, size_t size) {
+    hr_region region = job.source(worker, size, size > HR_SMALL_OBJECT ? size : HR_BUFFER_BYTES);
     if (!region.start) {
         hr_abort("the copy reserve is exhausted");
     }
-    region.size -= SHORT_COPY;
     return region;
 }
 
+/* A larger object that does not fit leaves the buffer as it is. */
 HR_INLINE char *place(copier *self, size_t size) {
     if (HR_UNLIKELY((uintptr_t)self->cursor + size > (uintptr_t)self->end)) {
-        hr_region region = take_memory(size);
-        if (size >= OWN_RUN_FROM) {
+        hr_region region = take_memory(self->worker, size);
+        if (size > HR_SMALL_OBJECT) {
             return region.start;
         }
         self->cursor = region.start;
@@ -117,20 +114,19 @@ static __attribute__((noinline)) uint64_t await_copy(char *object) {
     return mark;
 }
 
-/* Leaves out the mark word. The short form reads past the object, into what another worker may be
- * writing; those bytes land in free memory, but ThreadSanitizer cannot know that. */
+/* Leaves out the mark word. Two overlapping moves cover any small size. */
 HR_INLINE void copy_body(char *copy, const char *object, size_t size) {
-    const size_t mark = sizeof(uint64_t);
-#ifndef HR_EXACT_COPIES
-    if (HR_LIKELY(size <= mark + SHORT_COPY)) {
-        memcpy(copy + mark, object + mark, SHORT_COPY / 2);
-        if (size > mark + SHORT_COPY / 2) {
-            memcpy(copy + mark + SHORT_COPY / 2, object + mark + SHORT_COPY / 2, SHORT_COPY / 2);
+    const size_t word = sizeof(uint64_t);
+    if (size <= 2 * word) {
+        if (size > word) {
+            memcpy(copy + word, object + word, word);
         }
-        return;
+    } else if (HR_LIKELY(size <= 5 * word)) {
+        memcpy(copy + word, object + word, 2 * word);
+        memcpy(copy + size - 2 * word, object + size - 2 * word, 2 * word);
+    } else {
+        memcpy(copy + word, object + word, size - word);
     }
-#endif
-    memcpy(copy + mark, object + mark, size - mark);
 }
 
 /* The caller has reserved an item. */
@@ -290,6 +286,7 @@ char *hr_evacuated_survivor(char *object) {
 void hr_copy_buffers_retire(void) {
     for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
         mutator->copy_buffer = (hr_region){0};
+        mutator->holes = (hr_holes){0};
     }
 }
 

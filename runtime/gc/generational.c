@@ -15,7 +15,7 @@
 #include "heap/watch.h"
 
 #define LARGE_OBJECT (256 * HR_KIB)
-#define SWEPT_IN_A_PAUSE (64 * HR_MIB)
+#define SWEPT_IN_A_PAUSE (16 * HR_MIB)
 #define RETURNED_IN_A_PAUSE HR_HUGE_PAGE
 
 static struct {
@@ -56,30 +56,34 @@ static void stop(void) {
 
 static hr_region take(hr_mutator *self, size_t least, bool forced) {
     bool large = least > HR_MIN(LARGE_OBJECT, hr_nursery_stripe_capacity() / 4);
-    if (old.overfull || (!forced && hr_pacer_old_work_is_due(large ? least : 0))) {
+    bool work_is_due =
+        self->log.count >= HR_LOG_LIMIT || hr_pacer_old_work_is_due(large ? least : 0);
+    if (old.overfull || (!forced && work_is_due && hr_pacer_rested())) {
         return (hr_region){0};
     }
     if (large) {
-        return hr_lines_take(least, least, old.budget);
+        return hr_lines_take(&self->holes, least, least, old.budget);
     }
+    /* Marking gets its turn only when a buffer runs out. */
+    size_t most = old.phase == MARKING ? HR_BUFFER_BYTES / 8 : HR_BUFFER_BYTES;
     hr_region region = {0};
     if (hr_pacer_pretenures()) {
-        region = hr_lines_take(least, HR_BUFFER_BYTES, old.budget);
+        region = hr_lines_take(&self->holes, least, most, old.budget);
     }
     if (!region.start) {
-        region = hr_nursery_take(self, least, hr_pacer_stripe_bytes());
+        region = hr_nursery_take(self, least, most, hr_pacer_stripe_bytes());
     }
     if (!region.start && (forced || !hr_pacer_rested())) {
-        region = hr_nursery_take(self, least, SIZE_MAX);
+        region = hr_nursery_take(self, least, most, SIZE_MAX);
     }
     return region;
 }
 
-static hr_region take_for_copy(size_t least, size_t most) {
-    hr_region region = hr_lines_take(least, most, old.budget);
+static hr_region take_for_copy(hr_mutator *worker, size_t least, size_t most) {
+    hr_region region = hr_lines_take(&worker->holes, least, most, old.budget);
     if (!region.start) {
         __atomic_store_n(&old.overfull, true, __ATOMIC_RELAXED);
-        region = hr_lines_take(least, most, old_range());
+        region = hr_lines_take(&worker->holes, least, most, old_range());
     }
     return region;
 }

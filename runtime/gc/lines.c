@@ -3,11 +3,17 @@
 #include "heap/heap.h"
 #include "safepoint/wait.h"
 
-#define SWEEP_STEP ((size_t)8192) /* lines */
 #define GRANULE_LINES (HR_GRANULE / HR_LINE_BYTES)
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 
-enum { RUN_CLASSES = 40 };
+enum {
+    SWEEP_STEP = 2 * HR_BLOCK_LINES,
+    SPARSEST_BLOCK = HR_BLOCK_LINES / 16, /* fewer free lines are not worth their cache misses */
+    LONGEST_SEARCH = 512, /* in blocks or holes, before it settles for the top of the space */
+    BLOCK_WORDS = HR_BLOCK_LINES / 64,
+    RUN_CLASSES = 40,
+};
+
+typedef uint8_t sixteen_marks __attribute__((vector_size(16), may_alias));
 
 hr_lines_state hr_lines;
 
@@ -22,6 +28,7 @@ static struct {
     size_t swept;
     size_t sweep_end;
     size_t unreleased; /* where hr_lines_release goes on, downward */
+    size_t next_block;
     /* Where to go on looking for a run of about 2^i lines, so that each search is linear. */
     size_t search[RUN_CLASSES];
 } space;
@@ -57,27 +64,34 @@ static void poison_dead(size_t end) {
     }
 }
 
-/* Eight marks at a time: masking with the colour is the whole sweep. */
+/* `first` and `count` are multiples of 16, and `count` is at most SWEEP_STEP. */
+static size_t count_free(size_t first, size_t count) {
+    const sixteen_marks *marks = (const sixteen_marks *)(void *)(space.marks + first);
+    sixteen_marks counts = {0};
+    for (size_t i = 0; i < count / sizeof counts; i++) {
+        counts -= (sixteen_marks)(marks[i] == 0);
+    }
+    size_t total = 0;
+    for (size_t i = 0; i < sizeof counts; i++) {
+        total += counts[i];
+    }
+    return total;
+}
+
+/* Masking with the colour is the whole sweep. */
 static void sweep_to(size_t end) {
-    end = HR_MIN(hr_round_up(end, SWEEP_STEP), space.sweep_end);
-    if (end <= space.swept) {
-        return;
+    const uint8_t colour = hr_lines.colour;
+    for (end = HR_MIN(end, space.sweep_end); space.swept < end; space.swept += SWEEP_STEP) {
+        if (hr_heap.options.stress != 0) {
+            poison_dead(space.swept + SWEEP_STEP);
+        }
+        size_t free_before = count_free(space.swept, SWEEP_STEP);
+        sixteen_marks *marks = (sixteen_marks *)(void *)(space.marks + space.swept);
+        for (size_t i = 0; i < SWEEP_STEP / sizeof *marks; i++) {
+            marks[i] &= colour;
+        }
+        hr_lines.occupied -= (count_free(space.swept, SWEEP_STEP) - free_before) * HR_LINE_BYTES;
     }
-    if (hr_heap.options.stress != 0) {
-        poison_dead(end);
-    }
-    const uint64_t colours = EACH_BYTE * hr_lines.colour;
-    size_t freed = 0;
-    for (uint8_t *marks = space.marks + space.swept; marks < space.marks + end; marks += 8) {
-        uint64_t before;
-        memcpy(&before, marks, sizeof before);
-        uint64_t after = before & colours;
-        memcpy(marks, &after, sizeof after);
-        uint64_t dead = (before | before >> 1) & ~(after | after >> 1) & EACH_BYTE;
-        freed += dead * EACH_BYTE >> 56;
-    }
-    space.swept = end;
-    hr_lines.occupied -= freed * HR_LINE_BYTES;
 }
 
 static size_t free_run(size_t first, size_t most) {
@@ -94,48 +108,151 @@ static size_t free_run(size_t first, size_t most) {
     return length;
 }
 
-/* Returns the length of the run that it leaves `*at` on, or 0. */
-static size_t find_run(size_t *at, size_t least, size_t most, size_t end) {
-    while (*at + least <= end) {
-        size_t window = HR_MIN(end - *at, SWEEP_STEP);
-        sweep_to(*at + window + most);
-        const uint8_t *vacant = memchr(space.marks + *at, 0, window);
-        if (!vacant) {
-            *at += window;
-            continue;
-        }
-        *at = (size_t)(vacant - space.marks);
-        size_t length = free_run(*at, HR_MIN(most, end - *at));
-        if (length >= least) {
-            return length;
-        }
-        if (*at + length == end) {
-            break;
-        }
-        *at += length;
-    }
-    return 0;
+static uint8_t mark_for_taken(void) {
+    return hr_lines.marking ? HR_FRESH : hr_lines.colour;
 }
 
-hr_region hr_lines_take(size_t least, size_t most, size_t capacity) {
-    size_t needed = lines_for(least);
-    hr_spin_acquire(&space.lock);
-    size_t *at = &space.search[63 - __builtin_clzll(needed)];
-    size_t length = find_run(at, needed, HR_MAX(needed, lines_for(most)), capacity / HR_LINE_BYTES);
-    hr_region region = length != 0 ? region_of(*at, length) : (hr_region){0};
-    if (length != 0) {
-        memset(space.marks + *at, hr_lines.marking ? HR_FRESH : hr_lines.colour, length);
-        *at += length;
-        space.top = HR_MAX(space.top, *at);
-        space.high_water = HR_MAX(space.high_water, *at);
-    }
+/* `taken` of the `count` lines from `first` have just been marked. Releases the lock. */
+static void finish_taking(size_t first, size_t count, size_t taken) {
+    space.top = HR_MAX(space.top, first + count);
+    space.high_water = HR_MAX(space.high_water, space.top);
     hr_spin_release(&space.lock);
-    if (length != 0) {
-        hr_lines.occupied += region.size;
-        hr_lines.taken += region.size;
-        hr_memory_commit(region);
+    hr_lines.occupied += taken * HR_LINE_BYTES;
+    hr_lines.taken += taken * HR_LINE_BYTES;
+    hr_memory_commit(region_of(first, count));
+}
+
+/* The first line past everything that is occupied or unswept, as a multiple of `unit`. */
+static size_t untouched(size_t unit) {
+    return hr_round_up(HR_MAX(space.top, space.sweep_end), unit);
+}
+
+/* Returns the first line of a free run, or SIZE_MAX. */
+static size_t find_run(size_t length, size_t end) {
+    size_t *at = &space.search[63 - __builtin_clzll(length)];
+    for (size_t tries = 0; *at + length <= end; tries++) {
+        if (tries >= LONGEST_SEARCH && untouched(1) + length <= end) {
+            return untouched(1);
+        }
+        size_t window = HR_MIN(end - *at, (size_t)HR_BLOCK_LINES);
+        sweep_to(*at + window + length);
+        const uint8_t *vacant = memchr(space.marks + *at, 0, window);
+        *at = vacant ? (size_t)(vacant - space.marks) : *at + window;
+        if (vacant && *at + length <= end) {
+            size_t found = free_run(*at, length);
+            *at += found;
+            if (found == length) {
+                return *at - length;
+            }
+        }
     }
-    return region;
+    return SIZE_MAX;
+}
+
+static hr_region take_run(size_t length, size_t end) {
+    hr_spin_acquire(&space.lock);
+    size_t first = find_run(length, end);
+    if (first == SIZE_MAX) {
+        hr_spin_release(&space.lock);
+        return (hr_region){0};
+    }
+    memset(space.marks + first, mark_for_taken(), length);
+    finish_taking(first, length, length);
+    return region_of(first, length);
+}
+
+/* Returns the first line of a block that has room, or SIZE_MAX, and counts its free lines. */
+static size_t find_block(size_t end, size_t *vacant) {
+    for (size_t tries = 0; space.next_block + HR_BLOCK_LINES <= end; tries++) {
+        if (tries >= LONGEST_SEARCH && untouched(HR_BLOCK_LINES) + HR_BLOCK_LINES <= end) {
+            *vacant = HR_BLOCK_LINES;
+            return untouched(HR_BLOCK_LINES);
+        }
+        size_t first = space.next_block;
+        space.next_block += HR_BLOCK_LINES;
+        sweep_to(space.next_block);
+        *vacant = count_free(first, HR_BLOCK_LINES);
+        if (*vacant >= SPARSEST_BLOCK) {
+            return first;
+        }
+    }
+    return SIZE_MAX;
+}
+
+/* Marks the free lines among 64, and returns a bit for each. Others may be reading the rest. */
+static uint64_t take_free_lines(size_t first) {
+    uint64_t *marks = (uint64_t *)(void *)(space.marks + first);
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t vacant = ~(marks[i] | marks[i] >> 1) & HR_EACH_BYTE;
+        __atomic_store_n(&marks[i], marks[i] | vacant * mark_for_taken(), __ATOMIC_RELAXED);
+        bits |= (vacant * UINT64_C(0x0102040810204080) >> 56) << (8 * i);
+    }
+    return bits;
+}
+
+static bool take_block(hr_holes *holes, size_t end) {
+    hr_spin_acquire(&space.lock);
+    size_t vacant;
+    size_t first = find_block(end, &vacant);
+    if (first == SIZE_MAX) {
+        hr_spin_release(&space.lock);
+        return false;
+    }
+    if (vacant == HR_BLOCK_LINES) {
+        memset(space.marks + first, mark_for_taken(), HR_BLOCK_LINES);
+        memset(holes->vacant, 0xff, sizeof holes->vacant);
+    } else {
+        for (size_t i = 0; i < BLOCK_WORDS; i++) {
+            holes->vacant[i] = take_free_lines(first + 64 * i);
+        }
+    }
+    holes->block = region_of(first, 0).start;
+    holes->words_left = BLOCK_WORDS;
+    finish_taking(first, HR_BLOCK_LINES, vacant);
+    return true;
+}
+
+/* Removes the next hole, or the first words of it that make `most` lines. Empty at the end. */
+static hr_region next_hole(hr_holes *holes, size_t most) {
+    uint64_t *const end = holes->vacant + BLOCK_WORDS;
+    uint64_t *word = end - holes->words_left;
+    while (word != end && *word == 0) {
+        word++;
+    }
+    holes->words_left = (uint32_t)(end - word);
+    if (word == end) {
+        return (hr_region){0};
+    }
+    size_t bit = (size_t)__builtin_ctzll(*word);
+    char *start = holes->block + ((size_t)(word - holes->vacant) * 64 + bit) * HR_LINE_BYTES;
+    size_t length = 0;
+    do {
+        uint64_t carried = *word + (UINT64_C(1) << bit); /* clears the run, and sets the next bit */
+        *word &= carried;
+        length += (carried == 0 ? 64 : (size_t)__builtin_ctzll(carried)) - bit;
+        if (carried != 0) {
+            break;
+        }
+        bit = 0;
+    } while (++word != end && (*word & 1) && length < most);
+    return (hr_region){start, length * HR_LINE_BYTES};
+}
+
+/* A small object passes over holes that are too small for it, but not over more than its size. */
+hr_region hr_lines_take(hr_holes *holes, size_t least, size_t most, size_t capacity) {
+    size_t end = capacity / HR_LINE_BYTES;
+    for (size_t passed = 0; passed < least && least <= HR_SMALL_OBJECT + sizeof(uint64_t);) {
+        hr_region hole = next_hole(holes, lines_for(most));
+        if (hole.size >= least) {
+            return hole;
+        }
+        if (!hole.start && !take_block(holes, end)) {
+            break;
+        }
+        passed += hole.size;
+    }
+    return take_run(lines_for(least), end);
 }
 
 size_t hr_lines_extent(void) {
@@ -156,19 +273,23 @@ void hr_lines_begin_marking(void) {
 
 static void restart_searches(void) {
     memset(space.search, 0, sizeof space.search);
+    space.next_block = 0;
     space.unreleased = hr_round_up(space.high_water, GRANULE_LINES);
 }
 
 void hr_lines_end_marking(void) {
     hr_lines.marking = false;
     space.swept = 0;
-    space.sweep_end = hr_round_up(space.top, sizeof(uint64_t));
+    space.sweep_end = hr_round_up(space.top, SWEEP_STEP);
     restart_searches();
 }
 
 bool hr_lines_sweep(size_t bytes) {
     sweep_to(space.swept + HR_MIN(bytes / HR_LINE_BYTES, space.count));
-    return space.swept == space.sweep_end;
+    if (space.swept >= space.sweep_end) {
+        space.swept = space.sweep_end = 0;
+    }
+    return space.sweep_end == 0;
 }
 
 static bool granule_before_is_free(size_t end) {

@@ -1,5 +1,6 @@
-/* The old space of `generational`: the start of the heap's range, in lines of 256 bytes with a
+/* The old space of `generational`: the start of the heap's range, in lines of 32 bytes with a
  * mark each. Objects stay where they are, and runs of unmarked lines are reused, lowest first.
+ * Where objects die at random, lines of 256 bytes would pin three times the live size.
  *
  * A mark is 0 (free), a colour (1 or 2), or HR_FRESH. Each marking uses the colour that the last
  * one did not. Lines taken while it runs are fresh: what is in them survives it unmarked. The
@@ -13,7 +14,23 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-enum { HR_LINE_SHIFT = 8, HR_LINE_BYTES = 1 << HR_LINE_SHIFT, HR_FRESH = 3 };
+enum {
+    HR_LINE_SHIFT = 5,
+    HR_LINE_BYTES = 1 << HR_LINE_SHIFT,
+    HR_BLOCK_LINES = 1024,
+    HR_SMALL_OBJECT = 256, /* a larger one gets a run of lines to itself */
+    HR_FRESH = 3,
+};
+
+#define HR_EACH_BYTE UINT64_C(0x0101010101010101)
+
+/* The free lines of one block, which a thread has taken all at once and hands out with no lock.
+ * All zeroes is none. */
+typedef struct {
+    char *block;
+    uint32_t words_left; /* at the end of `vacant` */
+    uint64_t vacant[HR_BLOCK_LINES / 64];
+} hr_holes;
 
 typedef struct {
     uintptr_t marks_base; /* plus an address's line number, the address of its mark */
@@ -34,7 +51,7 @@ void hr_lines_stop(void);
 
 /* Takes a run of `least` bytes, or up to `most` if that is more, within the first `capacity`
  * bytes. Threads call it concurrently. */
-hr_region hr_lines_take(size_t least, size_t most, size_t capacity);
+hr_region hr_lines_take(hr_holes *holes, size_t least, size_t most, size_t capacity);
 
 /* The rest need the world stopped. */
 

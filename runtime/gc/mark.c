@@ -11,7 +11,7 @@ enum {
     ROUND_WORK = 2048, /* objects and array slots between looks at the clock and at the hungry */
     LONGEST_RUN = 1024,
     NEAR_BYTES = 4096,
-    QUEUE_LENGTH = 8,
+    QUEUE_LENGTH = 16,
 };
 
 static hr_work_pool pool;
@@ -50,6 +50,16 @@ HR_INLINE marker new_marker(void) {
                     hr_lines.marks_base, 0};
 }
 
+HR_INLINE void paint_between(uint8_t *line, const uint8_t *last_line, uint8_t colour) {
+    while (++line < last_line) {
+        __atomic_store_n(line, colour, __ATOMIC_RELAXED);
+        for (; (uintptr_t)line % 8 == 7 && line + 8 < last_line; line += 8) {
+            __atomic_store_n((uint64_t *)(void *)(line + 1), HR_EACH_BYTE * colour,
+                             __ATOMIC_RELAXED);
+        }
+    }
+}
+
 /* Returns false if the object was marked already. The marks are plain stores: two workers may
  * both mark one object, which costs a little work and nothing else. */
 HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
@@ -63,8 +73,8 @@ HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
     uint8_t *last_line = hr_line_mark(self->marks_base, object + size - 1);
     __atomic_store_n(line, self->colour, __ATOMIC_RELAXED);
     __atomic_store_n(last_line, self->colour, __ATOMIC_RELAXED);
-    while (HR_UNLIKELY(size > HR_LINE_BYTES) && ++line < last_line) {
-        __atomic_store_n(line, self->colour, __ATOMIC_RELAXED);
+    if (HR_UNLIKELY(size > HR_LINE_BYTES + sizeof(uint64_t))) {
+        paint_between(line, last_line, self->colour);
     }
     self->bytes += size;
     return true;
@@ -113,7 +123,7 @@ HR_INLINE size_t mark_run(hr_stack *stack, uintptr_t item, size_t *work, bool wi
     const uint64_t type_id = mark >> HR_MARK_TYPE_SHIFT;
     const hr_type *type = &hr_types[type_id];
     const size_t size = type->size;
-    if (size == 0 || size > HR_LINE_BYTES) {
+    if (size == 0 || size > HR_SMALL_OBJECT) {
         return mark_any(stack, item, work);
     }
     const uint32_t *const offsets = type->ref_offsets;
@@ -154,6 +164,7 @@ HR_INLINE size_t mark_round(hr_stack *stack, bool wide) {
         while (stack->count != 0 && queued - served < QUEUE_LENGTH) {
             uintptr_t item = hr_stack_pop(stack);
             __builtin_prefetch(hr_item_object(item), 1);
+            __builtin_prefetch(hr_line_mark(hr_lines.marks_base, hr_item_object(item)), 1);
             queue[queued++ % QUEUE_LENGTH] = item;
         }
         bytes += mark_run(stack, queue[served++ % QUEUE_LENGTH], &work, wide);

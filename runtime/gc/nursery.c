@@ -57,11 +57,11 @@ uint32_t hr_nursery_stripes(void) {
     return stripe_count;
 }
 
-hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes) {
+hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t most, size_t stripe_bytes) {
     uint32_t count = stripe_count;
     hr_region region = {0};
     for (uint32_t i = 0; i < count && !region.start; i++) {
-        region = hr_bump_take(&stripes[(self->stripe + i) % count], least, HR_BUFFER_BYTES,
+        region = hr_bump_take(&stripes[(self->stripe + i) % count], least, most,
                               HR_MIN(stripe_bytes, stripe_capacity));
     }
     return region;

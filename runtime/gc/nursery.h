@@ -17,7 +17,7 @@ size_t hr_nursery_stripe_capacity(void);
 uint32_t hr_nursery_stripes(void);
 
 /* Takes from the first `stripe_bytes` of a stripe. Threads call it concurrently. */
-hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t stripe_bytes);
+hr_region hr_nursery_take(hr_mutator *self, size_t least, size_t most, size_t stripe_bytes);
 
 size_t hr_nursery_used(void);
 hr_region hr_nursery_range(void);

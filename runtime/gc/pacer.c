@@ -14,7 +14,7 @@ enum {
 #define LEAST_GROWTH (4 * HR_MIB)
 #define SMALL_GROWTH (32 * HR_MIB)
 #define LEAST_OVERRUN (64 * HR_MIB)
-#define TIDYING_INTERVAL HR_MIB
+#define TIDYING_INTERVAL (256 * HR_KIB)
 
 /* A position is a value of hr_lines.taken: time, as the old space experiences it. */
 static struct {
@@ -25,8 +25,7 @@ static struct {
     size_t pretenure_streak; /* in nurseries */
     size_t pretenure_until;  /* a position */
 
-    size_t survived; /* the latest marking, in whole lines */
-    size_t trigger;  /* the occupancy at which the next one begins */
+    size_t trigger; /* the occupancy at which the next marking begins */
     size_t kept;
     size_t pause_position;
 
@@ -39,15 +38,20 @@ static size_t less(size_t amount, size_t by) {
     return amount - HR_MIN(amount, by);
 }
 
-/* The heap doubles the live data, or triples it while that is small, but leaves marking a third
+/* What the old space may reach while it is marked. The rest is for the pause that comes next. */
+static size_t ceiling(void) {
+    return less(pacer.budget, HR_MIN(hr_nursery_capacity(), pacer.budget / 32));
+}
+
+/* The heap grows by the live size, or by twice that while it is small, but leaves marking a third
  * of the room that there is. */
 static void set_trigger(size_t survived, size_t floor) {
-    size_t growth = HR_MAX(survived, HR_MIN(2 * survived, SMALL_GROWTH * hr_nursery_stripes()));
+    size_t live = hr_heap.live;
+    size_t growth = HR_MAX(live, HR_MIN(2 * live, SMALL_GROWTH * hr_nursery_stripes()));
     growth = HR_MAX(growth, LEAST_GROWTH);
     size_t wanted = HR_MAX(survived + growth, hr_lines.occupied + growth / 2);
-    pacer.survived = survived;
     pacer.trigger = HR_MIN(HR_MAX(wanted, HR_MAX(floor, hr_heap.options.min_heap)),
-                           survived + less(pacer.budget, survived) / 3 * 2);
+                           survived + less(ceiling(), survived) / 3 * 2);
 }
 
 void hr_pacer_start(size_t budget) {
@@ -69,7 +73,7 @@ bool hr_pacer_rested(void) {
 }
 
 bool hr_pacer_old_work_is_due(size_t bytes) {
-    return hr_lines.taken + bytes >= pacer.pause_position && hr_pacer_rested();
+    return hr_lines.taken + bytes >= pacer.pause_position;
 }
 
 bool hr_pacer_pretenures(void) {
@@ -107,22 +111,31 @@ void hr_pacer_marking_began(void) {
 }
 
 /* Pauses keep to their target until the heap has overrun by twice the live data, or nears its
- * limit. Each slice does at least its share of what may be left, so that neither is passed. */
+ * limit. */
+static size_t marking_ceiling(void) {
+    return HR_MIN(ceiling(), pacer.start_occupied + HR_MAX(2 * hr_heap.live, LEAST_OVERRUN));
+}
+
+/* Always somewhat more than has been marked, unless that is all there can be. */
+static size_t likely_live(void) {
+    size_t marked = hr_marked_bytes();
+    size_t known = HR_MAX(marked, (size_t)hr_heap.live);
+    return HR_MAX(HR_MIN(pacer.start_occupied, HR_MAX(known + known / 4, LEAST_GROWTH)),
+                  marked + 1);
+}
+
+/* Each slice does at least its share of what may be left, so that the ceiling is not passed. */
 hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
     if (hr_heap.options.stress != 0) {
         return (hr_slice_plan){0};
     }
-    size_t ceiling = HR_MIN(less(pacer.budget, hr_nursery_capacity()),
-                            pacer.start_occupied + HR_MAX(2 * pacer.survived, LEAST_OVERRUN));
-    size_t room = less(ceiling, hr_lines.occupied);
+    size_t room = less(marking_ceiling(), hr_lines.occupied);
     size_t step = hr_lines.taken - pacer.slice_position;
     pacer.slice_position = hr_lines.taken;
     if (room <= step) {
         return (hr_slice_plan){.deadline_ns = UINT64_MAX};
     }
-    size_t marked = hr_marked_bytes();
-    size_t likely_live = HR_MIN(pacer.start_occupied, 2 * HR_MAX(pacer.survived, marked));
-    double left = (double)less(likely_live, marked);
+    double left = (double)(likely_live() - hr_marked_bytes());
     uint64_t soonest_ns = hr_now_ns() + pacer.pause_target_ns / 3;
     return (hr_slice_plan){HR_MAX(pause_start_ns + pacer.pause_target_ns, soonest_ns),
                            (size_t)(left * (double)step / (double)(room + step))};
@@ -147,12 +160,12 @@ size_t hr_pacer_compacted(void) {
     return resize(hr_lines.occupied, true);
 }
 
-/* Marking aims to finish while the old space grows by half the live data. */
+/* Marking aims to finish while the old space grows by half the live size, or of its room. */
 static size_t marking_position(void) {
-    double expected = (double)HR_MAX(pacer.survived + pacer.survived / 4, LEAST_GROWTH);
-    double runway = (double)HR_MAX(pacer.survived / 2, LEAST_GROWTH);
-    double progress = HR_MIN((double)hr_marked_bytes() / expected, 1.0);
-    return pacer.start_position + (size_t)(runway * progress);
+    size_t runway = HR_MIN(HR_MAX(hr_heap.live / 2, LEAST_GROWTH),
+                           less(marking_ceiling(), pacer.start_occupied) / 2);
+    double progress = (double)hr_marked_bytes() / (double)likely_live();
+    return pacer.start_position + (size_t)((double)runway * progress);
 }
 
 void hr_pacer_pause_ended(bool tidying) {

@@ -14,7 +14,7 @@ static size_t half_capacity(void) {
 
 /* With room for what the copying threads' buffers waste, so that a copy cannot fail. */
 static size_t half_range(void) {
-    return hr_round_up(half_capacity() + half_capacity() / 4 + HR_COPY_RESERVE, HR_HUGE_PAGE);
+    return hr_round_up(half_capacity() + half_capacity() / 16 + HR_COPY_RESERVE, HR_HUGE_PAGE);
 }
 
 static size_t reservation(void) {
@@ -38,7 +38,8 @@ static hr_region take(hr_mutator *self, size_t least, bool forced) {
                         forced ? half_capacity() : target);
 }
 
-static hr_region take_for_copy(size_t least, size_t most) {
+static hr_region take_for_copy(hr_mutator *worker, size_t least, size_t most) {
+    (void)worker;
     return hr_bump_take(&halves[current], least, most, half_range());
 }
 

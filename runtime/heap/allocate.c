@@ -30,13 +30,14 @@ static char *out_of_memory(size_t size) {
 
 /* Takes new memory for the object. What is left over becomes the buffer, if that is a gain. */
 static char *from_collector(hr_mutator *self, size_t size, bool forced) {
-    hr_region region = hr_heap.collector->take(self, size + HR_ALLOCATION_SLACK, forced);
+    size_t overrun = hr_active.array_length_offset == 8 ? 8 : 0; /* see hr_format */
+    hr_region region = hr_heap.collector->take(self, size + overrun, forced);
     if (!region.start) {
         return NULL;
     }
     self->refilled = true;
     self->taken_bytes += size;
-    size_t spare = region.size - size - HR_ALLOCATION_SLACK;
+    size_t spare = region.size - size - overrun;
     if (size < HR_BUFFER_BYTES && spare > buffer_room(self)) {
         hr_buffer_retire(self);
         self->taken_bytes += spare;
@@ -47,9 +48,6 @@ static char *from_collector(hr_mutator *self, size_t size, bool forced) {
 }
 
 static char *without_collecting(hr_mutator *self, size_t size) {
-    if (self->log.count >= HR_LOG_LIMIT) {
-        return NULL;
-    }
     if (size > buffer_room(self)) {
         return from_collector(self, size, false);
     }

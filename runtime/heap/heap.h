@@ -52,8 +52,8 @@ HR_INLINE void hr_heap_found_live(size_t bytes) {
 /* Gives up what is left of the thread's allocation buffer. */
 void hr_buffer_retire(hr_mutator *mutator);
 
-/* A thread whose log is this long collects at its next allocation. */
-enum { HR_LOG_LIMIT = 1 << 15 };
+/* A log of this length is a pause's worth of work. */
+enum { HR_LOG_LIMIT = 1 << 12 };
 
 /* Defines the array types, and forgets every type. */
 void hr_types_start(void);

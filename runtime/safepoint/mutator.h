@@ -3,7 +3,7 @@
 #ifndef HR_SAFEPOINT_MUTATOR_H
 #define HR_SAFEPOINT_MUTATOR_H
 
-#include "heap/memory.h"
+#include "gc/lines.h"
 #include "heap/stack.h"
 #include "heaprig/thread.h"
 
@@ -23,6 +23,8 @@ typedef struct hr_mutator {
     uint32_t stripe; /* of the nursery */
     bool refilled;   /* since the latest collection */
     uint64_t hash_state;
+
+    hr_holes holes; /* of the old space, for copies and for new objects */
 
     hr_stack log;          /* old slots that the barrier caught */
     hr_stack watches;      /* registered since the latest collection */

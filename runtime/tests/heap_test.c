@@ -126,6 +126,29 @@ TEST_EACH(a_list_a_million_deep_survives, MOVING_COLLECTORS) {
     fixture_stop(thread);
 }
 
+/* Whichever edge a trace follows first, the other ones pile up on its stack. */
+TEST_EACH(a_comb_with_half_a_million_teeth_survives, 2 * MOVING_COLLECTORS) {
+    enum { TEETH = 500000 };
+    hr_thread *thread = start(_i / 2, 0);
+    const hr_type *type = fixture_type("ref,ref");
+    size_t spine = hr_field_offset(type, (uint32_t)_i % 2);
+    size_t side = hr_field_offset(type, 1 - (uint32_t)_i % 2);
+    hr_handle comb = hr_push(thread, HR_NULL);
+    for (size_t i = 0; i < TEETH; i++) {
+        hr_ref tooth = fixture_object(thread, type);
+        hr_ref node;
+        OK(hr_allocate_keeping(thread, type, &tooth, 1, &node));
+        hr_store_ref(thread, node, side, tooth);
+        hr_store_ref(thread, node, spine, hr_get(comb));
+        hr_set(comb, node);
+    }
+    hr_collect(thread, HR_COLLECT_FULL);
+    ck_assert_uint_eq(hr_heap_read_stats().live, 2 * TEETH * (size_t)type->size);
+    hr_collect(thread, HR_COLLECT_COMPACT);
+    ck_assert_uint_eq(hr_heap_read_stats().live, 2 * TEETH * (size_t)type->size);
+    fixture_stop(thread);
+}
+
 TEST_EACH(an_array_a_million_wide_survives, MOVING_COLLECTORS) {
     enum { WIDTH = 1000000 };
     hr_thread *thread = start(_i, 0);

@@ -12,23 +12,29 @@ char *hr_allocate_slow(hr_thread *thread, size_t size);
 char *hr_allocate_array_slow(hr_thread *thread, hr_kind element, size_t length);
 void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value);
 
-/* This much may be written at the start of any allocation: a buffer has that slack at its end. */
-enum { HR_ALLOCATION_SLACK = 32, HR_INLINE_ARRAY_BYTES = 8192 };
+enum { HR_INLINE_ARRAY_BYTES = 8192 };
 
+HR_INLINE void hr_write_pair(char *memory, hr_word_pair pair) {
+    *(hr_word_pair *)(void *)memory = pair;
+}
+
+/* Overlapping stores cover any small size, and the header goes last. Only an object of 8 bytes is
+ * overrun, and a buffer leaves room for that in the layout that has them. */
 HR_INLINE void hr_format(char *memory, hr_word_pair header, size_t size) {
-    hr_word_pair *pairs = (hr_word_pair *)(void *)memory;
-    pairs[0] = header;
-    if (size <= sizeof header) {
-        return;
-    }
-    pairs[1] = (hr_word_pair){0, 0};
-    if (HR_UNLIKELY(size > HR_ALLOCATION_SLACK)) {
-        if (size <= 2 * (size_t)HR_ALLOCATION_SLACK) {
-            pairs[2] = pairs[3] = (hr_word_pair){0, 0};
-        } else {
-            memset(memory + HR_ALLOCATION_SLACK, 0, size - HR_ALLOCATION_SLACK);
+    const hr_word_pair zero = {0, 0};
+    const size_t pair = sizeof zero;
+    if (size > pair) {
+        if (HR_UNLIKELY(size > 2 * pair)) {
+            if (size > 4 * pair) {
+                memset(memory + pair, 0, size - 2 * pair);
+            } else {
+                hr_write_pair(memory + pair, zero);
+                hr_write_pair(memory + size - 2 * pair, zero);
+            }
         }
+        hr_write_pair(memory + size - pair, zero);
     }
+    hr_write_pair(memory, header);
 }
 
 /* As hr_allocate, and keeps the `count` references in `kept` good, such as those that the new
