@@ -153,18 +153,41 @@ static bool check_axis(const hr_values *axis, const GArray *variants, GHashTable
     return true;
 }
 
-static bool has_quota(const hr_matrix *matrix) {
+static bool is_from_option(const hr_values *axis) {
+    return axis->key->line == 0;
+}
+
+/* The file's period is no mistake if it is --set that takes the quota away. */
+static bool needs_period(const hr_matrix *matrix) {
     const hr_values *limits = hr_matrix_find(matrix, "cpu_limit");
-    return limits &&
-           (limits->count > 1 || g_ascii_strcasecmp(limits->values[0]->text, "none") != 0);
+    return limits && (is_from_option(limits) || limits->count > 1 ||
+                      g_ascii_strcasecmp(limits->values[0]->text, "none") != 0);
+}
+
+/* Whether a benchmark has the axis, but under none of the chosen strategies. */
+static bool is_idle(const char *axis, const GArray *variants) {
+    bool is_known = false;
+    for (unsigned v = 0; v < variants->len; v++) {
+        const variant *each = &g_array_index(variants, variant, v);
+        if (hr_benchmark_axis(each->benchmark, axis, each->strategy)) {
+            return false;
+        }
+        is_known |= hr_benchmark_axis(each->benchmark, axis, NULL) != NULL;
+    }
+    return is_known;
 }
 
 /* An axis of --set goes into every matrix, and has to apply in just one of them. */
 static bool check_matrix(const hr_matrix *matrix, const GArray *variants,
                          const GArray *all_variants, GHashTable *taken, GError **error) {
+    const hr_values *strategies = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
     for (unsigned i = 0; i < matrix->axes->len; i++) {
         const hr_values *axis = &g_array_index(matrix->axes, hr_values, i);
-        if (!check_axis(axis, axis->key->line ? variants : all_variants, taken, error)) {
+        if (strategies && is_from_option(strategies) && !is_from_option(axis) &&
+            is_idle(axis->key->text, variants)) {
+            continue;
+        }
+        if (!check_axis(axis, is_from_option(axis) ? all_variants : variants, taken, error)) {
             return false;
         }
     }
@@ -176,7 +199,7 @@ static bool check_period(const GArray *matrices, GError **error) {
     for (unsigned i = 0; i < matrices->len; i++) {
         const hr_matrix *matrix = &g_array_index(matrices, hr_matrix, i);
         const hr_values *own = hr_matrix_find(matrix, "cpu_period");
-        if (own && has_quota(matrix)) {
+        if (own && needs_period(matrix)) {
             return true;
         }
         period = own ? own : period;

@@ -90,25 +90,11 @@ static void find_events(events *self, const char *text) {
     }
 }
 
-static int longest_first(const void *left, const void *right) {
-    uint64_t a = hr_time_span_ns(((const hr_thread_pause *)left)->span);
-    uint64_t b = hr_time_span_ns(((const hr_thread_pause *)right)->span);
-    return (a < b) - (a > b);
-}
-
-static int earliest_first(const void *left, const void *right) {
-    uint64_t a = ((const hr_thread_pause *)left)->span.start_ns;
-    uint64_t b = ((const hr_thread_pause *)right)->span.start_ns;
-    return (a > b) - (a < b);
-}
-
-static void add_to_timeline(json_object *timeline, GArray *pauses, uint64_t start_ns) {
-    g_array_sort(pauses, longest_first);
-    g_array_set_size(pauses, MIN(pauses->len, HR_TIMELINE_PAUSES));
-    g_array_sort(pauses, earliest_first);
+static void add_to_timeline(json_object *timeline, hr_thread_pause *pauses, size_t count,
+                            uint64_t start_ns) {
+    count = count ? hr_pauses_keep_longest(pauses, count, HR_TIMELINE_PAUSES) : 0;
     json_object *list = hr_json_add_array(timeline, "pauses");
-    for (unsigned i = 0; i < pauses->len; i++) {
-        const hr_thread_pause *pause = &g_array_index(pauses, hr_thread_pause, i);
+    for (const hr_thread_pause *pause = pauses; count--; pause++) {
         json_object *entry = hr_json_append_object(list);
         hr_json_set_number(entry, "thread", pause->thread);
         hr_json_set_text(entry, "kind", pause->kind);
@@ -137,8 +123,7 @@ static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, h
                       hr_pauses_minimum_utilisation(list, count, windows[i].ns));
     }
     if (sample->timeline) {
-        add_to_timeline(sample->timeline, g_array_set_size(pauses, (unsigned)count),
-                        measured.start_ns);
+        add_to_timeline(sample->timeline, list, count, measured.start_ns);
     }
 }
 

@@ -125,6 +125,13 @@ TEST(set_replaces_or_adds_an_axis_and_filter_chooses_benchmarks) {
                      "buffers cores=2 size=1Ki; buffers cores=2 size=2Ki; ");
 }
 
+TEST(set_may_leave_an_axis_of_the_file_with_nothing_to_apply_to) {
+    hr_experiment_changes changes = {.sets = (char *[]){"strategy=glibc", "cpu_limit=none", NULL},
+                                     .filters = (char *[]){"objects", NULL}};
+    const char *yaml = SUITE "matrix: {strategy: old, heap: 2x, cpu_limit: 1, cpu_period: 1s}";
+    ck_assert_str_eq(resolve_changed(yaml, &changes, 0), "objects strategy=glibc cpu_limit=none; ");
+}
+
 TEST(shards_keep_a_benchmark_together_and_hold_each_cell_once) {
     const char *yaml = SUITE "matrix: {size: [1, 2]}";
     ck_assert_str_eq(resolve_changed(yaml, NULL, 1), "buffers size=1; buffers size=2; ");

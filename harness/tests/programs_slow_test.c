@@ -18,5 +18,9 @@ TEST(a_jvm_command_has_the_pauses_of_its_own_log) {
         ck_assert_double_lt(hr_test_median(cell, "pause_max"), hr_test_median(cell, "time"));
         ck_assert_int_ge(hr_cell_figure(cell, "pause_p99")->events, 10);
     }
+    g_autoptr(hr_store) store = hr_store_open("out", HR_STORE_READ, NULL);
+    g_autoptr(json_object) timeline = NULL;
+    ck_assert(hr_store_load_timeline(store, hr_test_cell("direct"), &timeline, NULL));
+    ASSERT_CONTAINS(json_object_to_json_string(timeline), "\"duration_ns\"");
     ck_assert_int_eq(hr_test_cell("full")->status, HR_CELL_OOM);
 }
