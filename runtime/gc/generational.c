@@ -119,10 +119,11 @@ static void advance(hr_mutator *self, uint64_t pause_start_ns, bool whole) {
     }
 }
 
-/* What a running marking has kept may have died since, so a full collection marks afresh. */
+/* A running marking keeps what has died since it began, and a young collection keeps what dead old
+ * objects refer to. So both come first, and a new marking then starts from the roots alone. */
 static void collect_fully(hr_mutator *self) {
+    empty_nursery(self);
     if (old.phase == MARKING) {
-        empty_nursery(self);
         hr_marking_step(self, UINT64_MAX, 0);
     }
     hr_lines_sweep(SIZE_MAX);

@@ -180,7 +180,8 @@ static void mark_share(hr_mutator *worker) {
     hr_work_join(&pool);
     for (size_t round = 1; stack->count != 0 || hr_work_take(&pool, stack); round++) {
         size_t bytes = hr_active.wide_refs ? mark_round(stack, true) : mark_round(stack, false);
-        if ((marked_bytes += bytes) >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
+        marked_bytes += bytes;
+        if (marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
             hr_work_quit(&pool, stack);
             return;
         }

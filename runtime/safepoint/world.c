@@ -358,7 +358,8 @@ void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker)) {
     helpers.value = TASK_OPEN;
     news.value++;
     task(self);
-    for (uint32_t seen = helpers.value -= TASK_OPEN; seen != 0; seen = helpers.value) {
+    helpers.value -= TASK_OPEN;
+    for (uint32_t seen = helpers.value; seen != 0; seen = helpers.value) {
         await_change(&helpers, seen, NULL);
     }
 }

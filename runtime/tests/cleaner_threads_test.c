@@ -41,6 +41,18 @@ TEST_EACH(a_cleaner_runs_once_its_object_is_dead_and_not_before, MOVING_COLLECTO
     ck_assert(runs[0] == 1 && runs[1] == 1 && runs[2] == 1);
 }
 
+TEST(a_full_collection_finds_a_young_object_that_only_a_dead_old_one_holds) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    hr_handle holder = hr_push(thread, fixture_array(thread, HR_REF, 1));
+    hr_collect(thread, HR_COLLECT_YOUNG);
+    hr_ref young = fixture_array(thread, HR_INT, 1);
+    watch(thread, young, 0);
+    OK(hr_array_store(thread, hr_pop(thread, holder), 0, young));
+    collect_and_drain(thread);
+    ck_assert_int_eq(runs[0], 1);
+    fixture_stop(thread);
+}
+
 TEST(the_cleaner_thread_needs_no_help) {
     hr_thread *thread = fixture_start((hr_options){0});
     watch(thread, fixture_array(thread, HR_INT, 1), 0);
