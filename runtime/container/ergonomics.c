@@ -140,16 +140,21 @@ static uint64_t g1_region_size(hr_cpu_policy policy, const hr_ergonomics *heap) 
     return size;
 }
 
-/* The young generation is a third of the heap. Serial keeps a tenth of it empty, and Parallel may
- * keep a third. */
-static uint64_t survivor_size(hr_hotspot_collector collector, uint64_t heap) {
-    switch (collector) {
+/* The young generation is a third of the heap, and one part of it is always empty. */
+static uint64_t less_survivor(uint64_t heap, uint64_t parts, uint64_t alignment) {
+    return heap - align_down(align_down(heap / 3, alignment) / parts, alignment);
+}
+
+/* Parallel's survivor space starts at an eighth of the young generation and may grow to a third. */
+static uint64_t usable_heap(const hr_ergonomics *heap) {
+    switch (heap->collector) {
     case HR_HOTSPOT_SERIAL:
-        return align_down(align_down(heap / 3, 64 * KIB) / 10, 64 * KIB);
+        return less_survivor(heap->max_heap, 10, 64 * KIB);
     case HR_HOTSPOT_PARALLEL:
-        return align_down(align_down(heap / 3, 512 * KIB) / 3, 512 * KIB);
+        return MAX(less_survivor(heap->initial_heap, 8, 512 * KIB),
+                   less_survivor(heap->max_heap, 3, 512 * KIB));
     default:
-        return 0;
+        return heap->max_heap;
     }
 }
 
@@ -184,6 +189,6 @@ void hr_ergonomics_compute(const hr_container *container, const hr_ergonomics_op
     }
     out->max_heap = roundup(out->max_heap, alignment);
     out->initial_heap = roundup(out->initial_heap, alignment);
-    out->usable_heap = out->max_heap - survivor_size(out->collector, out->max_heap);
+    out->usable_heap = usable_heap(out);
     out->direct_limit = options->direct_limit ?: out->usable_heap;
 }

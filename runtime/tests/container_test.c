@@ -238,3 +238,15 @@ TEST(a_flag_with_a_bad_value_changes_nothing) {
     ck_assert_double_eq(options.max_ram_percentage, 7);
     ck_assert_int_eq(hr_ergonomics_apply_flag(&options, "-Xss1m"), HR_JVM_FLAG_UNRELATED);
 }
+
+/* The figures are OpenJDK 25's Runtime.maxMemory(). */
+TEST(the_parallel_collector_keeps_a_survivor_space_back) {
+    hr_container host = {.host_cpus = 2, .host_memory_bytes = 24ULL << 30};
+    hr_ergonomics_options options = {.collector = HR_HOTSPOT_PARALLEL, .max_heap = 1000 << 20};
+    hr_ergonomics chosen;
+    hr_ergonomics_compute(&host, &options, &chosen);
+    ck_assert_uint_eq(chosen.usable_heap, 932184064);
+    options.max_heap = options.initial_heap = 1 << 30;
+    hr_ergonomics_compute(&host, &options, &chosen);
+    ck_assert_uint_eq(chosen.usable_heap, 1029177344);
+}
