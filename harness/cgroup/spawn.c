@@ -33,7 +33,36 @@ static _Noreturn __attribute__((noinline)) void enter_and_run(const launch *plan
     _exit(127);
 }
 
-/* Both return the child's id, or -1 with errno. */
+/* The clones return the child's id, or -1 with errno. */
+
+#if defined(__x86_64__) && !defined(HR_SANITIZED)
+/* Sharing memory spares a copy of the page tables, which grows with the run. The child borrows the
+ * stack and so may return from no call, not even from syscall(), and libc has no clone3. */
+static pid_t clone_with(struct clone_args *arguments, const launch *plan) {
+    arguments->flags |= CLONE_VM;
+    long result = SYS_clone3;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(arguments), "S"(sizeof *arguments)
+                     : "rcx", "r11", "memory");
+    if (result == 0) {
+        enter_and_run(plan);
+    }
+    if (result < 0) {
+        errno = (int)-result;
+        return -1;
+    }
+    return (pid_t)result;
+}
+#else
+static pid_t clone_with(struct clone_args *arguments, const launch *plan) {
+    long result = syscall(SYS_clone3, arguments, sizeof *arguments);
+    if (result == 0) {
+        enter_and_run(plan);
+    }
+    return (pid_t)result;
+}
+#endif
 
 static pid_t clone_into(const char *directory, const launch *plan) {
     int group = open(directory, O_PATH | O_CLOEXEC);
@@ -43,12 +72,9 @@ static pid_t clone_into(const char *directory, const launch *plan) {
     struct clone_args arguments = {.flags = CLONE_VFORK | CLONE_INTO_CGROUP,
                                    .exit_signal = SIGCHLD,
                                    .cgroup = (unsigned)group};
-    long process = syscall(SYS_clone3, &arguments, sizeof arguments);
-    if (process == 0) {
-        enter_and_run(plan);
-    }
+    pid_t process = clone_with(&arguments, plan);
     close(group);
-    return (pid_t)process;
+    return process;
 }
 
 static pid_t clone_here(const launch *plan) {
