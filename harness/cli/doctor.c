@@ -21,7 +21,7 @@ typedef enum { OK, UNKNOWN, WARNING, UNAVAILABLE } status;
 
 typedef struct findings {
     hr_table *table;
-    GString *cures; /* for people, the cures follow the table; otherwise NULL */
+    hr_pairs *cures; /* for people they follow the table, each with its checks; otherwise NULL */
 } findings;
 
 G_GNUC_PRINTF(5, 6)
@@ -39,9 +39,18 @@ static void report(findings *out, const char *check, status verdict, const char 
     if (out->cures == NULL) {
         hr_table_add_text(out->table, cure);
     } else if (cure != NULL) {
-        g_string_append_printf(out->cures, "\n%s:\n  ", check);
-        hr_append_terminal(out->cures, cure);
-        g_string_append_c(out->cures, '\n');
+        const char *others = hr_pairs_get(out->cures, cure);
+        g_autofree char *checks = g_strjoin(", ", others ?: check, others ? check : NULL, NULL);
+        hr_pairs_set(out->cures, cure, checks);
+    }
+}
+
+static void print_cures(const hr_pairs *cures) {
+    for (size_t i = 0; i < cures->count; i++) {
+        g_autoptr(GString) text = g_string_new("\n");
+        hr_append_terminal(text, cures->items[i].value);
+        hr_append_terminal(g_string_append(text, ":\n  "), cures->items[i].name);
+        puts(text->str);
     }
 }
 
@@ -205,12 +214,12 @@ static int doctor(const hr_invocation *call, GError **error) {
     bool for_people = format == HR_FORMAT_TEXT;
     g_autoptr(hr_table) table =
         hr_table_new("check", "status", "finding", for_people ? NULL : "cure", NULL);
-    g_autoptr(GString) cures = g_string_new(NULL);
-    if (!examine(&(findings){table, for_people ? cures : NULL}, error)) {
+    g_auto(hr_pairs) cures = {0};
+    if (!examine(&(findings){table, for_people ? &cures : NULL}, error)) {
         return HR_EXIT_CANNOT_MEASURE;
     }
     hr_table_print(table, format);
-    fputs(cures->str, stdout);
+    print_cures(&cures);
     return HR_EXIT_OK;
 }
 

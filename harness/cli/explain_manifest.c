@@ -7,16 +7,19 @@
 
 /* Variables may refer to each other, and so grow without end. Linux passes no longer string. */
 enum { MAX_EXPANDED_BYTES = 128 << 10 };
+/* Many containers may share one large value or ConfigMap, and each use is charged in bytes. */
+enum { BUDGET_BYTES = 64 << 20, BYTES_PER_VARIABLE = 32 };
 
 typedef struct manifest {
     GHashTable *config_maps; /* name -> its `data` node */
     GRegex *reference;       /* $(NAME) of Kubernetes, or ${NAME} and $NAME of a shell */
     GPtrArray *subjects;
+    uint64_t spent_bytes;
 } manifest;
 
 /* One container's environment. */
 typedef struct environment {
-    const manifest *source;
+    manifest *source;
     GHashTable *values;      /* name -> its node, or NULL if the manifest does not hold the value */
     GPtrArray *conventional; /* names that start-up scripts pass on, such as JAVA_OPTS */
 } environment;
@@ -30,8 +33,22 @@ static unsigned length_of(const hr_yaml_node *node, hr_yaml_kind kind) {
     return node != NULL && node->kind == kind ? node->count : 0;
 }
 
-static const hr_yaml_node *config_map(const manifest *source, const hr_yaml_node *reference) {
-    return g_hash_table_lookup(source->config_maps, text_at(reference, "name") ?: "");
+static bool spend(manifest *source, uint64_t bytes) {
+    source->spent_bytes += bytes;
+    return source->spent_bytes <= BUDGET_BYTES;
+}
+
+static bool check_budget(manifest *source, const hr_yaml_node *place, GError **error) {
+    return spend(source, 0) || hr_yaml_fail(place, error,
+                                            "the containers' variables come to more than 64 MiB in "
+                                            "all; explain fewer at a time");
+}
+
+/* NULL if it is not in the file, or the budget has run out. */
+static const hr_yaml_node *config_map(manifest *source, const hr_yaml_node *reference) {
+    const hr_yaml_node *data =
+        g_hash_table_lookup(source->config_maps, text_at(reference, "name") ?: "");
+    return spend(source, (uint64_t)length_of(data, HR_YAML_MAP) * BYTES_PER_VARIABLE) ? data : NULL;
 }
 
 static bool is_conventional(const char *name) {
@@ -108,7 +125,9 @@ static bool apply_text(const environment *variables, const hr_yaml_node *place, 
                                 "variable that refers to itself");
         }
     }
-    return hr_subject_apply_jvm_options(subject, expanded, error) || hr_yaml_locate(place, error);
+    spend(variables->source, strlen(expanded));
+    return check_budget(variables->source, place, error) &&
+           (hr_subject_apply_jvm_options(subject, expanded, error) || hr_yaml_locate(place, error));
 }
 
 static bool apply_variable(const environment *variables, const char *name, hr_subject *subject,
@@ -190,20 +209,30 @@ static bool read_quantity(const hr_yaml_node *node,
             (parse(node->text, out, error) || hr_yaml_locate(node, error)));
 }
 
-static bool read_resources(const hr_yaml_node *resources, hr_subject *subject, GError **error) {
+static bool check_resources(const hr_yaml_node *resources, GError **error) {
     static const char *const sections[] = {"limits", "requests", "claims", NULL};
     static const char *const kinds[] = {"cpu", "memory", "ephemeral-storage", NULL};
-    const hr_yaml_node *limits = hr_yaml_get(resources, "limits");
-    const hr_yaml_node *requests = hr_yaml_get(resources, "requests");
-    /* Kubernetes copies a limit to a request that was left out. */
-    const hr_yaml_node *request = hr_yaml_get(requests, "cpu") ?: hr_yaml_get(limits, "cpu");
-    if (!check_keys(resources, "resources", sections, error) ||
-        !check_keys(limits, "limits", kinds, error) ||
-        !check_keys(requests, "requests", kinds, error) ||
-        !read_quantity(hr_yaml_get(limits, "cpu"), hr_parse_millicores,
+    return check_keys(resources, "resources", sections, error) &&
+           check_keys(hr_yaml_get(resources, "limits"), "limits", kinds, error) &&
+           check_keys(hr_yaml_get(resources, "requests"), "requests", kinds, error);
+}
+
+static const hr_yaml_node *resource(const hr_yaml_node *holder, const char *section,
+                                    const char *kind) {
+    return hr_yaml_get(hr_yaml_get(hr_yaml_get(holder, "resources"), section), kind);
+}
+
+/* Kubernetes fills a missing request from the limit, and a missing limit from the pod's. */
+static bool read_resources(const hr_yaml_node *pod, const hr_yaml_node *container,
+                           hr_subject *subject, GError **error) {
+    const hr_yaml_node *cpu = resource(container, "limits", "cpu");
+    const hr_yaml_node *memory = resource(container, "limits", "memory");
+    const hr_yaml_node *request = resource(container, "requests", "cpu") ?: cpu;
+    if (!check_resources(hr_yaml_get(container, "resources"), error) ||
+        !read_quantity(cpu ?: resource(pod, "limits", "cpu"), hr_parse_millicores,
                        &subject->cpu_limit_millicpus, error) ||
         !read_quantity(request, hr_parse_millicores, &subject->cpu_request_millicpus, error) ||
-        !read_quantity(hr_yaml_get(limits, "memory"), hr_parse_bytes,
+        !read_quantity(memory ?: resource(pod, "limits", "memory"), hr_parse_bytes,
                        &subject->container.memory_limit_bytes, error)) {
         return false;
     }
@@ -214,8 +243,8 @@ static bool read_resources(const hr_yaml_node *resources, hr_subject *subject, G
                         "the CPU request is above the limit, which Kubernetes refuses; lower it");
 }
 
-static bool read_container(const manifest *source, const hr_yaml_node *container, const char *owner,
-                           GError **error) {
+static bool read_container(manifest *source, const hr_yaml_node *pod, const hr_yaml_node *container,
+                           const char *owner, GError **error) {
     if (!hr_yaml_expect(container, HR_YAML_MAP, "a container", error)) {
         return false;
     }
@@ -226,19 +255,19 @@ static bool read_container(const manifest *source, const hr_yaml_node *container
     g_autoptr(GPtrArray) conventional = g_ptr_array_new();
     environment variables = {source, values, conventional};
     read_environment(&variables, container, subject);
-    return read_resources(hr_yaml_get(container, "resources"), subject, error) &&
+    return read_resources(pod, container, subject, error) &&
            apply_jvm_options(&variables, container, subject, error);
 }
 
 /* Any map with a list of `containers` is a pod, which covers custom workloads too. */
-static bool find_pods(const manifest *source, const hr_yaml_node *node, const char *owner,
+static bool find_pods(manifest *source, const hr_yaml_node *node, const char *owner,
                       GError **error) {
     if (text_at(node, "kind") != NULL) {
         owner = text_at(hr_yaml_get(node, "metadata"), "name") ?: text_at(node, "kind");
     }
     const hr_yaml_node *containers = hr_yaml_get(node, "containers");
     for (unsigned i = 0; i < length_of(containers, HR_YAML_LIST); i++) {
-        if (!read_container(source, containers->items[i], owner, error)) {
+        if (!read_container(source, node, containers->items[i], owner, error)) {
             return false;
         }
     }
@@ -250,7 +279,7 @@ static bool find_pods(const manifest *source, const hr_yaml_node *node, const ch
     return true;
 }
 
-static void find_config_maps(const manifest *source, const hr_yaml_node *object) {
+static void find_config_maps(manifest *source, const hr_yaml_node *object) {
     const char *name = text_at(hr_yaml_get(object, "metadata"), "name");
     if (name != NULL && g_strcmp0(text_at(object, "kind"), "ConfigMap") == 0) {
         g_hash_table_insert(source->config_maps, (void *)name, (void *)hr_yaml_get(object, "data"));
@@ -269,7 +298,7 @@ bool hr_manifest_read(const char *path, GPtrArray *subjects, GError **error) {
     g_autoptr(GHashTable) config_maps = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GRegex) reference =
         g_regex_new("\\$(?|\\((\\w+)\\)|\\{(\\w+)\\}|(\\w+))", 0, 0, NULL);
-    manifest source = {config_maps, reference, subjects};
+    manifest source = {config_maps, reference, subjects, 0};
     for (unsigned i = 0; i < file->count; i++) {
         find_config_maps(&source, file->documents[i]);
     }

@@ -109,3 +109,23 @@ TEST_EACH(a_mistake_in_a_manifest_is_named_with_its_line, COUNT_OF(mistakes)) {
     ASSERT_CONTAINS(output.err, "pod.yaml:8:");
     ASSERT_CONTAINS(output.err, mistakes[_i][1]);
 }
+
+TEST(a_container_without_a_limit_takes_the_pods) {
+    hr_test_write("pod.yaml", "spec:\n"
+                              "  resources: {limits: {cpu: 3}}\n"
+                              "  containers: [{name: a}, {resources: {limits: {cpu: 0.5}}}]\n");
+    ck_assert_str_eq(column(EXPLAIN("pod.yaml"), "processors"), "3 1");
+}
+
+TEST(many_containers_that_share_a_huge_value_are_refused) {
+    g_autoptr(GString) pod = g_string_new(NULL);
+    g_string_printf(pod, "kind: ConfigMap\nmetadata: {name: m}\ndata: {JAVA_OPTS: %0100000d}\n", 0);
+    g_string_append(pod, "containers:\n");
+    for (int i = 0; i < 1000; i++) {
+        g_string_append(pod, "- envFrom: [{configMapRef: {name: m}}]\n");
+    }
+    hr_test_write("pod.yaml", pod->str);
+    hr_test_output output = EXPLAIN("pod.yaml");
+    ASSERT_STATUS(output, 2);
+    ASSERT_CONTAINS(output.err, "64 MiB");
+}
