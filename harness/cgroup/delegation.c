@@ -69,17 +69,22 @@ static bool is_ours_to_arrange(const char *directory) {
              (!is_systemd_unit(directory) || unit_is_delegated(directory))));
 }
 
-/* Whether a limit binds this process that would not bind a new scope, which shares with it the
- * user's slice at most. */
-static bool scope_would_escape_limits(const hr_cgroup_locations *groups) {
+/* Cuts a path to the ancestor that it would share with a new scope: the user's manager, the
+ * user's slice or the root. */
+static void cut_to_shared_ancestor(hr_cgroup_location *location) {
     g_autofree char *slice = g_strdup_printf("/user-%u.slice", geteuid());
+    g_autofree char *manager = g_strdup_printf("/user@%u.service", geteuid());
+    const char *ancestor = strstr(location->directory, manager) != NULL ? manager : slice;
+    char *found = geteuid() == 0 ? NULL : strstr(location->directory, ancestor);
+    char *end = location->directory + location->mount_length;
+    *(found != NULL ? found + strlen(ancestor) : end) = '\0';
+}
+
+static bool scope_would_escape_limits(const hr_cgroup_locations *groups) {
     hr_cgroup_locations shared = *groups;
     for (int role = 0; role < HR_CGROUP_ROLE_COUNT; role++) {
-        hr_cgroup_location *location = &shared.of[role];
-        if (location->version == HR_CGROUP_V2) {
-            char *in_slice = geteuid() == 0 ? NULL : strstr(location->directory, slice);
-            *(in_slice != NULL ? in_slice + strlen(slice)
-                               : location->directory + location->mount_length) = '\0';
+        if (shared.of[role].version == HR_CGROUP_V2) {
+            cut_to_shared_ancestor(&shared.of[role]);
         }
     }
     hr_container now;

@@ -6,14 +6,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *explain_refusal(const char *parent, int cause) {
-    const char *cure = "run heaprig as root, or start it in a group that your user owns";
+static char *cure_refusal(const hr_hierarchy *hierarchy, int cause) {
     if (cause == EROFS) {
-        cure = "a container needs a writable /sys/fs/cgroup (docker run --privileged)";
-    } else if (cause != EACCES && cause != EPERM) {
-        cure = "check the group's cgroup.max.depth and cgroup.max.descendants";
+        return g_strdup("a container needs a writable /sys/fs/cgroup (docker run --privileged)");
     }
-    return g_strdup_printf("cannot make a cgroup in %s (%s); %s", parent, g_strerror(cause), cure);
+    if (cause != EACCES && cause != EPERM) {
+        return g_strdup("check the group's cgroup.max.depth and cgroup.max.descendants");
+    }
+    if (hierarchy->version == HR_CGROUP_V2) {
+        return g_strdup("run heaprig with sudo, or alone in a group that your user owns");
+    }
+    g_autofree char *quoted = g_shell_quote(hierarchy->parent);
+    return g_strdup_printf("run heaprig with sudo, or give your shell a group of its own: "
+                           "g=%s/$USER; sudo mkdir $g; sudo chown $USER $g; "
+                           "echo $$ | sudo tee $g/tasks",
+                           quoted);
 }
 
 /* On v2, moving a process takes write access to the common ancestor, and a threaded subtree
@@ -35,7 +42,10 @@ char *hr_hierarchy_open(hr_hierarchy *hierarchy, const hr_cgroup_location *locat
     hr_cgroup_clear_leftovers(hierarchy->parent);
     if ((hierarchy->version == HR_CGROUP_V2 && !accepts_processes(hierarchy->parent)) ||
         !hr_hierarchy_claim(hierarchy)) {
-        return explain_refusal(hierarchy->parent, errno);
+        int cause = errno;
+        g_autofree char *cure = cure_refusal(hierarchy, cause);
+        return g_strdup_printf("cannot make a cgroup in %s (%s); %s", hierarchy->parent,
+                               g_strerror(cause), cure);
     }
     return NULL;
 }

@@ -50,7 +50,8 @@ static void take_one_spread(selection *state, hwloc_obj_t part) {
     while (part->depth < state->topology->core_depth) {
         hwloc_obj_t best = part->first_child;
         unsigned best_given = UINT_MAX;
-        for (hwloc_obj_t child = best; child != NULL; child = child->next_sibling) {
+        for (unsigned i = 0; i < part->arity; i++) {
+            hwloc_obj_t child = part->children[i];
             if (!hwloc_bitmap_intersects(child->cpuset, state->available)) {
                 continue;
             }

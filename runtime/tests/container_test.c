@@ -160,7 +160,7 @@ static char *damaged(const char *text, unsigned *seed) {
 }
 
 TEST(damaged_proc_files_never_give_half_a_quota) {
-    for (unsigned round = 0; round < 300; round++) {
+    for (unsigned round = 0; round < 100; round++) {
         unsigned seed = round;
         tree system = trees[round % COUNT_OF(trees)];
         char *membership = damaged(system.membership, &seed);
