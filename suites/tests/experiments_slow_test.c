@@ -22,7 +22,7 @@ static const struct {
 
 static void check_report(hr_test_output output) {
     ASSERT_STATUS(output, 0);
-    ASSERT_CONTAINS(hr_test_read("out/report/index.html"), "<svg");
+    ASSERT_CONTAINS(hr_test_read("out/report/index.html"), "<img");
 }
 
 TEST_EACH(a_shortened_experiment_ends_in_a_report, COUNT_OF(experiments)) {
@@ -72,5 +72,20 @@ TEST(a_tight_quota_throttles_and_delays_requests) {
         ck_assert_double_gt(median_of(",50m,", "throttled"), 0);
         ck_assert_double_gt(median_of(",50m,", "request_p99"),
                             100 * median_of(",50m,", "cpu_time"));
+    }
+}
+
+TEST(every_peer_of_the_ring_runs_and_each_collector_shows_its_pauses) {
+    check_report(run_suite(HR_TEST_HEAPRIG,
+                           "run peers " SHORTLY
+                           " --filter objects/ring --set cores=1 --set layout=default"));
+    const char *table = HEAPRIG("export", "out", "--format", "csv").out;
+    const char *collectors[] = {"generational",     "boehm",      "hotspot-serial",
+                                "hotspot-parallel", "hotspot-g1", "hotspot-zgc"};
+    for (size_t i = 0; i < COUNT_OF(collectors); i++) {
+        g_autofree char *skipped = g_strdup_printf(",%s,.*,skipped,", collectors[i]);
+        if (!g_regex_match_simple(skipped, table, 0, 0)) {
+            ck_assert_double_gt(median_of(collectors[i], "pause_max"), 0);
+        }
     }
 }
