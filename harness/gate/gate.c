@@ -51,6 +51,7 @@ static void match_cells(gate *self, hr_comparison *comparison) {
     g_autoptr(GPtrArray) baseline = hr_plan_cells(self->plans[HR_BASELINE]);
     g_autoptr(GPtrArray) candidate = hr_plan_cells(self->plans[HR_CANDIDATE]);
     g_autoptr(GArray) matches = hr_match_cells(comparison, baseline, candidate);
+    hr_judge_added_failures(comparison, candidate);
     self->cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_paired_cell_free);
     for (guint i = 0; i < matches->len; i++) {
         const hr_match *match = &g_array_index(matches, hr_match, i);

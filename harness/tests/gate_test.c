@@ -78,6 +78,14 @@ TEST(a_new_crash_is_a_regression) {
     ASSERT_CONTAINS(output.out, "was ok, is failed");
 }
 
+TEST(a_program_that_now_crashes_at_its_start_is_a_regression) {
+    write_build("old", "a", "");
+    hr_test_write_script("new/bench", "exit 7\n");
+    hr_test_output output = GATE();
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "fails in the candidate only");
+}
+
 TEST(noise_is_undecided_and_says_what_could_hide) {
     write_build("old", "a", "");
     write_build("new", "a", "[ -e flip ] && rm flip && wall=500 || { : >flip; wall=2000; }");

@@ -38,6 +38,23 @@ GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
     return matches;
 }
 
+void hr_judge_added_failures(hr_comparison *comparison, const GPtrArray *candidate) {
+    for (guint i = 0; i < candidate->len; i++) {
+        const hr_cell *cell = candidate->pdata[i];
+        if (cell->status != HR_CELL_FAILED && cell->status != HR_CELL_TIMEOUT) {
+            continue;
+        }
+        g_autofree char *title = hr_cell_title(cell);
+        guint index = 0;
+        if (g_ptr_array_find_with_equal_func(comparison->added, title, g_str_equal, &index)) {
+            g_ptr_array_remove_index(comparison->added, index);
+            hr_judgement *judgement = hr_comparison_add(comparison, cell, hr_metric_status());
+            judgement->verdict = HR_VERDICT_REGRESSED;
+            judgement->note = g_strconcat("fails in the candidate only: ", cell->message, NULL);
+        }
+    }
+}
+
 static hr_verdict status_verdict(hr_cell_status baseline, hr_cell_status candidate) {
     if (baseline == HR_CELL_SKIPPED || candidate == HR_CELL_SKIPPED) {
         return HR_VERDICT_UNDECIDED;

@@ -20,6 +20,10 @@ typedef struct {
 GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
                        const GPtrArray *candidate);
 
+/* A program that crashes before it lists its benchmarks is one failed cell, and would otherwise
+ * read as benchmarks added and removed. Call it after hr_match_cells. */
+void hr_judge_added_failures(hr_comparison *comparison, const GPtrArray *candidate);
+
 /* Judges the statuses of one cell on two sides. Returns true, and adds nothing, if both are ok. */
 bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const hr_cell *candidate);
 

@@ -185,6 +185,9 @@ void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
     comparer with = {
         comparison, &candidate->run->thresholds, series, HR_FALSE_ALARM_RATE / (double)tests, 0, 0};
     g_autoptr(GArray) matches = hr_match_cells(comparison, baseline->cells, candidate->cells);
+    if (candidate->run->kind != HR_RUN_IMPORTED) {
+        hr_judge_added_failures(comparison, candidate->cells);
+    }
     for (guint i = 0; i < matches->len; i++) {
         const hr_match *match = &g_array_index(matches, hr_match, i);
         judge_cell(&with, baseline->cells->pdata[match->baseline],

@@ -217,12 +217,12 @@ static void add_suspected(const search *in, GArray *changes) {
 static void mark_recovered(const search *in, GArray *changes) {
     for (guint i = 0; i < changes->len; i++) {
         hr_change *change = &g_array_index(changes, hr_change, i);
-        for (guint j = i + 1; change->regression && j < changes->len; j++) {
+        for (guint j = i + 1; change->regression && !change->recovered && j < changes->len; j++) {
             const hr_change *later = &g_array_index(changes, hr_change, j);
             hr_change left = make_change(in, 0, 0, change->before, later->after);
             double gap = fabs(scaled(in, left.after) - scaled(in, left.before));
             bool back = !left.regression || !is_large(in, &left) || gap < in->noise;
-            change->recovered = change->recovered || (later->confirmed && back);
+            change->recovered = later->confirmed && back;
         }
     }
 }
