@@ -26,6 +26,10 @@ TEST(a_quota_holds_a_suite_and_a_short_command_back_over_ten_periods) {
             hr_test_median(cell, "time") * (double)effective_number(cell, "operations");
         ck_assert_double_ge(span_ns, (is_suite ? 4 : 9.999) * 50e6);
     }
+    const hr_cell *ring = hr_test_cell("objects/ring");
+    ck_assert_ptr_nonnull(hr_cell_figure(ring, "pauses_throttled"));
+    ck_assert_double_le(hr_test_median(ring, "pause_unthrottled_max"),
+                        hr_test_median(ring, "pause_max"));
 }
 
 TEST(a_cell_over_its_memory_limit_is_stored_as_oom_and_the_run_goes_on) {
