@@ -12,15 +12,16 @@ enum { TITLE_LINE_HEIGHT = 19, MAX_TITLE_LINES = 4 };
 void hr_append_gnuplot_string(GString *out, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_string_append_c(out, '"');
+    bool escaped = false;
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        if (!g_unichar_isprint(letter)) {
-            g_string_append_c(out, ' ');
-        } else if (letter > 127 || g_ascii_isalnum(*at) || strchr(" .,:-+=/()", *at)) {
-            g_string_append_unichar(out, letter);
+        gunichar letter = g_unichar_isprint(g_utf8_get_char(at)) ? g_utf8_get_char(at) : ' ';
+        /* gnuplot 5.4 would read a digit after an escape as part of it. */
+        bool plain = letter > 127 || g_unichar_isalpha(letter) || strchr(" .,:-+=/()", (int)letter);
+        escaped = g_unichar_isdigit(letter) && letter <= 127 ? escaped : !plain;
+        if (escaped) {
+            g_string_append_printf(out, "\\%03o", letter);
         } else {
-            /* After "\0" gnuplot reads four digits, so with three it would take a digit of text. */
-            g_string_append_printf(out, "\\%04o", letter);
+            g_string_append_unichar(out, letter);
         }
         /* The SVG terminal passes "&#x" through as markup. A word joiner breaks it, unseen. */
         if (letter == '&' && at[1] == '#') {

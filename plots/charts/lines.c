@@ -4,6 +4,8 @@
 
 extern const char hr_lines_gp[];
 
+#define SHADE "behind noclip fillcolor rgb \"#fbe9cf\" fillstyle solid noborder"
+
 enum { PLOT_HEIGHT = 280, LEGEND_WIDTH = 210, LEGEND_LINES = 3, SAMPLE_WIDTH = 46, NOTE_GAP = 10 };
 
 static void free_curve(void *data) {
@@ -15,8 +17,8 @@ static void free_curve(void *data) {
 
 void hr_lines_clear(hr_lines *lines) {
     g_clear_pointer(&lines->curves, g_ptr_array_unref);
-    if (lines->decorations) {
-        g_string_free(g_steal_pointer(&lines->decorations), TRUE);
+    if (lines->shades) {
+        g_string_free(g_steal_pointer(&lines->shades), TRUE);
     }
 }
 
@@ -35,14 +37,13 @@ void hr_curve_add(hr_curve *curve, hr_point point) {
 }
 
 void hr_lines_shade(hr_lines *lines, double from, double to) {
-    if (!lines->decorations) {
-        lines->decorations = g_string_new(NULL);
+    if (!lines->shades) {
+        lines->shades = g_string_new(NULL);
     }
     g_autofree char *left = hr_format_number(from);
     g_autofree char *right = hr_format_number(to);
-    g_string_append_printf(lines->decorations,
-                           "set object rectangle from %s, graph 0 to first %s, graph 1 behind "
-                           "fillcolor rgb \"#fbe9cf\" fillstyle solid noborder\n",
+    g_string_append_printf(lines->shades,
+                           "set object rectangle from %s, graph 0 to first %s, graph 1 " SHADE "\n",
                            left, right);
 }
 
@@ -139,6 +140,13 @@ static int draw_legend(hr_chart *chart, const hr_lines *lines, hr_box plot) {
         g_auto(GStrv) name = hr_text_wrap(curve->name, LEGEND_WIDTH + 1, LEGEND_LINES);
         y = hr_canvas_lines(chart, plot.right + SAMPLE_WIDTH, y, name, HR_TEXT_LEFT) + 4;
     }
+    if (lines->shades && lines->shade_name) {
+        g_string_append_printf(chart->body,
+                               "set object rectangle from screen across(%d), screen down(%d) to "
+                               "screen across(%d), screen down(%d) " SHADE "\n",
+                               plot.right + 12, y - 6, plot.right + 40, y + 6);
+        hr_canvas_text(chart, plot.right + SAMPLE_WIDTH, y, lines->shade_name, HR_TEXT_LEFT);
+    }
     return y;
 }
 
@@ -180,7 +188,7 @@ void hr_chart_draw_lines(hr_chart *chart, hr_lines *lines) {
                       legend_bottom - HR_LINE_HEIGHT);
     hr_ruler_draw_x(&lines->x, chart, plot);
     hr_ruler_draw_y(&lines->y, chart, plot);
-    g_string_append(chart->body, lines->decorations ? lines->decorations->str : "");
+    g_string_append(chart->body, lines->shades ? lines->shades->str : "");
     write_curves(chart, lines);
     hr_canvas_end(chart, plot, hr_lines_gp);
 }

@@ -26,10 +26,11 @@ typedef struct {
 typedef struct {
     hr_ruler x;
     hr_ruler y;
-    int plot_height; /* pixels */
-    hr_box margins;  /* the least `left` and `right`, so that stacked panels line up */
+    int plot_height;        /* pixels */
+    hr_box margins;         /* the least `left` and `right`, so that stacked panels line up */
+    const char *shade_name; /* for the legend, if anything is shaded */
     GPtrArray *curves;
-    GString *decorations;
+    GString *shades;
 } hr_lines;
 
 void hr_lines_clear(hr_lines *lines);

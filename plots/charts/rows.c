@@ -12,6 +12,7 @@ typedef struct {
     hr_box plot;
     bool forest;
     GString *block;
+    int label_width;
 } layout;
 
 static char *value_text(const hr_row *row, const char *unit) {
@@ -24,7 +25,7 @@ static void measure(layout *page, const hr_row *rows, size_t count) {
     for (size_t i = 0; i < count; i++) {
         g_autofree char *text = value_text(&rows[i], page->ruler.unit);
         label_width = MAX(label_width, hr_text_width(rows[i].label));
-        if (page->forest || !isnan(rows[i].value.value)) {
+        if (!isnan(rows[i].value.value)) {
             value_width = MAX(value_width, hr_text_width(text));
         }
         hr_ruler_include_interval(&page->ruler, rows[i].value);
@@ -33,21 +34,19 @@ static void measure(layout *page, const hr_row *rows, size_t count) {
         hr_ruler_include(&page->ruler, 1);
     }
     hr_ruler_fit(&page->ruler);
-    page->plot.left = HR_PADDING + 2 * INDENT + MIN(label_width, LABEL_WIDTH - 60 * page->forest);
-    page->plot.right = HR_CHART_WIDTH - 2 * HR_PADDING - value_width;
+    /* A value stands beside its label. A forest plot has it, with its verdict, on the right. */
+    page->label_width = MIN(label_width, LABEL_WIDTH - value_width / 2);
+    page->plot.left =
+        HR_PADDING + 2 * INDENT + page->label_width + (page->forest ? 0 : value_width + INDENT);
+    page->plot.right = HR_CHART_WIDTH - 2 * HR_PADDING - (page->forest ? value_width : 0);
 }
 
 static void draw_value(layout *page, const hr_row *row, int middle) {
     g_autofree char *text = value_text(row, page->ruler.unit);
-    hr_box plot = page->plot;
     bool absent = isnan(row->value.value);
-    double x = absent ? plot.left : plot.right;
-    if (!page->forest && !absent) {
-        double end = fmax(fmax(row->value.value, row->value.high), 0);
-        x = plot.left + hr_ruler_share(&page->ruler, end) * (plot.right - plot.left);
-    }
-    hr_canvas_text(page->chart, (page->forest ? plot.right : x) + 8, middle, text,
-                   absent ? HR_TEXT_ALERT : HR_TEXT_LEFT);
+    int end = page->forest ? HR_CHART_WIDTH - HR_PADDING : page->plot.left - INDENT;
+    int x = absent ? page->plot.left + INDENT : end;
+    hr_canvas_text(page->chart, x, middle, text, absent ? HR_TEXT_ALERT : HR_TEXT_RIGHT);
     const double line[] = {middle,          row->value.value,  row->value.low,
                            row->value.high, row->style.colour, row->style.marker};
     hr_append_data_line(page->block, line, G_N_ELEMENTS(line));
@@ -68,8 +67,7 @@ static int draw_heading(layout *page, const char *heading, int top) {
 }
 
 static int draw_row(layout *page, const hr_row *row, int top) {
-    int room = page->plot.left - HR_PADDING - 2 * INDENT;
-    g_auto(GStrv) lines = hr_text_wrap(row->label, room + 1, LABEL_LINES);
+    g_auto(GStrv) lines = hr_text_wrap(row->label, page->label_width + 1, LABEL_LINES);
     int height = (int)MAX(g_strv_length(lines), 1) * HR_LINE_HEIGHT + ROW_GAP;
     hr_canvas_lines(page->chart, HR_PADDING + INDENT, top + (ROW_GAP + HR_LINE_HEIGHT) / 2, lines,
                     HR_TEXT_LEFT);
@@ -80,7 +78,7 @@ static int draw_row(layout *page, const hr_row *row, int top) {
 
 void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count) {
     g_autoptr(GString) block = g_string_new(NULL);
-    layout page = {chart, ruler, {0}, g_str_equal(ruler.unit, HR_UNIT_RATIO), block};
+    layout page = {chart, ruler, {0}, g_str_equal(ruler.unit, HR_UNIT_RATIO), .block = block};
     measure(&page, rows, count);
     int y = page.plot.top = hr_canvas_begin(chart);
     for (size_t i = 0; i < count; i++) {

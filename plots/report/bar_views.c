@@ -27,8 +27,20 @@ static hr_chart *draw_and_free(row_list *list, hr_chart *chart, const hr_metric 
     return chart;
 }
 
-/* The axes that every cell has make the headings. The rest go into the rows' labels. */
-static hr_grid headings_of(hr_view view, GPtrArray *cells, const hr_grid_axis *compared) {
+/* The axis whose values stand side by side: strategy, or else the longest. */
+static const hr_grid_axis *compared_axis(hr_view view) {
+    const hr_grid_axis *compared = view.series;
+    bool strategies = compared && g_str_equal(compared->name, HR_STRATEGY_AXIS);
+    for (unsigned i = 0; !strategies && i < view.benchmark->axes->len; i++) {
+        const hr_grid_axis *axis = view.benchmark->axes->pdata[i];
+        compared = !compared || axis->values->len > compared->values->len ? axis : compared;
+    }
+    return compared;
+}
+
+/* The other axes that every cell has make the headings. The rest go into the rows' labels. */
+static hr_grid headings_of(hr_view view, GPtrArray *cells) {
+    const hr_grid_axis *compared = compared_axis(view);
     hr_grid headings = {.cells = cells, .axes = g_ptr_array_new()};
     for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
         hr_grid_axis *axis = view.benchmark->axes->pdata[i];
@@ -41,7 +53,8 @@ static hr_grid headings_of(hr_view view, GPtrArray *cells, const hr_grid_axis *c
 
 static char *label_of(hr_view view, const hr_cell *cell, const hr_group *group) {
     g_autofree char *name = hr_view_series_name(view, cell);
-    GString *label = g_string_new(name);
+    bool in_heading = view.series && hr_pairs_get(&group->setting, view.series->name);
+    GString *label = g_string_new(in_heading ? "" : name);
     for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
         const hr_grid_axis *axis = view.benchmark->axes->pdata[i];
         const char *value = hr_axis_of(axis, cell);
@@ -63,9 +76,7 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr
     if (cells->len == 0) {
         return NULL;
     }
-    const GPtrArray *axes = view.benchmark->axes;
-    const hr_grid_axis *compared = view.series || !axes->len ? view.series : axes->pdata[0];
-    hr_grid headings = headings_of(view, cells, compared);
+    hr_grid headings = headings_of(view, cells);
     g_autoptr(GPtrArray) groups = hr_grid_groups(&headings, NULL, NULL);
     g_ptr_array_unref(headings.axes);
     row_list list = new_rows();

@@ -13,7 +13,7 @@ enum {
     MOST_CELLS_FOR_ALL_METRICS = 200
 };
 
-#define INTERVALS "Medians with 95% intervals, where there are at least 6 samples."
+#define INTERVALS "Whiskers are 95% intervals, which need 6 samples."
 
 typedef struct {
     const hr_report *report;
@@ -71,6 +71,19 @@ static void add_bars(const plan *self, const hr_metric *metric) {
     }
 }
 
+/* Whether there are figures at two values of `x`, or at one value of a sweep that lost the rest. */
+static bool spans(const GPtrArray *cells, const hr_metric *metric, const hr_grid_axis *x) {
+    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_cell *cell = cells->pdata[i];
+        bool lost = cell->status != HR_CELL_OK && x->values->len >= LONG_SWEEP;
+        if (hr_axis_of(x, cell) && (lost || hr_figure_of(cell, metric))) {
+            g_hash_table_add(values, (char *)hr_axis_of(x, cell));
+        }
+    }
+    return g_hash_table_size(values) >= 2 && hr_count_measured(cells, metric) > 0;
+}
+
 static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_axis *x,
                        unsigned most) {
     const hr_grid_axis *series = series_beside(self, x);
@@ -82,8 +95,7 @@ static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_
             : g_strdup(INTERVALS);
     for (unsigned i = 0; i < MIN(groups->len, most); i++) {
         hr_view view = view_of(self, groups, i, series);
-        g_autoptr(hr_grid_axis) present = hr_grid_axis_new(view.cells, x->name);
-        if (hr_count_measured(view.cells, metric) >= 2 && present->values->len >= 2) {
+        if (spans(view.cells, metric, x)) {
             add(self, hr_view_sweep(view, metric, x), caption);
         }
     }
@@ -221,9 +233,7 @@ static bool add_timelines(const plan *self, GError **error) {
         hr_chart *chart =
             timeline ? hr_view_timeline((hr_view){self->benchmark, one, NULL}, timeline) : NULL;
         if (chart) {
-            add(self, chart,
-                "One sample, with its longest pauses. In any shaded span, the kernel "
-                "throttled the process.");
+            add(self, chart, "One sample, with its longest pauses.");
             g_ptr_array_add(drawn, cell);
         }
     }

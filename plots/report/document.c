@@ -140,6 +140,16 @@ char *hr_format_value(double value, const char *unit) {
     return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), "×", NULL);
 }
 
+/* "2.2 – 11 ns", "900 ns – 1.1 µs", or NULL if the ends read the same. */
+static char *range_text(const char *low, const char *high) {
+    if (g_str_equal(low, high)) {
+        return NULL;
+    }
+    bool one_unit = g_strcmp0(strchr(low, ' '), strchr(high, ' ')) == 0;
+    return g_strdup_printf("%.*s – %s", (int)(one_unit ? strcspn(low, " ") : strlen(low)), low,
+                           high);
+}
+
 void hr_sheet_add_interval(hr_sheet *sheet, hr_estimate interval, const char *unit) {
     if (!isfinite(interval.value)) {
         hr_sheet_add_text(sheet, NULL);
@@ -149,7 +159,7 @@ void hr_sheet_add_interval(hr_sheet *sheet, hr_estimate interval, const char *un
     if (isfinite(interval.low) && isfinite(interval.high)) {
         g_autofree char *low = hr_format_value(interval.low, unit);
         g_autofree char *high = hr_format_value(interval.high, unit);
-        entry.detail = g_strdup_printf("%s – %s", low, high);
+        entry.detail = range_text(low, high);
     }
     hr_sheet_add(sheet, entry);
 }

@@ -80,12 +80,17 @@ static char *list_figures(const hr_group *group, const hr_metric *metric,
         return NULL;
     }
     GString *list = g_string_new(NULL);
+    g_autoptr(GHashTable) distinct = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < axis->values->len; i++) {
         const hr_cell *cell = hr_group_find(group, axis, axis->values->pdata[i]);
         const hr_figure *figure = hr_figure_of(cell, metric);
         g_autofree char *text = figure ? hr_format_quantity(figure->median, metric->unit)
                                        : g_strdup(cell ? hr_absence(cell, metric) : "not run");
         g_string_append_printf(list, "%s%s", hr_list_separator(i, axis->values->len), text);
+        g_hash_table_add(distinct, g_strdup(text));
+        if (i + 1 == axis->values->len && g_hash_table_size(distinct) == 1) {
+            g_string_printf(list, "always %s", text);
+        }
     }
     return g_string_free(list, FALSE);
 }
@@ -121,7 +126,7 @@ void hr_add_effect_finding(hr_document *document, const hr_grid *benchmark, cons
     if (few && axis->values->len <= MOST_VALUES_LISTED &&
         (axis->values->len > 2 || metric->family == HR_FAMILY_OWN)) {
         add_listing(document, groups, metric, axis);
-    } else {
+    } else if (axis != benchmark->subject) {
         add_strongest_effect(document, groups, metric, axis);
     }
 }

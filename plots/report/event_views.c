@@ -2,27 +2,33 @@
 
 #include "support/units.h"
 
-enum { STEPS_PER_DECADE = 8, PANEL_LEFT = 92, PANEL_RIGHT = 190, PAUSE_PANEL_HEIGHT = 110 };
+enum {
+    STEPS_PER_DECADE = 8,
+    STEP_BEFORE_MEDIAN = 2,
+    PANEL_LEFT = 92,
+    PANEL_RIGHT = 190,
+    PAUSE_PANEL_HEIGHT = 110
+};
 
 /* A point's x is 1/(1 - quantile): one event in x is longer. N events reach as far as x = N. */
 static void add_percentiles(hr_curve *curve, const hr_events *events) {
     double total = (double)events->total;
-    for (int step = 0; pow(10, (double)step / STEPS_PER_DECADE) < total; step++) {
-        double x = pow(10, (double)step / STEPS_PER_DECADE);
+    for (int step = STEP_BEFORE_MEDIAN; pow(10, (double)step / STEPS_PER_DECADE) < total; step++) {
+        double x = fmax(pow(10, (double)step / STEPS_PER_DECADE), 2);
         hr_curve_add(curve, (hr_point){.x = x,
                                        .y = HR_BARE_VALUE(hr_events_quantile(events, 1 - 1 / x)),
-                                       .unmarked = step == 0 || step % STEPS_PER_DECADE != 0});
+                                       .unmarked = step % STEPS_PER_DECADE != 0});
     }
-    hr_curve_add(curve, (hr_point){.x = total, .y = HR_BARE_VALUE(events->maximum)});
+    hr_curve_add(curve, (hr_point){.x = fmax(total, 2), .y = HR_BARE_VALUE(events->maximum)});
 }
 
 static hr_ruler percentile_ruler(double most_events) {
     static const char *const names[] = {"90%",     "99%",      "99.9%",    "99.99%",
                                         "99.999%", "99.9999%", "99.99999%"};
     hr_ruler ruler = {.title = "Percentile", .kind = HR_RULER_LOGARITHMIC};
-    hr_ruler_include(&ruler, 1);
+    hr_ruler_include(&ruler, 2);
     hr_ruler_include(&ruler, 10);
-    hr_ruler_add_tick(&ruler, 1, "0%");
+
     hr_ruler_add_tick(&ruler, 2, "50%");
     for (unsigned i = 0; i < G_N_ELEMENTS(names) && pow(10, i + 1) <= fmax(most_events, 10); i++) {
         hr_ruler_add_tick(&ruler, pow(10, i + 1), names[i]);
@@ -158,7 +164,8 @@ static void share_time(hr_lines *memory, hr_lines *pauses, const GArray *times) 
 hr_chart *hr_view_timeline(hr_view view, json_object *timeline) {
     g_autoptr(GArray) times = column_of(timeline, "time_ns");
     g_auto(hr_lines) memory = {.y = {"Memory", HR_UNIT_BYTES, .kind = HR_RULER_FROM_ZERO},
-                               .plot_height = 2 * PAUSE_PANEL_HEIGHT};
+                               .plot_height = 2 * PAUSE_PANEL_HEIGHT,
+                               .shade_name = "throttled"};
     g_auto(hr_lines) pauses = {.y = {"Pause", HR_UNIT_NS, .kind = HR_RULER_FROM_ZERO},
                                .plot_height = PAUSE_PANEL_HEIGHT};
     add_memory(&memory, timeline, times);

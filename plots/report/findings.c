@@ -75,7 +75,7 @@ static void add_sentences(hr_document *document, const hr_grid *benchmark, unsig
             const hr_grid_axis *axis = benchmark->axes->pdata[j];
             bool wanted =
                 axis == benchmark->subject
-                    ? own && !longest
+                    ? !longest && (own || (i == 0 && axis->values->len > 2))
                     : i == 0 || (axis == longest && (own || !benchmark->subject ||
                                                      (axis->values->len > 2 && !axis->numbers)));
             if (wanted) {

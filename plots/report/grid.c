@@ -107,7 +107,9 @@ static void choose_metrics(hr_grid *benchmark) {
     feature(benchmark, "pause_p99", true);
     feature(benchmark, "ttsp_p50", !only_stops && hr_grid_find_axis(benchmark, "poll"));
     feature(benchmark, "peak_rss", !benchmark->uses_no_memory);
-    feature(benchmark, "heap_live", hr_grid_find_axis(benchmark, "layout"));
+    bool of_layouts = benchmark->subject && g_str_equal(benchmark->subject->name, "layout");
+    feature(benchmark, "allocated", of_layouts);
+    feature(benchmark, "heap_live", of_layouts);
     feature(benchmark, "direct_peak",
             largest(benchmark, "direct_peak") > largest(benchmark, "peak_rss") / 4);
     feature(benchmark, "thread_count", hr_grid_find_axis(benchmark, "cpu_request"));

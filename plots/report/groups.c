@@ -138,7 +138,10 @@ char *hr_shared_setting_text(const GPtrArray *cells) {
             agreeing++;
         }
         if (agreeing == cells->len) {
-            hr_pairs_set_all(&shared, &one);
+            bool universal = !hr_group_find(&(hr_group){.cells = (GPtrArray *)cells},
+                                            &(hr_grid_axis){.name = one.items->name}, NULL);
+            hr_pairs_printf(&shared, one.items->name, universal ? "%s" : "%s where it applies",
+                            one.items->value);
         }
     }
     return hr_setting_text(&shared);

@@ -180,7 +180,10 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     }
     g_ptr_array_sort(outcomes, compare_outcomes);
     g_autoptr(GString) sentence = g_string_new(metric->title);
-    g_string_append(sentence, partial ? " (of the cells that have one): " : ": ");
+    g_string_append(sentence, !partial ? ": "
+                              : g_strcmp0(metric->events, "pause") == 0
+                                  ? " (among those that paused): "
+                                  : " (among those with a figure): ");
     for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {
         append_outcome(g_string_append(sentence, i ? "; " : ""), outcomes->pdata[i], ranked,
                        groups->len);

@@ -65,11 +65,12 @@ static void add_family(const hr_report *report, hr_family family) {
         hr_sheet_add_interval(sheet, HR_BARE_VALUE((double)samples), HR_UNIT_COUNT);
     }
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", hr_family_title(family));
-    hr_document_add_sheet(report->document, sheet,
-                          family == HR_FAMILY_PAUSE
-                              ? "A percentile is over the n events of all samples; the rest are "
-                                "medians. Both have 95% intervals. A blank was not measured."
-                              : "Medians with 95% intervals. A blank was not measured.");
+    hr_document_add_sheet(
+        report->document, sheet,
+        family == HR_FAMILY_PAUSE
+            ? "A percentile is over the n events of all samples; the rest are "
+              "medians. Both have 95% intervals. A blank was not measured, or had no events."
+            : "Medians with 95% intervals. A blank was not measured.");
 }
 
 /* Own metrics get a row each, since every benchmark may bring different ones. */
@@ -161,8 +162,12 @@ static void add_settings(const hr_report *report) {
     g_auto(hr_pairs) names = {0};
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
-        hr_pairs_set_all(&names, &cell->asked);
         hr_pairs_set_all(&names, &cell->effective);
+        for (size_t j = 0; j < cell->asked.count; j++) {
+            if (!hr_pairs_get(&cell->axes, cell->asked.items[j].name)) {
+                hr_pairs_set(&names, cell->asked.items[j].name, "");
+            }
+        }
     }
     hr_sheet *sheet = hr_sheet_new("cell", NULL);
     for (size_t i = 0; i < names.count; i++) {

@@ -193,13 +193,14 @@ static void add_front(hr_lines *lines, GArray *points) {
     g_array_sort(points, compare_points);
     hr_curve *front =
         hr_lines_add(lines, "Pareto front", (hr_style){HR_GREY, HR_NO_MARKER, true}, HR_SHAPE_LINE);
-    double best = INFINITY;
+    double best = -INFINITY;
+    for (unsigned i = 0; i < points->len; i++) {
+        best = fmax(best, g_array_index(points, hr_point, i).y.value);
+    }
     for (unsigned i = 0; i < points->len; i++) {
         const hr_point *point = &g_array_index(points, hr_point, i);
+        hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
         if (point->y.value < best) {
-            if (i > 0) {
-                hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
-            }
             best = point->y.value;
             hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
         }
@@ -232,7 +233,7 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
         hr_ruler_include(&spread, g_array_index(points, hr_point, i).x);
     }
     /* With one footprint there is nothing to trade. */
-    if (points->len < 2 || spread.high < 1.05 * spread.low) {
+    if (points->len < 3 || spread.high < 1.05 * spread.low) {
         return NULL;
     }
     add_front(&lines, points);

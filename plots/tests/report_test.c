@@ -96,10 +96,14 @@ TEST(zero_negative_and_huge_values_are_drawn) {
     ASSERT_HAS(hr_fixture_xml_text("report/charts/odd-huge-by-size.svg"), "log scale");
 }
 
-static const char *const hostile_names[] = {"`touch pwned`",   "\" . system('touch pwned') . \"",
-                                            "'a''b' \\",       "<script>alert(1)</script>",
-                                            "a_b^2@c&d{e}~f",  "../../pwned",
-                                            "%s%n 100% &1 #1", "$(touch pwned) | [x](y) *z*",
+static const char *const hostile_names[] = {"`touch pwned`",
+                                            "\" . system('touch pwned') . \"",
+                                            "'a''b' \\",
+                                            "<script>alert(1)</script>",
+                                            "a_b^2@c&d{e}~f",
+                                            "../../pwned",
+                                            "%s%n 100% &12 #1",
+                                            "$(touch pwned) | [x](y) *z*",
                                             "이름 ✓"};
 
 TEST_EACH(a_hostile_name_stays_text, COUNT_OF(hostile_names)) {
