@@ -61,35 +61,21 @@ static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind
     return HR_OK;
 }
 
-/* A failed allocation leaves its turn to be sampled to the next. */
-static hr_status conclude(hr_thread *thread, hr_status status, hr_cell *cell, hr_site site) {
+hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool pooled,
+                                      hr_status *failure, hr_site site) {
     hr_cache *cache = hr_cache_of(thread);
-    if (status == HR_OK) {
-        hr_leak_sample(cache, cell, site);
-    } else {
-        cache->head.countdown++;
+    size_t bin = pooled ? hr_pool_bin_index(length) : HR_BIN_UNPOOLED;
+    hr_cell *cell;
+    *failure =
+        bin == HR_BIN_UNPOOLED
+            ? take_from_malloc(thread, length, pooled ? HR_CELL_HUGE : HR_CELL_UNPOOLED, &cell)
+            : take_block(thread, bin, &cell);
+    if (*failure != HR_OK) {
+        cache->head.countdown++; /* the next allocation gets its turn to be sampled */
+        return NULL;
     }
-    return status;
-}
-
-hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, hr_status *failure,
-                                      hr_site site) {
-    size_t bin = hr_pool_bin_index(length);
-    hr_cell *cell = NULL;
-    hr_status status = bin == HR_BIN_UNPOOLED
-                           ? take_from_malloc(thread, length, HR_CELL_HUGE, &cell)
-                           : take_block(thread, bin, &cell);
-    *failure = conclude(thread, status, cell, site);
-    return status == HR_OK ? &cell->head : NULL;
-}
-
-hr_status(hr_unpooled_allocate)(hr_thread *thread, size_t length, hr_buffer *out, hr_site site) {
-    hr_pool_cache_of(thread)->countdown--;
-    hr_cell *cell = NULL;
-    hr_status status = take_from_malloc(thread, length, HR_CELL_UNPOOLED, &cell);
-    HR_TRY(conclude(thread, status, cell, site));
-    *out = hr_cell_buffer(cell, length);
-    return HR_OK;
+    hr_leak_sample(cache, cell, site);
+    return &cell->head;
 }
 
 /* Frees what the cell has from malloc. */

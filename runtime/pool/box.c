@@ -14,23 +14,25 @@ hr_status hr_box_start(void) {
     return hr_type_define("ByteBuf", "long,long,long", &type);
 }
 
-hr_status hr_buffer_box(hr_thread *thread, hr_buffer buffer, hr_ref *out) {
-    HR_TRY(hr_buffer_check_live(buffer));
-    hr_ref box;
-    HR_TRY(hr_allocate(thread, type, &box));
-    memcpy(box.address + hr_field_offset(type, 0), &buffer, sizeof buffer);
-    if (hr_leak_add_box(buffer)) {
-        HR_TRY(hr_cleaner_register(thread, box, hr_leak_drop_holder, buffer.cell, buffer.generation,
-                                   NULL));
-    }
-    *out = box;
-    return HR_OK;
+static hr_buffer *content_of(hr_ref box) {
+    return (hr_buffer *)(void *)(box.address + hr_field_offset(type, 0));
 }
 
-hr_buffer hr_buffer_unbox(hr_ref box) {
-    hr_buffer buffer = {0};
-    if (!hr_is_null(box) && hr_type_of(box) == type) {
-        memcpy(&buffer, box.address + hr_field_offset(type, 0), sizeof buffer);
-    }
-    return buffer;
+static hr_status make_box(hr_thread *thread, hr_buffer_id id, hr_ref *out) {
+    HR_TRY(hr_buffer_check_live(id));
+    HR_TRY(hr_allocate(thread, type, out));
+    return hr_leak_add_box(id) ? hr_cleaner_register(thread, *out, hr_leak_drop_holder, id.cell,
+                                                     id.generation, NULL)
+                               : HR_OK;
+}
+
+hr_buffer *hr_buffer_make_box(hr_thread *thread, hr_buffer_id id, hr_ref *out, hr_status *failure) {
+    *failure = make_box(thread, id, out);
+    return *failure == HR_OK ? content_of(*out) : NULL;
+}
+
+/* Any other object gives a buffer whose every use fails. */
+const hr_buffer *hr_buffer_open_box(hr_ref box) {
+    static const hr_buffer none;
+    return !hr_is_null(box) && hr_type_of(box) == type ? content_of(box) : &none;
 }

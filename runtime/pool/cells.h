@@ -33,8 +33,8 @@ struct hr_cell {
         };
         size_t malloc_bytes;
         struct {
-            hr_cell *parent; /* to which it holds a reference */
-            hr_cell *root;   /* which owns the memory */
+            hr_buffer_cell *parent; /* to which it holds a reference */
+            hr_buffer_cell *root;   /* which owns the memory */
             uint32_t parent_generation;
             uint32_t root_generation;
         } derived;
@@ -51,25 +51,8 @@ static inline hr_cell *hr_cell_of(hr_buffer_cell *head) {
     return (hr_cell *)(void *)head;
 }
 
-static inline uint32_t hr_state_generation(uint64_t state) {
-    return (uint32_t)(state >> 32);
-}
-
 static inline uint32_t hr_cell_generation(const hr_cell *cell) {
-    return hr_state_generation(hr_cell_state(&cell->head));
-}
-
-/* Enough of a buffer to count it or to check that it is live. */
-static inline hr_buffer hr_cell_reference(hr_cell *cell, uint32_t generation) {
-    return (hr_buffer){.cell = &cell->head, .generation = generation};
-}
-
-/* The whole of a buffer that is being allocated. */
-static inline hr_buffer hr_cell_buffer(hr_cell *cell, size_t length) {
-    return (hr_buffer){.cell = &cell->head,
-                       .generation = hr_cell_generation(cell),
-                       .length = (uint32_t)length,
-                       .bin = (uint16_t)cell->bin};
+    return (uint32_t)(hr_cell_state(&cell->head) >> 32);
 }
 
 /* For a cell that no other thread can count yet. */

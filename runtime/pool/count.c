@@ -6,33 +6,19 @@
 
 #include <inttypes.h>
 
-static uint32_t count_in(hr_buffer buffer, uint64_t state) {
-    return hr_state_generation(state) == buffer.generation ? state & HR_MAX_REFERENCE_COUNT : 0;
+hr_status hr_buffer_use(hr_buffer_id id, const char *action, hr_site site) {
+    hr_buffer_note_use(id, action, site);
+    return hr_buffer_check_live(id);
 }
 
-static uint64_t state_of(hr_buffer buffer) {
-    return buffer.cell ? hr_cell_state(buffer.cell) : 0;
-}
-
-uint32_t hr_buffer_count(hr_buffer buffer) {
-    return count_in(buffer, state_of(buffer));
-}
-
-hr_status hr_buffer_check_live(hr_buffer buffer) {
-    return hr_buffer_count(buffer) > 0
-               ? HR_OK
-               : HR_FAIL(HR_BAD_REFERENCE_COUNT, "refCnt: 0 (the buffer has been freed)");
-}
-
-void(hr_buffer_touch)(hr_buffer buffer, const char *hint, hr_site site) {
-    if (state_of(buffer) & HR_CELL_RECORDED) {
-        hr_leak_record_use(buffer, hint, site);
+/* Returns whether it replaced `*state`. If not, it has read it again. */
+HR_INLINE bool swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t *state, uint64_t next) {
+    if ((thread && hr_cell_swap(hr_pool_cache_of(thread), cell, *state, next)) ||
+        hr_bias_swap(thread, cell, *state, next)) {
+        return true;
     }
-}
-
-hr_status hr_buffer_use(hr_buffer buffer, const char *action, hr_site site) {
-    (hr_buffer_touch)(buffer, action, site);
-    return hr_buffer_check_live(buffer);
+    *state = hr_cell_state(cell);
+    return false;
 }
 
 static hr_status check_amount(const char *name, int64_t amount) {
@@ -40,52 +26,47 @@ static hr_status check_amount(const char *name, int64_t amount) {
                       : HR_FAIL(HR_BAD_ARGUMENT, "%s : %" PRId64 " (expected: > 0)", name, amount);
 }
 
-hr_status(hr_buffer_retain_by)(hr_thread *thread, hr_buffer buffer, int64_t amount, hr_site site) {
+hr_status hr_buffer_retain_slow(hr_thread *thread, hr_buffer_id id, int64_t amount, hr_site site) {
     HR_TRY(check_amount("increment", amount));
-    (hr_buffer_touch)(buffer, "retain", site);
-    uint64_t state;
+    uint64_t state = hr_buffer_note_use(id, "retain", site);
     do {
-        state = state_of(buffer);
-        uint32_t count = count_in(buffer, state);
+        uint32_t count = hr_buffer_count_in(id, state);
         if (count == 0 || amount > HR_MAX_REFERENCE_COUNT - count) {
             return HR_FAIL(HR_BAD_REFERENCE_COUNT, "refCnt: %u, increment: %" PRId64, count,
                            amount);
         }
-    } while (!hr_bias_swap(thread, buffer.cell, state, state + (uint64_t)amount));
+    } while (!swap(thread, id.cell, &state, state + (uint64_t)amount));
     return HR_OK;
 }
 
-static hr_status lower_count(hr_thread *thread, hr_buffer buffer, int64_t amount, bool *zero,
-                             hr_site site) {
-    (hr_buffer_touch)(buffer, "release", site);
-    uint64_t state;
+HR_INLINE hr_status lower_count(hr_thread *thread, hr_buffer_id id, int64_t amount, bool *zero,
+                                hr_site site) {
+    uint64_t state = hr_buffer_note_use(id, "release", site);
     uint64_t next;
     do {
-        state = state_of(buffer);
-        uint32_t count = count_in(buffer, state);
-        if (amount > count) {
-            *zero = false;
+        uint32_t count = hr_buffer_count_in(id, state);
+        *zero = amount == count;
+        if (count == 0 || amount > count) {
             return HR_FAIL(HR_BAD_REFERENCE_COUNT, "refCnt: %u, decrement: %" PRId64, count,
                            amount);
         }
-        *zero = amount == count;
-        next = *zero ? hr_cell_fresh_state(buffer.generation + 1) : state - (uint64_t)amount;
-    } while (!hr_bias_swap(thread, buffer.cell, state, next));
+        next = *zero ? hr_cell_fresh_state(id.generation + 1) : state - (uint64_t)amount;
+    } while (!swap(thread, id.cell, &state, next));
     return HR_OK;
 }
 
 /* The next reference that the innermost dead composite holds. Frees those that hold no more. After
  * a failure the rest are not released, as in Netty. */
-static hr_buffer next_part(hr_thread *thread, hr_cell **dying, bool failed) {
+static hr_buffer_id next_part(hr_thread *thread, hr_cell **dying, bool failed) {
     while (*dying) {
         hr_cell *cell = *dying;
         if (!failed && cell->composite.released < cell->composite.count) {
-            return cell->composite.parts[cell->composite.released++].buffer;
+            return hr_buffer_id_of(cell->composite.parts[cell->composite.released++].buffer);
         }
         *dying = cell->composite.outer;
         hr_pool_recycle(thread, &cell->head);
     }
-    return (hr_buffer){0};
+    return (hr_buffer_id){0};
 }
 
 /* Frees a cell whose count has reached zero, and releases what it held, depth first. Views and
@@ -94,13 +75,13 @@ static hr_status dispose(hr_thread *thread, hr_cell *dead, hr_site site) {
     hr_cell *dying = NULL;
     hr_status status = HR_OK;
     for (;;) {
-        hr_buffer held = {0};
+        hr_buffer_id held = {0};
         if (dead && dead->kind == HR_CELL_COMPOSITE) {
             dead->composite.outer = dying;
             dying = dead;
         } else if (dead) {
             if (dead->kind == HR_CELL_DERIVED) {
-                held = hr_cell_reference(dead->derived.parent, dead->derived.parent_generation);
+                held = (hr_buffer_id){dead->derived.parent, dead->derived.parent_generation};
             }
             hr_pool_recycle(thread, &dead->head);
         }
@@ -114,12 +95,12 @@ static hr_status dispose(hr_thread *thread, hr_cell *dead, hr_site site) {
     }
 }
 
-hr_status(hr_buffer_release_by)(hr_thread *thread, hr_buffer buffer, int64_t amount, bool *freed,
-                                hr_site site) {
+hr_status hr_buffer_release_slow(hr_thread *thread, hr_buffer_id id, int64_t amount, bool *freed,
+                                 hr_site site) {
     bool ignored;
     bool *zero = freed ? freed : &ignored;
     *zero = false;
     HR_TRY(check_amount("decrement", amount));
-    HR_TRY(lower_count(thread, buffer, amount, zero, site));
-    return *zero ? dispose(thread, hr_cell_of(buffer.cell), site) : HR_OK;
+    HR_TRY(lower_count(thread, id, amount, zero, site));
+    return *zero ? dispose(thread, hr_cell_of(id.cell), site) : HR_OK;
 }

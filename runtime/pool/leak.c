@@ -128,8 +128,8 @@ void hr_leak_sample(hr_cache *cache, hr_cell *cell, hr_site site) {
     hr_cache_age(cache, cache->head.countdown);
 }
 
-static bool add_holder(hr_buffer buffer, bool is_box) {
-    track *self = lock_track(hr_cell_of(buffer.cell), buffer.generation);
+static bool add_holder(hr_buffer_id id, bool is_box) {
+    track *self = lock_track(hr_cell_of(id.cell), id.generation);
     if (self) {
         self->holders++;
         self->boxed |= is_box;
@@ -138,18 +138,18 @@ static bool add_holder(hr_buffer buffer, bool is_box) {
     return self != NULL;
 }
 
-bool hr_leak_add_box(hr_buffer buffer) {
-    return add_holder(buffer, true);
+bool hr_leak_add_box(hr_buffer_id id) {
+    return add_holder(id, true);
 }
 
-void hr_leak_inherit(hr_cell *holder, hr_buffer held, hr_site site) {
+void hr_leak_inherit(hr_cell *holder, hr_buffer_id held, hr_site site) {
     if (add_holder(held, false)) {
         begin_track(holder, site);
     }
 }
 
-void hr_leak_record_use(hr_buffer buffer, const char *action, hr_site site) {
-    track *self = lock_track(hr_cell_of(buffer.cell), buffer.generation);
+void hr_buffer_record_use(hr_buffer_id id, const char *action, hr_site site) {
+    track *self = lock_track(hr_cell_of(id.cell), id.generation);
     if (self) {
         hr_leak *leak = &self->leak;
         memmove(leak->records + 1, leak->records, (HR_LEAK_RECORDS - 1) * sizeof *leak->records);

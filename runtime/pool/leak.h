@@ -13,15 +13,12 @@ void hr_leak_attach(hr_cache *cache);
 void hr_leak_sample(hr_cache *cache, hr_cell *cell, hr_site site);
 
 /* `holder`, which is being allocated, takes a reference, and is tracked if `held` is. */
-void hr_leak_inherit(hr_cell *holder, hr_buffer held, hr_site site);
+void hr_leak_inherit(hr_cell *holder, hr_buffer_id held, hr_site site);
 
 /* Returns whether the buffer is tracked. If so, hr_leak_drop_holder must follow. */
-bool hr_leak_add_box(hr_buffer buffer);
+bool hr_leak_add_box(hr_buffer_id id);
 /* A Cleaner action. */
 void hr_leak_drop_holder(void *cell, size_t generation);
-
-/* For a buffer whose state has HR_CELL_RECORDED. */
-void hr_leak_record_use(hr_buffer buffer, const char *action, hr_site site);
 
 /* Reports the cell's buffer if it is tracked and live, and frees its track. */
 void hr_leak_finish(hr_cell *cell);

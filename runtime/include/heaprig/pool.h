@@ -18,11 +18,11 @@
 #define HEAPRIG_POOL_H
 
 #include "heaprig/native_memory.h"
-#include "heaprig/thread.h"
+#include "heaprig/pool_cell.h"
 
 /* A value that names a buffer. Copying it does not change the count. Read only `length`. */
 typedef struct {
-    struct hr_buffer_cell *cell;
+    hr_buffer_cell *cell;
     uint32_t generation;
     uint32_t offset;
     uint32_t length;
@@ -42,15 +42,13 @@ HR_MUST_CHECK HR_INLINE hr_status hr_pool_allocate(hr_thread *thread, size_t len
                                                    hr_site site);
 
 /* The same, with memory that comes from malloc and goes back to it on the last release. */
-HR_MUST_CHECK hr_status hr_unpooled_allocate(hr_thread *thread, size_t length, hr_buffer *out,
-                                             hr_site site);
-
-enum { HR_POOL_CLASSES = 68, HR_POOL_PAGE_BYTES = 8192, HR_POOL_CHUNK_BYTES = 4 << 20 };
+HR_MUST_CHECK HR_INLINE hr_status hr_unpooled_allocate(hr_thread *thread, size_t length,
+                                                       hr_buffer *out, hr_site site);
 
 typedef enum { HR_SIZE_SMALL, HR_SIZE_NORMAL, HR_SIZE_HUGE } hr_size_kind;
 
 typedef struct {
-    uint32_t index; /* HR_POOL_CLASSES for memory that is not pooled */
+    uint32_t index; /* below 68, or 68 for memory that is not pooled */
     size_t reserved_bytes;
     hr_size_kind kind;
 } hr_size_class;
@@ -66,7 +64,7 @@ void hr_pool_trim(hr_thread *thread);
 /* ---- Counting ---- */
 
 /* 0 once the buffer has been freed. */
-uint32_t hr_buffer_count(hr_buffer buffer);
+HR_INLINE uint32_t hr_buffer_count(hr_buffer buffer);
 
 /* `freed`, which may be NULL, tells whether the count reached zero. */
 HR_MUST_CHECK HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer,
@@ -76,10 +74,10 @@ HR_MUST_CHECK HR_INLINE hr_status hr_buffer_release(hr_thread *thread, hr_buffer
 
 /* An amount below 1 is HR_BAD_ARGUMENT. One that would take the count below zero or above
  * HR_MAX_REFERENCE_COUNT is HR_BAD_REFERENCE_COUNT, and changes nothing. */
-HR_MUST_CHECK hr_status hr_buffer_retain_by(hr_thread *thread, hr_buffer buffer, int64_t amount,
-                                            hr_site site);
-HR_MUST_CHECK hr_status hr_buffer_release_by(hr_thread *thread, hr_buffer buffer, int64_t amount,
-                                             bool *freed, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_retain_by(hr_thread *thread, hr_buffer buffer,
+                                                      int64_t amount, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_release_by(hr_thread *thread, hr_buffer buffer,
+                                                       int64_t amount, bool *freed, hr_site site);
 
 /* ---- Bytes. The caller holds a reference for as long as it uses them. ---- */
 
@@ -87,10 +85,11 @@ HR_MUST_CHECK HR_INLINE hr_status hr_buffer_get_byte(hr_buffer buffer, size_t in
                                                      hr_site site);
 HR_MUST_CHECK HR_INLINE hr_status hr_buffer_set_byte(hr_buffer buffer, size_t index, uint8_t value,
                                                      hr_site site);
-HR_MUST_CHECK hr_status hr_buffer_get_bytes(hr_buffer buffer, size_t index, void *target,
-                                            size_t length, hr_site site);
-HR_MUST_CHECK hr_status hr_buffer_set_bytes(hr_buffer buffer, size_t index, const void *source,
-                                            size_t length, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_get_bytes(hr_buffer buffer, size_t index, void *target,
+                                                      size_t length, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_set_bytes(hr_buffer buffer, size_t index,
+                                                      const void *source, size_t length,
+                                                      hr_site site);
 
 /* The first of its `length` bytes, for I/O or a Slice. Fails with HR_BAD_ARGUMENT if they lie in
  * several parts of a composite. */
@@ -99,17 +98,19 @@ HR_MUST_CHECK HR_INLINE hr_status hr_buffer_address(hr_buffer buffer, char **out
 /* ---- Buffers from buffers ---- */
 
 /* A view of the same bytes, which shares the buffer's count. */
-HR_MUST_CHECK hr_status hr_buffer_slice(hr_buffer buffer, size_t offset, size_t length,
-                                        hr_buffer *out, hr_site site);
-HR_MUST_CHECK hr_status hr_buffer_duplicate(hr_buffer buffer, hr_buffer *out, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_slice(hr_buffer buffer, size_t offset, size_t length,
+                                                  hr_buffer *out, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_duplicate(hr_buffer buffer, hr_buffer *out,
+                                                      hr_site site);
 
 /* A view that retains the buffer once, and has to be released. As in Netty, it has a count of its
  * own if `buffer` came from hr_pool_allocate or itself stems from such a view. For any other
  * buffer (a plain view, a composite, an unpooled one) it shares the count. */
-HR_MUST_CHECK hr_status hr_buffer_retained_slice(hr_thread *thread, hr_buffer buffer, size_t offset,
-                                                 size_t length, hr_buffer *out, hr_site site);
-HR_MUST_CHECK hr_status hr_buffer_retained_duplicate(hr_thread *thread, hr_buffer buffer,
-                                                     hr_buffer *out, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_retained_slice(hr_thread *thread, hr_buffer buffer,
+                                                           size_t offset, size_t length,
+                                                           hr_buffer *out, hr_site site);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_retained_duplicate(hr_thread *thread, hr_buffer buffer,
+                                                               hr_buffer *out, hr_site site);
 
 /* A new buffer with the same bytes. May collect. */
 HR_MUST_CHECK hr_status hr_buffer_copy(hr_thread *thread, hr_buffer buffer, hr_buffer *out,
@@ -124,8 +125,8 @@ HR_MUST_CHECK hr_status hr_buffer_composite(hr_thread *thread, const hr_buffer *
 
 /* A box is a heap object that holds a buffer, as a ByteBuf does, so that other objects can refer
  * to it. It does not change the count. Boxing may collect. */
-HR_MUST_CHECK hr_status hr_buffer_box(hr_thread *thread, hr_buffer buffer, hr_ref *out);
-hr_buffer hr_buffer_unbox(hr_ref box);
+HR_MUST_CHECK HR_INLINE hr_status hr_buffer_box(hr_thread *thread, hr_buffer buffer, hr_ref *out);
+HR_INLINE hr_buffer hr_buffer_unbox(hr_ref box);
 
 /* A tracked buffer that has not been released is reported once: when the collector has found all
  * its boxes dead, or else when the runtime stops. Its memory is not reused. */
@@ -168,7 +169,7 @@ hr_leak_options hr_leak_read_options(void);
 HR_MUST_CHECK hr_status hr_leak_configure(hr_leak_options options);
 
 /* Records a use, such as a hand-over. `hint` must last as long as the runtime. */
-void hr_buffer_touch(hr_buffer buffer, const char *hint, hr_site site);
+HR_INLINE void hr_buffer_touch(hr_buffer buffer, const char *hint, hr_site site);
 
 #include "heaprig/pool_inline.h"
 

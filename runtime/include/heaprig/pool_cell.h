@@ -1,0 +1,111 @@
+/* What the fast paths of pool.h work on. Nothing here is for direct use. */
+#ifndef HEAPRIG_POOL_CELL_H
+#define HEAPRIG_POOL_CELL_H
+
+#include "heaprig/thread.h"
+
+enum { HR_POOL_CLASSES = 68, HR_POOL_PAGE_BYTES = 8192, HR_POOL_CHUNK_BYTES = 4 << 20 };
+
+/* A cell counts one buffer after another, and lasts until the runtime stops, so a stale hr_buffer
+ * can always be checked against it. Its state is one word:
+ *
+ *     63        32     31         30      29    0
+ *     | generation | indirect | recorded | count |
+ *
+ * The last release moves it to the next generation, with a count of 1 for the next buffer. Either
+ * flag keeps every operation off the fast paths. */
+#define HR_CELL_RECORDED ((uint64_t)1 << 30)
+#define HR_CELL_INDIRECT ((uint64_t)1 << 31)
+
+typedef struct hr_buffer_cell {
+    _Atomic uint64_t state;
+    _Atomic uint64_t bias; /* the token of the one thread that may count without atomics, or 0 */
+    char *memory;
+} hr_buffer_cell;
+
+/* A stack of free cells of one size class, each with its memory. */
+typedef struct {
+    hr_buffer_cell **top;
+    hr_buffer_cell **bottom;
+    hr_buffer_cell **end;
+    uint64_t last_miss; /* the sweep in which it last ran empty or full */
+} hr_pool_bin;
+
+/* After the size classes come a bin that never has room, and one for cells without memory. */
+enum { HR_BIN_UNPOOLED = HR_POOL_CLASSES, HR_BIN_BARE, HR_BIN_COUNT };
+
+/* Tokens are even, so a revoked one matches no cell and stamps new cells with 0. */
+enum { HR_BIAS_REVOKED = 1 };
+
+typedef struct {
+    _Atomic uint64_t token;
+    _Atomic uint32_t counting; /* between reading the token and storing a count */
+    uint32_t countdown;        /* allocations until the next that takes the slow path */
+    hr_pool_bin bins[HR_BIN_COUNT];
+} hr_pool_cache;
+
+/* The slow path retires a cell before its generation can wrap round. */
+#define HR_LAST_GENERATION (UINT32_MAX - 1)
+
+/* Enough of a buffer to count it. Unlike an hr_buffer, it is passed in registers. */
+typedef struct {
+    hr_buffer_cell *cell;
+    uint32_t generation;
+} hr_buffer_id;
+
+HR_INLINE hr_pool_cache *hr_pool_cache_of(const hr_thread *thread) {
+    return (hr_pool_cache *)thread->parts[HR_PART_POOL];
+}
+
+/* Steps of 16 bytes up to 128, then four classes to each doubling. A float's exponent and first two
+ * bits of fraction give just that, and converting costs less than a bit scan does on AMD. */
+HR_INLINE uint32_t hr_pool_bin_index(size_t length) {
+    size_t last = length - 1;
+    if (HR_UNLIKELY(last >= HR_POOL_CHUNK_BYTES)) {
+        return length == 0 ? 0 : HR_BIN_UNPOOLED;
+    }
+    union {
+        float value;
+        uint32_t bits;
+    } number = {(float)(int32_t)last};
+    return last < 128 ? (uint32_t)last / 16 : (number.bits >> 21) - 4 * (127 + 5);
+}
+
+HR_INLINE uint64_t hr_cell_state(const hr_buffer_cell *cell) {
+    return atomic_load_explicit(&cell->state, memory_order_relaxed);
+}
+
+HR_INLINE uint64_t hr_cell_fresh_state(uint32_t generation) {
+    return (uint64_t)generation << 32 | 1;
+}
+
+/* The count less one if the buffer is live and has no flag, and else at least the maximum. */
+HR_INLINE uint64_t hr_buffer_extra_count(hr_buffer_id id, uint64_t state) {
+    return state - hr_cell_fresh_state(id.generation);
+}
+
+HR_INLINE void hr_cell_stamp(const hr_pool_cache *cache, hr_buffer_cell *cell) {
+    uint64_t token = atomic_load_explicit(&cache->token, memory_order_relaxed);
+    atomic_store_explicit(&cell->bias, token & ~(uint64_t)HR_BIAS_REVOKED, memory_order_relaxed);
+}
+
+/* Replaces the state that the caller has just read. Fails if another thread has changed it, or
+ * holds the bias. The signal fence pairs with the membarrier in pool/bias.c. */
+HR_INLINE bool hr_cell_swap(hr_pool_cache *cache, hr_buffer_cell *cell, uint64_t state,
+                            uint64_t next) {
+    uint64_t bias = atomic_load_explicit(&cell->bias, memory_order_acquire);
+    if (HR_UNLIKELY(bias == 0)) {
+        return atomic_compare_exchange_strong_explicit(&cell->state, &state, next,
+                                                       memory_order_acq_rel, memory_order_relaxed);
+    }
+    atomic_store_explicit(&cache->counting, 1, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    bool mine = bias == atomic_load_explicit(&cache->token, memory_order_relaxed);
+    if (HR_LIKELY(mine)) {
+        atomic_store_explicit(&cell->state, next, memory_order_relaxed);
+    }
+    atomic_store_explicit(&cache->counting, 0, memory_order_release);
+    return mine;
+}
+
+#endif
