@@ -26,8 +26,7 @@ static bool add_slab(void) {
     added->next = slabs;
     slabs = added;
     for (size_t i = SLAB_CELLS; i-- > 0;) {
-        added->cells[i] =
-            (hr_cell){.head.state = hr_cell_fresh_state(0), .bin = HR_BIN_BARE, .next = free_cells};
+        added->cells[i] = (hr_cell){.bin = HR_BIN_BARE, .next = free_cells};
         free_cells = &added->cells[i];
     }
     free_count += SLAB_CELLS;

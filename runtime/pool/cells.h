@@ -52,7 +52,7 @@ static inline hr_cell *hr_cell_of(hr_buffer_cell *head) {
 }
 
 static inline uint32_t hr_cell_generation(const hr_cell *cell) {
-    return (uint32_t)(hr_cell_state(&cell->head) >> 32);
+    return hr_generation_in(hr_cell_state(&cell->head));
 }
 
 /* For a cell that no other thread can count yet. */

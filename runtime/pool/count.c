@@ -35,7 +35,7 @@ hr_status hr_buffer_retain_slow(hr_thread *thread, hr_buffer_id id, int64_t amou
             return HR_FAIL(HR_BAD_REFERENCE_COUNT, "refCnt: %u, increment: %" PRId64, count,
                            amount);
         }
-    } while (!swap(thread, id.cell, &state, state + (uint64_t)amount));
+    } while (!swap(thread, id.cell, &state, state + (uint64_t)amount * HR_COUNT_STEP));
     return HR_OK;
 }
 
@@ -50,7 +50,8 @@ HR_INLINE hr_status lower_count(hr_thread *thread, hr_buffer_id id, int64_t amou
             return HR_FAIL(HR_BAD_REFERENCE_COUNT, "refCnt: %u, decrement: %" PRId64, count,
                            amount);
         }
-        next = *zero ? hr_cell_fresh_state(id.generation + 1) : state - (uint64_t)amount;
+        next =
+            *zero ? id.generation + HR_GENERATION_STEP : state - (uint64_t)amount * HR_COUNT_STEP;
     } while (!swap(thread, id.cell, &state, next));
     return HR_OK;
 }

@@ -85,11 +85,11 @@ TEST(a_released_buffer_stays_dead_after_its_memory_is_reused) {
     stop_with_nothing_in_use(thread);
 }
 
-TEST(a_released_buffer_stays_dead_after_four_billion_reuses) {
+TEST(a_released_buffer_stays_dead_after_a_billion_reuses) {
     hr_thread *thread = fixture_start((hr_options){0});
     hr_buffer first = allocate(thread, 8192);
     release_last(thread, first);
-    first.cell->state = hr_cell_fresh_state(UINT32_MAX - 4);
+    first.cell->state = HR_LAST_GENERATION - 3 * HR_GENERATION_STEP;
     for (size_t i = 0; i < 10; i++) {
         hr_buffer next = allocate(thread, 8192);
         expect_every_use_to_fail(thread, first);

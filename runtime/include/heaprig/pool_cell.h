@@ -9,13 +9,14 @@ enum { HR_POOL_CLASSES = 68, HR_POOL_PAGE_BYTES = 8192, HR_POOL_CHUNK_BYTES = 4 
 /* A cell counts one buffer after another, and lasts until the runtime stops, so a stale hr_buffer
  * can always be checked against it. Its state is one word:
  *
- *     63        32     31         30      29    0
- *     | generation | indirect | recorded | count |
+ *     63            32 31         2     1          0
+ *     | count less one | generation | indirect | recorded |
  *
- * The last release moves it to the next generation, with a count of 1 for the next buffer. Either
- * flag keeps every operation off the fast paths. */
-#define HR_CELL_RECORDED ((uint64_t)1 << 30)
-#define HR_CELL_INDIRECT ((uint64_t)1 << 31)
+ * The last release moves it to the next generation, ready for the next buffer. A buffer carries the
+ * low half without the flags, so one comparison shows that it is live and that no flag keeps it off
+ * the fast paths. */
+enum { HR_CELL_RECORDED = 1, HR_CELL_INDIRECT = 2, HR_CELL_FLAGS = 3, HR_GENERATION_STEP = 4 };
+#define HR_COUNT_STEP ((uint64_t)1 << 32)
 
 typedef struct hr_buffer_cell {
     _Atomic uint64_t state;
@@ -45,7 +46,7 @@ typedef struct {
 } hr_pool_cache;
 
 /* The slow path retires a cell before its generation can wrap round. */
-#define HR_LAST_GENERATION (UINT32_MAX - 1)
+#define HR_LAST_GENERATION (0U - 2 * HR_GENERATION_STEP)
 
 /* Enough of a buffer to count it. Unlike an hr_buffer, it is passed in registers. */
 typedef struct {
@@ -67,21 +68,18 @@ HR_INLINE uint32_t hr_pool_bin_index(size_t length) {
     union {
         float value;
         uint32_t bits;
-    } number = {(float)(int32_t)last};
-    return last < 128 ? (uint32_t)last / 16 : (number.bits >> 21) - 4 * (127 + 5);
+    } number = {(float)(int32_t)(last | (size_t)(last < 64) << 6)};
+    int32_t stepped = (int32_t)(last / 16);
+    int32_t scaled = (int32_t)(number.bits >> 21) - 4 * (127 + 5);
+    return (uint32_t)(stepped < scaled ? stepped : scaled);
 }
 
 HR_INLINE uint64_t hr_cell_state(const hr_buffer_cell *cell) {
     return atomic_load_explicit(&cell->state, memory_order_relaxed);
 }
 
-HR_INLINE uint64_t hr_cell_fresh_state(uint32_t generation) {
-    return (uint64_t)generation << 32 | 1;
-}
-
-/* The count less one if the buffer is live and has no flag, and else at least the maximum. */
-HR_INLINE uint64_t hr_buffer_extra_count(hr_buffer_id id, uint64_t state) {
-    return state - hr_cell_fresh_state(id.generation);
+HR_INLINE uint32_t hr_generation_in(uint64_t state) {
+    return (uint32_t)state & ~(uint32_t)HR_CELL_FLAGS;
 }
 
 HR_INLINE void hr_cell_stamp(const hr_pool_cache *cache, hr_buffer_cell *cell) {

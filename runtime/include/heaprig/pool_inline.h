@@ -45,7 +45,7 @@ HR_INLINE hr_buffer hr_cell_buffer(hr_buffer_cell *cell, size_t length, uint32_t
         __builtin_unreachable();
     }
     return (hr_buffer){.cell = cell,
-                       .generation = (uint32_t)(hr_cell_state(cell) >> 32),
+                       .generation = hr_generation_in(hr_cell_state(cell)),
                        .length = (uint32_t)length,
                        .bin = (uint16_t)bin};
 }
@@ -82,7 +82,9 @@ HR_INLINE hr_status hr_unpooled_allocate(hr_thread *thread, size_t length, hr_bu
 }
 
 HR_INLINE uint32_t hr_buffer_count_in(hr_buffer_id id, uint64_t state) {
-    return state >> 32 == id.generation ? state & HR_MAX_REFERENCE_COUNT : 0;
+    return id.cell && hr_generation_in(state) == id.generation
+               ? (uint32_t)(state / HR_COUNT_STEP) + 1
+               : 0;
 }
 
 HR_INLINE uint32_t hr_buffer_count(hr_buffer buffer) {
@@ -103,9 +105,10 @@ HR_INLINE hr_status hr_buffer_release_by(hr_thread *thread, hr_buffer buffer, in
 HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer, hr_site site) {
     if (HR_LIKELY(thread && buffer.cell)) {
         uint64_t state = hr_cell_state(buffer.cell);
-        uint64_t extra = hr_buffer_extra_count(hr_buffer_id_of(buffer), state);
-        if (HR_LIKELY(extra < HR_MAX_REFERENCE_COUNT - 1 &&
-                      hr_cell_swap(hr_pool_cache_of(thread), buffer.cell, state, state + 1))) {
+        if (HR_LIKELY((uint32_t)state == buffer.generation &&
+                      state < (HR_MAX_REFERENCE_COUNT - 1) * HR_COUNT_STEP &&
+                      hr_cell_swap(hr_pool_cache_of(thread), buffer.cell, state,
+                                   state + HR_COUNT_STEP))) {
             return HR_OK;
         }
     }
@@ -115,15 +118,16 @@ HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer, hr_sit
 HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool *freed) {
     hr_pool_cache *cache = hr_pool_cache_of(thread);
     uint64_t state = hr_cell_state(buffer.cell);
-    uint64_t extra = hr_buffer_extra_count(hr_buffer_id_of(buffer), state);
+    bool last = state == buffer.generation;
     if (freed) {
-        *freed = extra == 0;
+        *freed = last;
     }
-    if (extra != 0) {
-        return extra < HR_MAX_REFERENCE_COUNT && hr_cell_swap(cache, buffer.cell, state, state - 1);
+    if (HR_UNLIKELY(!last)) {
+        return HR_LIKELY((uint32_t)state == buffer.generation) &&
+               hr_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP);
     }
     if (HR_UNLIKELY(buffer.generation == HR_LAST_GENERATION ||
-                    !hr_cell_swap(cache, buffer.cell, state, state + ((uint64_t)1 << 32)))) {
+                    !hr_cell_swap(cache, buffer.cell, state, state + HR_GENERATION_STEP))) {
         return false;
     }
     hr_pool_bin *bin = &cache->bins[buffer.bin];
@@ -145,9 +149,8 @@ HR_INLINE hr_status hr_buffer_release(hr_thread *thread, hr_buffer buffer, bool 
 
 /* Live, with its own memory, and not recorded. */
 HR_INLINE bool hr_buffer_is_plain(hr_buffer buffer) {
-    return buffer.cell &&
-           hr_buffer_extra_count(hr_buffer_id_of(buffer), hr_cell_state(buffer.cell)) <
-               HR_MAX_REFERENCE_COUNT;
+    return HR_LIKELY(buffer.cell) &&
+           HR_LIKELY((uint32_t)hr_cell_state(buffer.cell) == buffer.generation);
 }
 
 HR_INLINE hr_status hr_buffer_check_range(hr_buffer buffer, size_t index, size_t length) {
@@ -159,7 +162,7 @@ HR_INLINE hr_status hr_buffer_check_range(hr_buffer buffer, size_t index, size_t
 }
 
 HR_INLINE hr_status hr_buffer_address(hr_buffer buffer, char **out, hr_site site) {
-    if (HR_LIKELY(hr_buffer_is_plain(buffer))) {
+    if (hr_buffer_is_plain(buffer)) {
         *out = buffer.cell->memory + buffer.offset;
         return HR_OK;
     }
@@ -172,7 +175,7 @@ HR_INLINE hr_status hr_buffer_address(hr_buffer buffer, char **out, hr_site site
 HR_INLINE hr_status hr_buffer_get_bytes(hr_buffer buffer, size_t index, void *target, size_t length,
                                         hr_site site) {
     HR_TRY(hr_buffer_check_range(buffer, index, length));
-    if (HR_LIKELY(hr_buffer_is_plain(buffer))) {
+    if (hr_buffer_is_plain(buffer)) {
         memmove(target, buffer.cell->memory + buffer.offset + index, length);
         return HR_OK;
     }
@@ -182,7 +185,7 @@ HR_INLINE hr_status hr_buffer_get_bytes(hr_buffer buffer, size_t index, void *ta
 HR_INLINE hr_status hr_buffer_set_bytes(hr_buffer buffer, size_t index, const void *source,
                                         size_t length, hr_site site) {
     HR_TRY(hr_buffer_check_range(buffer, index, length));
-    if (HR_LIKELY(hr_buffer_is_plain(buffer))) {
+    if (hr_buffer_is_plain(buffer)) {
         memmove(buffer.cell->memory + buffer.offset + index, source, length);
         return HR_OK;
     }
@@ -196,7 +199,7 @@ HR_INLINE hr_status hr_buffer_get_byte(hr_buffer buffer, size_t index, uint8_t *
 /* Only the slow path stores the value in a variable. */
 HR_INLINE hr_status hr_buffer_set_byte(hr_buffer buffer, size_t index, uint8_t value,
                                        hr_site site) {
-    if (HR_LIKELY(index < buffer.length && hr_buffer_is_plain(buffer))) {
+    if (HR_LIKELY(index < buffer.length) && hr_buffer_is_plain(buffer)) {
         buffer.cell->memory[buffer.offset + index] = (char)value;
         return HR_OK;
     }
@@ -208,7 +211,7 @@ HR_INLINE hr_status hr_buffer_set_byte(hr_buffer buffer, size_t index, uint8_t v
 HR_INLINE hr_status hr_buffer_slice(hr_buffer buffer, size_t offset, size_t length, hr_buffer *out,
                                     hr_site site) {
     HR_TRY(hr_buffer_check_range(buffer, offset, length));
-    if (HR_UNLIKELY(!hr_buffer_is_plain(buffer))) {
+    if (!hr_buffer_is_plain(buffer)) {
         HR_TRY(hr_buffer_use(hr_buffer_id_of(buffer), "slice", site));
     }
     *out = (hr_buffer){buffer.cell,      buffer.generation, buffer.offset + (uint32_t)offset,
