@@ -11,6 +11,9 @@ enum {
     FURTHEST_PREDICTION = 4,
     PERIODS_IN_FLOOR = 10,
     LONGEST_STEP = 100,
+    SUSPECT_SLOWDOWN = 3,
+    SHORTEST_STALL_NS = 100000,
+    LONGEST_STALL_NS = 150000000,
 };
 
 /* A sample is not stretched beyond this for the sake of collections. */
@@ -22,6 +25,10 @@ static const double floor_margin = 1.1;
 static const double usable_capacity = 0.9;
 /* A loop that the compiler removed never takes longer. */
 static const double most_operations = 1e13;
+
+static double with_warm_up(uint64_t operations) {
+    return (double)(operations + hr_trial_warm_up_operations(operations));
+}
 
 static double allocated_by(const hr_outcome *trial) {
     return (double)(trial->after.allocated - trial->before.allocated);
@@ -47,8 +54,8 @@ double hr_growth_that_fits(const hr_outcome *trial) {
     if (trial->after.capacity == HR_UNMEASURED || allocated_by(trial) == 0) {
         return INFINITY;
     }
-    double warm_up = (double)hr_trial_warm_up_operations(trial->operations);
-    double growing = allocated_by(trial) * (1 + warm_up / (double)trial->operations);
+    double growing =
+        allocated_by(trial) * with_warm_up(trial->operations) / (double)trial->operations;
     double fixed = fmax((double)trial->after.allocated - growing, 0);
     return fmax((usable_capacity * (double)trial->after.capacity - fixed) / growing, 1);
 }
@@ -72,6 +79,34 @@ static uint64_t grown(const hr_outcome *trial, double growth, double growth_limi
     return hr_trial_whole_operations(fmin(ceil((double)trial->operations * growth), fitting));
 }
 
+static double nanoseconds_each(const hr_outcome *trial) {
+    return (double)hr_time_span_ns(trial->measured) / (double)trial->operations;
+}
+
+/* One stall can make a trial look far longer than its work is, and the samples would then be far
+ * too short. So a brief trial that is much slower than the one before it is tried again. */
+static uint64_t run_believable_trial(uint64_t operations, hr_outcome *trial) {
+    double expected_each_ns = trial->operations > 0 ? nanoseconds_each(trial) : 0;
+    uint64_t whole_ns = run_trial(operations, trial);
+    if (nanoseconds_each(trial) > SUSPECT_SLOWDOWN * expected_each_ns &&
+        hr_time_span_ns(trial->measured) > SHORTEST_STALL_NS &&
+        hr_time_span_ns(trial->measured) < LONGEST_STALL_NS) {
+        hr_outcome again;
+        uint64_t again_ns = run_trial(operations, &again);
+        if (nanoseconds_each(&again) < nanoseconds_each(trial)) {
+            *trial = again;
+            return again_ns;
+        }
+    }
+    return whole_ns;
+}
+
+static double growth_for_time(const hr_outcome *trial, double wanted_ns, uint64_t least_ns) {
+    double span_ns = fmax((double)hr_time_span_ns(trial->measured), 1);
+    /* Under a quota, up to one period of a trial is the luck of when it began. */
+    return wanted_ns / fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
+}
+
 hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->operations) {
@@ -79,38 +114,27 @@ hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
     }
     double wanted_ns = fmax(fmax((double)target_ns, (double)definition->minimum_ns),
                             floor_margin * (double)least_ns);
-    uint64_t operations = hr_trial_whole_operations(1);
-    for (bool repeated = false;;) {
-        hr_outcome trial;
-        double whole_ns = (double)run_trial(operations, &trial);
-        double span_ns = fmax((double)hr_time_span_ns(trial.measured), 1);
+    hr_outcome trial = {0};
+    for (uint64_t operations = definition->granule; (double)operations < most_operations;) {
+        double whole_ns = (double)run_believable_trial(operations, &trial);
         double limit = hr_growth_that_fits(&trial);
-        /* Under a quota, up to one period of a trial is the luck of when it began. */
-        double sure_ns = fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
-        double growth = fmin(fmax(wanted_ns / sure_ns, growth_for_collections(&trial)), limit);
+        double growth = fmin(limit, fmax(growth_for_time(&trial, wanted_ns, least_ns),
+                                         growth_for_collections(&trial)));
         if (growth > FURTHEST_PREDICTION) {
             operations = grown(&trial, fmin(growth / 2, LONGEST_STEP), limit);
-            if ((double)operations > most_operations) {
-                hr_bench_fail("%s takes no time; pass its results to hr_bench_keep",
-                              definition->name);
-            }
             continue;
         }
-        /* One stall can make a tiny first trial look long enough. */
-        if (operations == 1 && !repeated) {
-            repeated = true;
-            continue;
-        }
-        if (growth == limit && span_ns * limit < (double)least_ns) {
+        double longest_ns = limit * (double)hr_time_span_ns(trial.measured);
+        if (longest_ns < (double)least_ns) {
             hr_abandon(HR_TRIAL_SKIPPED,
                        "the heap is full after %.0f ms, too soon for the quota to bind; raise "
                        "`heap` or shorten `cpu_period`",
-                       span_ns * limit / 1e6);
+                       longest_ns / 1e6);
         }
         uint64_t chosen = grown(&trial, growth, limit);
-        double added = (double)(chosen + hr_trial_warm_up_operations(chosen)) -
-                       (double)(operations + hr_trial_warm_up_operations(operations));
-        double expected_ns = whole_ns + added * span_ns / (double)operations;
-        return (hr_calibration){chosen, (uint64_t)fmax(expected_ns, wanted_ns / 2)};
+        double added_ns =
+            (with_warm_up(chosen) - with_warm_up(operations)) * nanoseconds_each(&trial);
+        return (hr_calibration){chosen, (uint64_t)fmax(whole_ns + added_ns, 0)};
     }
+    hr_bench_fail("%s takes no time; pass its results to hr_bench_keep", definition->name);
 }

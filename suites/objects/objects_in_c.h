@@ -15,7 +15,7 @@ typedef object root;
 
 #include <gc.h>
 
-#define OBJECTS_HOST .host = &hr_boehm_host
+#define OBJECTS_HOST .host = (&hr_boehm_host)
 enum { MUST_FREE = false };
 
 HR_INLINE void *allocate(size_t bytes, bool has_refs) {

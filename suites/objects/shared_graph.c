@@ -60,24 +60,21 @@ static void run(hr_bench *bench, uint64_t operations) {
 }
 
 static void set_up(hr_bench *bench) {
-    static const root *shared_table;
+    static root shared_table;
     hr_thread *thread = bench->thread;
     graph *state = bench->state = new_state(bench, sizeof *state);
     state->node = define_type(NODE_SPEC);
     state->nodes = (uint32_t)hr_bench_parameter(bench, "entries");
     state->random = random_seed(bench->index);
     if (bench->index == 0) {
-        state->table = push_root(thread, new_refs(thread, state->nodes));
+        shared_table = push_root(thread, new_refs(thread, state->nodes));
         for (uint32_t slot = 0; slot < state->nodes; slot++) {
             object node = new_node(thread, state, slot);
-            set_element(thread, get_root(&state->table), slot, node);
+            set_element(thread, get_root(&shared_table), slot, node);
         }
-        shared_table = &state->table;
     }
     hr_bench_barrier(bench);
-    if (bench->index != 0) {
-        state->table = push_root(thread, get_root(shared_table));
-    }
+    state->table = push_root(thread, get_root(&shared_table));
     run(bench, 2 * (uint64_t)state->nodes / bench->threads);
 }
 

@@ -41,7 +41,7 @@ static void work(hr_bench *bench) {
     }
     size_t oldest = 0;
     for (await_turn(bench); !state->closing; await_turn(bench)) {
-        for (; state->unserved-- > 0; oldest = (oldest + 1) % state->buffers_each) {
+        for (; state->unserved-- > 0; oldest = oldest + 1 < state->buffers_each ? oldest + 1 : 0) {
             hr_bench_check(hr_buffer_release(bench->thread, held[oldest], NULL));
             held[oldest] = read_message(bench->thread);
             hr_poll(bench->thread);

@@ -60,6 +60,19 @@ static void end_badly(hr_bench *bench, uint64_t operations) {
 HR_BENCHMARK(.name = "end", .run = end_badly, HOW)
 HR_BENCHMARK(.name = "end-while-measured", .run = end_badly, .operations = 10, HOW)
 
+/* The first trial stalls. Each trial is a process of its own, so a file tells which this is. */
+static void stall_once(hr_bench *bench, uint64_t operations) {
+    static int calls;
+    if (++calls == 2 && remove("stall") == 0) {
+        sleep_milliseconds(bench, 10);
+    }
+    for (uint64_t i = 0; i < operations; i++) {
+        hr_bench_keep(i);
+    }
+}
+
+HR_BENCHMARK(.name = "stall", .run = stall_once, .single_driver = true, .granule = 8)
+
 static void do_nothing(hr_bench *bench, uint64_t operations) {
     (void)bench, (void)operations;
 }

@@ -94,6 +94,12 @@ TEST(a_calibrated_sample_spans_collections_however_short_the_target) {
     ck_assert_double_ge(event_count(reply, "pause"), 1);
 }
 
+TEST(one_stall_does_not_shorten_the_samples) {
+    hr_test_write("stall", "");
+    json_object *reply = CALIBRATE("benchmark=stall target_ns=30000000");
+    ck_assert_double_gt(number_at(reply, "/operations"), 1000);
+}
+
 #define SMALL_EPSILON "benchmark=allocate strategy=epsilon threads=2 heap=16777216"
 
 TEST(epsilon_runs_as_many_operations_as_fit) {

@@ -20,9 +20,9 @@
 extern const hr_bench_host hr_runtime_host;
 
 #ifdef HR_VARIANT
-#define HR_ON_RUNTIME .host = &hr_runtime_host, .variant = HR_VARIANT + 1
+#define HR_ON_RUNTIME .host = (&hr_runtime_host), .variant = (HR_VARIANT + 1)
 #else
-#define HR_ON_RUNTIME .host = &hr_runtime_host
+#define HR_ON_RUNTIME .host = (&hr_runtime_host)
 #endif
 
 /* Ends the sample with hr_last_error(): as `oom` for any kind of exhaustion, else as `failed`. */
