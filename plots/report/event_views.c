@@ -113,13 +113,14 @@ static void add_memory(hr_lines *lines, json_object *timeline, const GArray *tim
     }
 }
 
-/* The kernel adds to its count when it lets the group run again, so a span ends at that reading. */
+/* The kernel adds to its count once the group runs again, which the first or second reading after
+ * that sees. The count is a sum over CPUs, so it can only shorten the span between the readings. */
 static void shade_throttling(hr_lines *lines, json_object *timeline, const GArray *times) {
     g_autoptr(GArray) counts = column_of(timeline, "throttled_ns");
     for (unsigned i = 1; i < counts->len; i++) {
         double added = g_array_index(counts, double, i) - g_array_index(counts, double, i - 1);
         double end = g_array_index(times, double, i);
-        double start = g_array_index(times, double, i - 1);
+        double start = g_array_index(times, double, MAX(i, 2) - 2);
         if (added > 0 && end > start) {
             hr_lines_shade(lines, fmax(start, end - added), end);
         }

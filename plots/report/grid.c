@@ -76,7 +76,9 @@ static void feature_own_metrics(hr_grid *benchmark) {
         const GArray *figures = ((const hr_cell *)benchmark->cells->pdata[i])->figures;
         for (unsigned j = 0; figures && j < figures->len && benchmark->metrics->len < limit; j++) {
             const hr_metric *metric = g_array_index(figures, hr_figure, j).metric;
-            if ((metric->family == HR_FAMILY_OWN || benchmark->metrics->len == 0) &&
+            /* A counter with no direction means something only beside another cell's. */
+            bool telling = metric->better != HR_BETTER_NEITHER || benchmark->cells->len > 1;
+            if (((metric->family == HR_FAMILY_OWN && telling) || benchmark->metrics->len == 0) &&
                 !g_ptr_array_find(benchmark->metrics, metric, NULL)) {
                 g_ptr_array_add(benchmark->metrics, (void *)metric);
             }
@@ -84,7 +86,7 @@ static void feature_own_metrics(hr_grid *benchmark) {
     }
 }
 
-static bool uses_no_memory(const hr_grid *benchmark) {
+static bool has_one_footprint(const hr_grid *benchmark) {
     double most = largest(benchmark, "peak_rss");
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
         const hr_figure *resident = hr_cell_figure(benchmark->cells->pdata[i], "peak_rss");
@@ -92,15 +94,17 @@ static bool uses_no_memory(const hr_grid *benchmark) {
             return false;
         }
     }
-    return hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
-           largest(benchmark, "allocated") < 1 && largest(benchmark, "direct_peak") == 0;
+    return true;
 }
 
 static void choose_metrics(hr_grid *benchmark) {
     /* Where requests arrive on a schedule, `time` is only that schedule. */
     bool scheduled = largest(benchmark, "request_p99") > 0;
-    benchmark->uses_no_memory = uses_no_memory(benchmark);
-    bool only_stops = benchmark->uses_no_memory && largest(benchmark, "ttsp_p50") > 0;
+    bool allocates_nothing = hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
+                             largest(benchmark, "allocated") < 1 &&
+                             largest(benchmark, "direct_peak") == 0;
+    bool only_stops = allocates_nothing && largest(benchmark, "ttsp_p50") > 0;
+    benchmark->uses_no_memory = allocates_nothing && has_one_footprint(benchmark);
     feature(benchmark, "request_p99", true);
     feature(benchmark, "ttsp_p50", only_stops);
     feature(benchmark, scheduled ? "cpu_time" : "time", true);

@@ -6,6 +6,8 @@
 
 enum { MOST_ROWS = 40, MOST_SENTENCES = 20 };
 
+static const char *const always_drawn[] = {"time", "pause_p99", "peak_rss", NULL};
+
 static const hr_style verdict_styles[] = {
     [HR_VERDICT_UNCHANGED] = {HR_GREY, HR_CIRCLE, false},
     [HR_VERDICT_IMPROVED] = {HR_BLUE, HR_DIAMOND, false},
@@ -17,7 +19,7 @@ static hr_estimate ratio_of(const hr_judgement *judgement) {
     return (hr_estimate){judgement->ratio, judgement->ci_low, judgement->ci_high};
 }
 
-/* Regressions first, then by metric. */
+/* Regressions first. */
 static int compare_judgements(const void *a, const void *b) {
     const hr_judgement *one = *(hr_judgement *const *)a;
     const hr_judgement *other = *(hr_judgement *const *)b;
@@ -106,7 +108,7 @@ void hr_report_add_comparison(hr_document *document, const hr_comparison *compar
     g_ptr_array_sort(judgements, compare_judgements);
     g_autofree char *headline = hr_comparison_headline(comparison);
     hr_document_add(document, HR_BLOCK_SECTION, comparison->paired ? "Gate" : "Comparison");
-    hr_document_add(document, HR_BLOCK_PARAGRAPH, "%s against %s. Verdict %s.",
+    hr_document_add(document, HR_BLOCK_PARAGRAPH, "%s against %s. The verdict is %s.",
                     comparison->candidate, comparison->baseline, headline);
     add_items(document, "", comparison->notes);
     add_sentences(document, judgements);
@@ -114,8 +116,11 @@ void hr_report_add_comparison(hr_document *document, const hr_comparison *compar
     add_items(document, "Only in the baseline: ", comparison->removed);
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     for (unsigned i = 0; i < judgements->len; i++) {
-        const hr_metric *metric = ((const hr_judgement *)judgements->pdata[i])->metric;
-        if (!g_ptr_array_find(drawn, metric, NULL)) {
+        const hr_judgement *judgement = judgements->pdata[i];
+        const hr_metric *metric = judgement->metric;
+        bool wanted = i == 0 || judgement->verdict != HR_VERDICT_UNCHANGED ||
+                      g_strv_contains(always_drawn, metric->name);
+        if (wanted && !g_ptr_array_find(drawn, metric, NULL)) {
             g_ptr_array_add(drawn, (void *)metric);
             add_forest(document, judgements, metric);
         }
