@@ -4,9 +4,9 @@
 #include "direct/block.h"
 #include "direct/channel.h"
 #include "direct/range.h"
+#include "direct/zero.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/object.h"
-#include "heaprig/safepoint.h"
 #include "safepoint/part.h"
 
 #include <inttypes.h>
@@ -36,17 +36,6 @@ static hr_status check_is_direct(hr_ref object) {
     return hr_is_direct(object) ? HR_OK : HR_FAIL(HR_BAD_ARGUMENT, "buffer is non-direct");
 }
 
-/* No stop waits for a large block to be zeroed. */
-static void zero(hr_thread *thread, char *address, size_t capacity) {
-    if (capacity <= HR_POLL_CHUNK_BYTES) {
-        memset(address, 0, capacity);
-        return;
-    }
-    hr_native_enter(thread);
-    memset(address, 0, capacity);
-    hr_native_leave(thread);
-}
-
 static hr_status wrap(hr_thread *thread, const hr_block *block, size_t capacity, hr_handle out) {
     hr_ref buffer;
     hr_cleanable cleanable;
@@ -70,7 +59,7 @@ hr_status hr_direct_allocate(hr_thread *thread, int64_t capacity, hr_handle out)
     }
     hr_block block;
     HR_TRY(hr_block_allocate(thread, (size_t)capacity, &block));
-    zero(thread, block.address, (size_t)capacity);
+    hr_direct_zero(thread, block.address, (size_t)capacity);
     hr_status status = wrap(thread, &block, (size_t)capacity, out);
     if (status != HR_OK) {
         hr_block_free(block.base, block.shape);

@@ -68,6 +68,20 @@ TEST(cleaning_again_leaves_the_next_owner_of_the_memory_alone) {
     fixture_stop(thread);
 }
 
+TEST(reused_memory_is_zeroed_to_its_last_byte) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    for (size_t capacity = 1; capacity < 200000; capacity += 1 + capacity / 64) {
+        for (size_t use = 0; use < 2; use++) {
+            hr_ref buffer = hr_pop(thread, allocate(thread, capacity));
+            char *bytes = hr_direct_address(buffer);
+            REQUIRE(bytes[0] == 0 && memcmp(bytes, bytes + 1, capacity - 1) == 0);
+            memset(bytes, 1, capacity);
+            OK(hr_direct_clean(buffer));
+        }
+    }
+    fixture_stop(thread);
+}
+
 TEST(bad_arguments_are_refused) {
     hr_thread *thread = fixture_start((hr_options){0});
     hr_handle buffer = allocate(thread, 100);

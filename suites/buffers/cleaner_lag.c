@@ -42,5 +42,12 @@ static void run(hr_bench *bench, uint64_t operations) {
 HR_BENCHMARK(.name = "buffers/cleaner-lag", RUNTIME_BUFFERS(HR_BUFFER_STRATEGIES),
              .description = "2,000 requests a second that each use a buffer, beside a calm heap",
              .operation = "get a buffer, write to each of its pages, give it up", .set_up = set_up,
-             .run = run, .parameters = {BUFFER_SIZE_AXIS("262144", 1 << 30)},
+             .run = run,
+             .parameters = {BUFFER_SIZE_AXIS("262144", 1 << 30),
+                            {.name = "explicit_gc",
+                             .description =
+                                 "Whether reaching the direct limit may ask for a collection",
+                             .type = HR_BENCH_CHOICE,
+                             .default_value = "enabled",
+                             .choices = "enabled disabled"}},
              .operations = REQUESTS, .direct_limit = 128 << 20)
