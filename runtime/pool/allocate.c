@@ -10,16 +10,6 @@
 
 #include <stdlib.h>
 
-hr_size_class hr_pool_size_class(size_t length) {
-    uint32_t index = hr_pool_bin_index(length);
-    if (index == HR_BIN_UNPOOLED) {
-        return (hr_size_class){index, length, HR_SIZE_HUGE};
-    }
-    size_t bytes = hr_bin_bytes(index);
-    return (hr_size_class){index, bytes,
-                           bytes < 4 * (size_t)HR_POOL_PAGE_BYTES ? HR_SIZE_SMALL : HR_SIZE_NORMAL};
-}
-
 typedef struct {
     hr_cache *cache;
     size_t bin;
@@ -141,6 +131,7 @@ void hr_pool_trim(hr_thread *thread) {
 static hr_status start(void) {
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_POOL, hr_pool_trim);
+    hr_size_classes_start();
     hr_leak_start();
     return hr_box_start();
 }

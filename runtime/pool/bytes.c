@@ -2,8 +2,8 @@
 #include "direct/range.h"
 #include "heaprig/safepoint.h"
 #include "pool/cells.h"
-#include "pool/central.h"
 #include "pool/count.h"
+#include "pool/size_class.h"
 
 #include <string.h>
 

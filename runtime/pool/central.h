@@ -4,15 +4,7 @@
 #ifndef HR_POOL_CENTRAL_H
 #define HR_POOL_CENTRAL_H
 
-#include "heaprig/pool.h"
-
-/* 0 for a bin without memory. */
-static inline size_t hr_bin_bytes(size_t bin) {
-    if (bin >= HR_POOL_CLASSES) {
-        return 0;
-    }
-    return bin < 4 ? 16 * (bin + 1) : (5 + bin % 4) << (bin / 4 + 3);
-}
+#include "pool/size_class.h"
 
 /* Takes from 1 to `most` cells. Fails as hr_pages_take does. */
 HR_MUST_CHECK hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most,

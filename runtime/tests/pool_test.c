@@ -98,6 +98,21 @@ TEST(a_released_buffer_stays_dead_after_a_billion_reuses) {
     stop_with_nothing_in_use(thread);
 }
 
+TEST(every_length_gets_the_smallest_class_that_holds_it) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    size_t reserved = 16;
+    for (size_t length = 0; length <= 300000; length++) {
+        hr_buffer buffer = allocate(thread, length);
+        hr_size_class found;
+        OK(hr_buffer_size_class(buffer, &found));
+        REQUIRE((found.reserved_bytes != reserved) == (length > reserved));
+        reserved = found.reserved_bytes;
+        REQUIRE(reserved >= length && reserved == hr_pool_size_class(length).reserved_bytes);
+        release_last(thread, buffer);
+    }
+    stop_with_nothing_in_use(thread);
+}
+
 TEST(bad_sizes_and_ranges_are_refused) {
     hr_thread *thread = fixture_start((hr_options){0});
     hr_buffer buffer = allocate(thread, 10);

@@ -58,20 +58,21 @@ HR_INLINE hr_pool_cache *hr_pool_cache_of(const hr_thread *thread) {
     return (hr_pool_cache *)thread->parts[HR_PART_POOL];
 }
 
-/* Steps of 16 bytes up to 128, then four classes to each doubling. A float's exponent and first two
- * bits of fraction give just that, and converting costs less than a bit scan does on AMD. */
+/* The bins of common lengths, in steps of 16 bytes up to about 1 KiB and of 256 from there. */
+enum { HR_BIN_TABLE_BYTES = 256 << 10, HR_BIN_TABLE_ENTRIES = 64 + HR_BIN_TABLE_BYTES / 256 };
+extern uint8_t hr_bin_table[HR_BIN_TABLE_ENTRIES];
+
+HR_INLINE size_t hr_bin_table_entry(size_t length) {
+    size_t fine = (length - 1) / 16;
+    size_t coarse = 64 + fine / 16;
+    return fine < coarse ? fine : coarse;
+}
+
+__attribute__((const)) uint32_t hr_bin_for(size_t length);
+
 HR_INLINE uint32_t hr_pool_bin_index(size_t length) {
-    size_t last = length - 1;
-    if (HR_UNLIKELY(last >= HR_POOL_CHUNK_BYTES)) {
-        return length == 0 ? 0 : HR_BIN_UNPOOLED;
-    }
-    union {
-        float value;
-        uint32_t bits;
-    } number = {(float)(int32_t)(last | (size_t)(last < 64) << 6)};
-    int32_t stepped = (int32_t)(last / 16);
-    int32_t scaled = (int32_t)(number.bits >> 21) - 4 * (127 + 5);
-    return (uint32_t)(stepped < scaled ? stepped : scaled);
+    return HR_LIKELY(length - 1 < HR_BIN_TABLE_BYTES) ? hr_bin_table[hr_bin_table_entry(length)]
+                                                      : hr_bin_for(length);
 }
 
 HR_INLINE uint64_t hr_cell_state(const hr_buffer_cell *cell) {
