@@ -1,0 +1,12 @@
+# A sanitized build is not one to install, and the slow tests make builds of their own.
+if(HEAPRIG_SANITIZE)
+  return()
+endif()
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.sh)
+foreach(script IN LISTS tests)
+  get_filename_component(name ${script} NAME_WE)
+  string(REGEX MATCHALL "slow" labels ${name})
+  add_test(NAME packaging_${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
+  set_tests_properties(packaging_${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77)
+endforeach()

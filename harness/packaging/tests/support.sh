@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# For scripts that are called as `NAME_test.sh BUILD_FOLDER` and start in an empty scratch folder.
+set -Eeuo pipefail
+
+source_folder=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
+build_folder=$(realpath "${1:?give the folder of a build}")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+cd "$scratch"
+
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+skip() {
+  printf 'skipped: %s\n' "$*"
+  exit 77
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || fail "$output"$'\n'"failed: $*"
+}
+
+# contains TEXT PART
+contains() { [[ $1 == *"$2"* ]] || fail "expected \"$2\" in: $1"; }
+
+# Naming the component keeps the manifest of a real installation from being overwritten.
+install_into() { quietly cmake --install "$build_folder" --prefix "$1" --component Unspecified; }
+
+# build_project SOURCE BUILD [CMAKE_OPTION...]
+build_project() {
+  quietly cmake -S "$1" -B "$2" "${@:3}"
+  quietly cmake --build "$2" --parallel "$(nproc)"
+}
+
+# copy_example suites|runtime FOLDER
+copy_example() { cp -r "$source_folder/$1/example" "$2"; }
+
+# sums_its_list COMMAND...: the runtime's example gives the right sum, and had to collect.
+sums_its_list() {
+  local output
+  output=$("$@")
+  [[ $output =~ ^sum\ 5000050000\ after\ [1-9] ]] || fail "the example printed: $output"
+}
+
+# reports_quick HEAPRIG [OPTION...]
+reports_quick() {
+  quietly "$1" run quick --samples 1 --sample-time 1ms --out quick "${@:2}"
+  contains "$(<quick/report/index.html)" '<svg'
+}
+
+# Runs each function whose name starts with test_, in a folder of its own.
+run_tests() {
+  local name
+  for name in $(compgen -A function test_); do
+    echo "${name#test_}"
+    mkdir "$scratch/$name"
+    (
+      cd "$scratch/$name"
+      "$name"
+    )
+  done
+}
