@@ -10,3 +10,8 @@ foreach(script IN LISTS tests)
   add_test(NAME packaging_${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
   set_tests_properties(packaging_${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME packaging_docs_slow_test
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(packaging_docs_slow_test PROPERTIES LABELS slow
+                     ENVIRONMENT HEAPRIG_SLOW_EXAMPLES=1)
