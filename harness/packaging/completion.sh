@@ -26,10 +26,10 @@ _heaprig() {
   fi
   words=$(_heaprig_words "${1/#\~/$HOME}" "$current" "$previous" 2>/dev/null)
   local status=$?
-  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current" || true)
   if ((status == 3)); then
     compopt -o filenames 2>/dev/null
-    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$current")
+    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$current" || true)
   fi
 }
 

@@ -39,7 +39,7 @@ bootstrap() {
 
 # reported FOLDER: the run there left a report with charts.
 reported() {
-  grep -q '<svg' "$1/heaprig-results/report/index.html"
+  grep -q 'image/svg' "$1/heaprig-results/report/index.html"
   say "passed: $1/heaprig-results/report/index.html"
 }
 

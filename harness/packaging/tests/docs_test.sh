@@ -18,6 +18,11 @@ prepare() {
   export PKG_CONFIG_PATH CMAKE_PREFIX_PATH=$scratch/prefix HEAPRIG=$heaprig
   export SOURCE=$source_folder BUILD=$build_folder
   ln -s "$scratch"/prefix/{bin,libexec,share} start/build
+  read -ra flags < <(pkg-config --cflags --libs heaprig)
+  cc -O2 "$source_folder/suites/example/queue.c" "${flags[@]}" -o start/build/my_bench
+  cp start/build/my_bench start/build/my_suite
+  # An experiment that names java must load on a machine without it.
+  command -v java >/dev/null || ln -s "$(type -P false)" bin/java
   echo '{benchmarks: objects/ring, matrix: {strategy: [generational, glibc], cores: 1}}' >ring.yaml
   for label in v1 v2 v3; do
     quietly "$heaprig" run ring.yaml --samples 6 --sample-time 1ms --no-report --label $label \
@@ -64,9 +69,9 @@ check_console() {
     if [[ $line == '$ '* || $line =~ ^\ *\.\.\.$ ]]; then
       pattern+='*'
     else
-      pattern+=${line//[][*?\\(]/\\&}$'\n'
+      pattern+=$line$'\n'
     fi
-  done <<<"$block"
+  done < <(printf '%s\n' "$block" | sed 's/[][*?\\(]/\\&/g')
   local printed
   printed=$'\n'$(<.printed)$'\n'
   # shellcheck disable=SC2053 # it is a pattern
@@ -84,7 +89,7 @@ check_yaml() {
 }
 
 check_c() {
-  local header flags
+  local header
   {
     if ! grep -qE '^int main|^HR_BENCHMARK' <<<"$block" || ! grep -q '^#include' <<<"$block"; then
       printf '#include <%s.h>\n' stdio stdlib string unistd
@@ -100,8 +105,7 @@ check_c() {
         "$(grep -v '^#include' <<<"$block")" '} return HR_OK; }'
     fi
   } >.example.c
-  read -ra flags < <(pkg-config --cflags heaprig)
-  cc -fsyntax-only -Werror "${flags[@]}" .example.c
+  cc -fsyntax-only -Werror -I"$scratch/prefix/include" .example.c
 }
 
 check_sql() {

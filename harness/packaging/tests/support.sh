@@ -50,7 +50,7 @@ sums_its_list() {
 # reports_quick HEAPRIG [OPTION...]
 reports_quick() {
   quietly "$1" run quick --samples 1 --sample-time 1ms --out quick "${@:2}"
-  contains "$(<quick/report/index.html)" '<svg'
+  grep -q 'image/svg' quick/report/index.html
 }
 
 # Runs each function whose name starts with test_, in a folder of its own.
