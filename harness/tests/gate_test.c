@@ -196,6 +196,7 @@ TEST(a_night_gates_against_the_last_and_saves_even_when_it_fails) {
     ASSERT_CONTAINS(hr_test_read("summary.md"), "| regressed | a | cpu_time |");
     ASSERT_CONTAINS(hr_test_read("site/gate.xml"), "failures=\"1\"");
     ck_assert(g_file_test("site/index.html", G_FILE_TEST_EXISTS));
+    ASSERT_CONTAINS(hr_test_read("site/gate/index.html"), "regressed");
     output = HEAPRIG("history", "remote", "--format", "json");
     ASSERT_CONTAINS(output.out, "\"points\": 2");
     output = night("v6");

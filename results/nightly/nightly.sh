@@ -65,9 +65,12 @@ choose_baseline() {
 }
 
 gate() {
+  local result=0
   "$heaprig" gate "$experiment" --baseline "$work/old/${option[build-dir]}" \
     --candidate "$work/new/${option[build-dir]}" --out "$STORE" --label "$label-gate" \
-    --save "$work/gate.md" --save "$work/gate.xml" --save "$work/gate.json"
+    --save "$work/gate.md" --save "$work/gate.xml" --save "$work/gate.json" || result=$?
+  [[ ! -f $work/gate.json || ! -d $STORE/report ]] || mv "$STORE/report" "$work/gate"
+  return "$result"
 }
 
 history() { "$heaprig" history "$STORE" --format markdown | tee "$work/history.md"; }
@@ -76,6 +79,7 @@ history() { "$heaprig" history "$STORE" --format markdown | tee "$work/history.m
 add_summaries() {
   local file
   mkdir -p "$STORE/report"
+  [[ ! -d $work/gate ]] || mv "$work/gate" "$STORE/report/"
   for file in "$work"/gate.* "$work/history.md"; do
     [[ ! -f $file ]] || cp "$file" "$STORE/report/"
     [[ ! -f $file || $file != *.md || -z ${GITHUB_STEP_SUMMARY:-} ]] ||
@@ -99,6 +103,7 @@ night() {
 
   # After a gate that could not decide, the next night tries the same baseline again.
   gated=0
+  rm -rf "$STORE/report/gate"
   if [[ -n $baseline ]] && step build "$baseline" "$work/old"; then
     step gate || gated=$?
   fi

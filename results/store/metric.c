@@ -22,9 +22,9 @@ static const hr_metric table[] = {
     {"throughput", "Throughput", COST, HR_UNIT_OPERATIONS_PER_SECOND, HIGHER, 0.03, 0, NULL, 0},
     {"allocated", "Allocated by one operation", COST, BYTES, LOWER, 0.03, 1, NULL, 0},
 
-    {"pause_p50", "Median pause", PAUSE, NS, LOWER, 0.15, 10 * US, "pause", 0.5},
-    {"pause_p99", "99th percentile pause", PAUSE, NS, LOWER, 0.25, 50 * US, "pause", 0.99},
-    {"pause_max", "Longest pause", PAUSE, NS, LOWER, 0.5, 500 * US, "pause", 1},
+    {"pause_p50", "Median pause", PAUSE, NS, LOWER, 0.15, 5 * US, "pause", 0.5},
+    {"pause_p99", "99th percentile pause", PAUSE, NS, LOWER, 0.25, 20 * US, "pause", 0.99},
+    {"pause_max", "Longest pause", PAUSE, NS, LOWER, 0.5, 200 * US, "pause", 1},
     {"pause_unthrottled_max", "Longest pause that throttling did not stretch", PAUSE, NS, LOWER,
      0, 500 * US, "pause_unthrottled", 1},
     {"ttsp_p50", "Median time to safepoint", PAUSE, NS, LOWER, 0.25, 2 * US, "ttsp", 0.5},
