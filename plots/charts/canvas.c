@@ -147,6 +147,9 @@ void hr_canvas_end(hr_chart *chart, hr_box plot, const char *script) {
 
 void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_estimate y,
                       const char *unit, const char *note) {
+    if (series && !strstr(chart->series->str, series)) {
+        g_string_append_printf(chart->series, "%s. ", series);
+    }
     const char *before[] = {chart->title, chart->subtitle, series, x};
     for (size_t i = 0; i < G_N_ELEMENTS(before); i++) {
         hr_append_csv(chart->data, before[i] ? before[i] : "");

@@ -8,6 +8,7 @@ hr_chart *hr_chart_new(const char *title, const char *subtitle) {
     chart->subtitle = g_strdup(subtitle);
     chart->body = g_string_new(NULL);
     chart->data = g_string_new(NULL);
+    chart->series = g_string_new(NULL);
     return chart;
 }
 
@@ -17,6 +18,7 @@ void hr_chart_free(hr_chart *chart) {
     g_free(chart->subtitle);
     g_string_free(chart->body, TRUE);
     g_string_free(chart->data, TRUE);
+    g_string_free(chart->series, TRUE);
     g_free(chart);
 }
 

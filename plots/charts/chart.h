@@ -16,8 +16,9 @@ typedef struct {
     char *title;
     char *subtitle;
     int height;
-    GString *body; /* gnuplot commands */
-    GString *data; /* CSV, without the header */
+    GString *body;   /* gnuplot commands */
+    GString *data;   /* CSV, without the header */
+    GString *series; /* their names, each followed by ". " */
 } hr_chart;
 
 /* A measured value and its interval. NAN is absent. */

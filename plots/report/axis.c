@@ -37,7 +37,10 @@ static int compare_numbers(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Values within 1% of each other, such as 999m and 1, probe an edge. They are no sweep. */
+enum { MOST_PROBES = 8 };
+
+/* A few values with two within 1% of each other, such as 999m and 1, probe an edge. They are no
+ * sweep. */
 static bool sort_if_sweep(GPtrArray *values, GArray *numbers) {
     g_autofree numbered_value *sorted = g_new(numbered_value, values->len + 1);
     for (unsigned i = 0; i < values->len; i++) {
@@ -45,7 +48,7 @@ static bool sort_if_sweep(GPtrArray *values, GArray *numbers) {
     }
     qsort(sorted, values->len, sizeof *sorted, compare_numbers);
     for (unsigned i = 1; i < values->len; i++) {
-        if (sorted[i].number <= sorted[i - 1].number * 1.01) {
+        if (sorted[i].number <= sorted[i - 1].number * (values->len <= MOST_PROBES ? 1.01 : 1)) {
             return false;
         }
     }

@@ -63,23 +63,27 @@ static const hr_grid_axis *longest_axis(const hr_grid *benchmark) {
 
 /* The main metric is held against every axis. The others are held against the longest, where a
  * ranking does not tell their story. */
-static void add_sentences(hr_document *document, const hr_grid *benchmark, unsigned metrics) {
+static bool has_story(const hr_grid *benchmark, const hr_metric *metric, const hr_grid_axis *axis) {
+    bool main = metric == benchmark->metrics->pdata[0];
+    bool own = metric->family == HR_FAMILY_OWN;
+    bool several = axis->values->len > 2;
+    bool probes = several && !axis->numbers && g_ascii_isdigit(*(char *)axis->values->pdata[0]);
     const hr_grid_axis *longest = longest_axis(benchmark);
+    if (axis == benchmark->subject) {
+        return !longest && (own || (main && several));
+    }
+    return main || (axis == longest && (own || probes || !benchmark->subject));
+}
+
+static void add_sentences(hr_document *document, const hr_grid *benchmark, unsigned metrics) {
     for (unsigned i = 0; i < metrics; i++) {
         const hr_metric *metric = benchmark->metrics->pdata[i];
         if (is_ranked(benchmark, metric)) {
             hr_add_best_finding(document, benchmark, metric);
         }
-        bool own = metric->family == HR_FAMILY_OWN;
         for (unsigned j = 0; j < benchmark->axes->len; j++) {
-            const hr_grid_axis *axis = benchmark->axes->pdata[j];
-            bool wanted =
-                axis == benchmark->subject
-                    ? !longest && (own || (i == 0 && axis->values->len > 2))
-                    : i == 0 || (axis == longest && (own || !benchmark->subject ||
-                                                     (axis->values->len > 2 && !axis->numbers)));
-            if (wanted) {
-                hr_add_effect_finding(document, benchmark, metric, axis);
+            if (has_story(benchmark, metric, benchmark->axes->pdata[j])) {
+                hr_add_effect_finding(document, benchmark, metric, benchmark->axes->pdata[j]);
             }
         }
     }

@@ -34,6 +34,14 @@ unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
     return count;
 }
 
+unsigned hr_count_status(const GPtrArray *cells, hr_cell_status status) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < cells->len; i++) {
+        count += ((const hr_cell *)cells->pdata[i])->status == status;
+    }
+    return count;
+}
+
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b) {
     return (a->ci_high < b->ci_low || b->ci_high < a->ci_low) &&
            fabs(a->median - b->median) > a->metric->resolution;

@@ -75,6 +75,7 @@ hr_estimate hr_figure_interval(const hr_figure *figure);
 /* What to show in place of a figure: "out of memory", "not measured" ... NULL if there is one. */
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric);
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric);
+unsigned hr_count_status(const GPtrArray *cells, hr_cell_status status);
 
 /* Whether the intervals are apart, and the difference is one that the meter resolves. */
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b);

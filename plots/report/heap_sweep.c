@@ -27,7 +27,7 @@ static double ideal_time(const GPtrArray *cells, const hr_grid_axis *heap) {
 static const hr_metric overhead_metric = {.name = "overhead",
                                           .title = "Lower bound on collector overhead",
                                           .family = HR_FAMILY_COST,
-                                          .unit = "fraction"};
+                                          .unit = HR_UNIT_RATIO};
 
 static void free_stand_in(void *data) {
     hr_cell *cell = data;
@@ -47,8 +47,8 @@ static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
         hr_cell *copy = g_memdup2(cells->pdata[i], sizeof *copy);
         copy->figures = g_array_new(FALSE, FALSE, sizeof(hr_figure));
         if (time && ideal > 0) {
-            hr_figure figure = {&overhead_metric, time->median / ideal - 1,
-                                time->ci_low / ideal - 1, .ci_high = time->ci_high / ideal - 1};
+            hr_figure figure = {&overhead_metric, time->median / ideal, time->ci_low / ideal,
+                                .ci_high = time->ci_high / ideal};
             g_array_append_val(copy->figures, figure);
         }
         g_ptr_array_add(copies, copy);
@@ -129,9 +129,10 @@ static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid 
             with_chart = false;
             hr_document_add(document, HR_BLOCK_ITEM, "%s%s%s: the smallest heap that ran is %s.",
                             benchmark->name, *setting ? " with " : "", setting, list->str);
-            hr_document_add_chart(document, hr_view_sweep(view, &overhead_metric, heap),
-                                  "Time over the least time outside pauses that any collector took "
-                                  "at any heap, less one. The true overhead is at least this.");
+            hr_document_add_chart(
+                document, hr_view_sweep(view, &overhead_metric, heap),
+                "Time over the least time outside pauses that any collector took "
+                "at any heap. 1× is no overhead; the true factor is at least this.");
         }
     }
 }

@@ -56,10 +56,12 @@ static void append_table(GString *out, const hr_block *block) {
         g_string_append(out, "</th>");
     }
     g_string_append(out, "</tr></thead><tbody>\n");
-    for (unsigned i = 0; i < sheet->entries->len; i++) {
-        g_string_append(out, i % sheet->columns->len ? "" : "<tr>");
-        append_entry(out, &g_array_index(sheet->entries, hr_entry, i));
-        g_string_append(out, (i + 1) % sheet->columns->len ? "" : "</tr>\n");
+    for (unsigned row = 0; row < sheet->entries->len; row += sheet->columns->len) {
+        g_string_append(out, "<tr>");
+        for (unsigned i = 0; i < sheet->columns->len; i++) {
+            append_entry(out, &g_array_index(sheet->entries, hr_entry, row + i));
+        }
+        g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</tbody></table></div></div>");
 }
@@ -79,6 +81,7 @@ static bool append_chart(GString *out, const hr_block *block, const char *folder
                            HR_CHART_WIDTH, chart->height);
     hr_append_xml(out, chart->title);
     hr_append_xml(g_string_append(out, ". "), chart->subtitle);
+    hr_append_xml(g_string_append(out, ". "), chart->series->str);
     g_string_append(g_string_append(out, "\" src=\"data:image/svg+xml;base64,"), encoded);
     hr_append_xml(g_string_append(out, "\"><figcaption>"), block->text);
     g_string_append_printf(out,

@@ -15,10 +15,7 @@ static void add_description(hr_document *document, const char *description) {
 static void add_introduction(const hr_report *report) {
     const hr_run *run = report->summary->run;
     const GPtrArray *cells = report->summary->cells;
-    unsigned measured = 0;
-    for (unsigned i = 0; i < cells->len; i++) {
-        measured += ((const hr_cell *)cells->pdata[i])->status == HR_CELL_OK;
-    }
+    unsigned measured = hr_count_status(cells, HR_CELL_OK);
     g_autofree char *title = hr_run_title(run);
     g_autofree char *date = hr_run_date(run);
     g_autofree char *machine = hr_machine_text(&run->machine);

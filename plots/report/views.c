@@ -1,6 +1,7 @@
 #include "report/views.h"
 
 #include "charts/heatmap.h"
+#include "support/units.h"
 
 hr_chart *hr_view_chart(hr_view view, const char *format, ...) {
     va_list arguments;
@@ -29,7 +30,9 @@ char *hr_metric_phrase(const hr_metric *metric) {
 }
 
 hr_ruler hr_metric_ruler(const hr_metric *metric) {
-    return (hr_ruler){.title = metric->title, .unit = metric->unit};
+    bool ratio = g_str_equal(metric->unit, HR_UNIT_RATIO);
+    return (hr_ruler){metric->title, metric->unit,
+                      .kind = ratio ? HR_RULER_LOGARITHMIC : HR_RULER_AUTOMATIC};
 }
 
 /* A sweep is drawn to scale, unless it has an unlimited value. Then its values are evenly spaced.
@@ -244,8 +247,9 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
 
 hr_chart *hr_view_utilisation(hr_view view) {
     static const char *const windows[] = {"1 ms", "10 ms", "whole sample (mean)"};
-    g_auto(hr_lines) lines = {.x = {.title = "Window", .kind = HR_RULER_TIGHT},
-                              .y = {"Time left to the program", "fraction", HR_RULER_FROM_ZERO}};
+    g_auto(hr_lines)
+        lines = {.x = {.title = "Window", .kind = HR_RULER_TIGHT},
+                 .y = {"Time left to the program", HR_UNIT_FRACTION, .kind = HR_RULER_FROM_ZERO}};
     hr_ruler_include(&lines.y, 1);
     hr_ruler_include(&lines.x, 2.2);
     for (unsigned i = 0; i < G_N_ELEMENTS(windows); i++) {

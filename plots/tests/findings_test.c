@@ -114,9 +114,9 @@ TEST(a_heap_sweep_gives_the_minimum_heap_and_the_overhead_bound) {
     hr_fixture_report();
     ck_assert_int_eq(hr_fixture_shell("tr -s ' ' < report/index.md > squeezed"), 0);
     const char *report = hr_fixture_read("squeezed");
-    ASSERT_HAS(report, "| semispace | 1.5x | 3x | 100% (");
-    ASSERT_HAS(report, "| mark-compact | | 1.5x | 200% (");
-    ASSERT_HAS(report, "| 6x | 25");
+    ASSERT_HAS(report, "| semispace | 1.5x | 3x | 2.00× (");
+    ASSERT_HAS(report, "| mark-compact | | 1.5x | 3.00× (");
+    ASSERT_HAS(report, "| 6x | 1.25× (");
     ASSERT_HAS(report, "the smallest heap that ran is 3x for semispace and 1.5x for mark-compact.");
 }
 

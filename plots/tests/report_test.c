@@ -135,6 +135,24 @@ TEST(line_breaks_references_and_bad_bytes_leave_a_chart_well_formed) {
     ck_assert_int_eq(hr_fixture_shell("test -z \"$(find . -name pwned)\""), 0);
 }
 
+TEST(random_punctuation_reads_back_from_a_chart) {
+    enum { NAMES = 40, LENGTH = 16 };
+    static const char letters[] = "\"'`\\%&<>@$^_~{}[];!*?|=0178xU+";
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    char names[NAMES][LENGTH + 1] = {{0}};
+    for (int i = 0; i < NAMES; i++) {
+        for (int j = 0; j < LENGTH; j++) {
+            names[i][j] = letters[g_rand_int_range(random, 0, sizeof letters - 1)];
+        }
+        CELL(names[i], "", "time=1;samples=1");
+    }
+    hr_fixture_report();
+    const char *text = hr_fixture_xml_text("report/charts/time-for-one-operation.svg");
+    for (int i = 0; i < NAMES; i++) {
+        ASSERT_HAS(text, names[i]);
+    }
+}
+
 TEST(names_that_differ_only_in_punctuation_keep_their_own_files) {
     for (int i = 0; i < 4; i++) {
         CELL(i / 2 ? "ring!" : "ring?", i % 2 ? "cores=1" : "cores=2", "time=1");
