@@ -61,6 +61,15 @@ static void grow_after_miss(hr_cache *cache, size_t index) {
     set_room(cache, index, room + added);
 }
 
+/* On x86 compilers emit a prefetch for reading unless they are told the exact processor. */
+static void prefetch_for_writing(const void *address) {
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 static hr_status refill(hr_cache *cache, size_t index, hr_buffer_cell **out) {
     hr_pool_bin *bin = &cache->head.bins[index];
     grow_after_miss(cache, index);
@@ -73,7 +82,7 @@ static hr_status refill(hr_cache *cache, size_t index, hr_buffer_cell **out) {
     *out = *bin->top;
     /* Another thread may have written these last. */
     for (size_t i = count; i-- > 0;) {
-        __builtin_prefetch(bin->bottom[i], 1);
+        prefetch_for_writing(bin->bottom[i]);
     }
     return HR_OK;
 }

@@ -28,7 +28,8 @@ typedef struct {
     hr_buffer_cell **depot;
 } central;
 
-static central centrals[HR_BIN_COUNT] = {[0 ... HR_BIN_COUNT - 1].lock = PTHREAD_MUTEX_INITIALIZER};
+static central centrals[HR_BIN_COUNT] = {[0 ... HR_BIN_COUNT - 1].lock =
+                                             PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
