@@ -3,15 +3,17 @@ if(HEAPRIG_SANITIZE)
   return()
 endif()
 
+set(generator "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 file(GLOB tests CONFIGURE_DEPENDS *_test.sh)
 foreach(script IN LISTS tests)
   get_filename_component(name ${script} NAME_WE)
   string(REGEX MATCHALL "slow" labels ${name})
   add_test(NAME packaging_${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(packaging_${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77)
+  set_tests_properties(packaging_${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${generator}")
 endforeach()
 
 add_test(NAME packaging_docs_slow_test
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(packaging_docs_slow_test PROPERTIES LABELS slow
-                     ENVIRONMENT HEAPRIG_SLOW_EXAMPLES=1)
+                     ENVIRONMENT "${generator};HEAPRIG_SLOW_EXAMPLES=1")
