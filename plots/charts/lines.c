@@ -153,14 +153,14 @@ static int draw_legend(hr_chart *chart, const hr_lines *lines, hr_box plot) {
 static void write_points(hr_chart *chart, const hr_curve *curve, const char *unit) {
     for (unsigned i = 0; i < curve->points->len; i++) {
         const hr_point *point = point_at(curve, i);
-        const double line[] = {point->x, point->y.value, point->y.low, point->y.high,
-                               !point->unmarked};
+        const double line[] = {point->x,      point->y.value,   point->y.low,
+                               point->y.high, !point->unmarked, point->width};
         hr_append_data_line(chart->body, line, G_N_ELEMENTS(line));
         g_autofree char *x = point->label ? g_strdup(point->label) : hr_format_number(point->x);
         hr_canvas_record(chart, curve->name, x, point->y, unit, point->note);
     }
     /* A block with no line would not count for `index`. */
-    g_string_append(chart->body, curve->points->len ? "\n\n" : "NaN NaN NaN NaN 0\n\n\n");
+    g_string_append(chart->body, curve->points->len ? "\n\n" : "NaN NaN NaN NaN 0 0\n\n\n");
 }
 
 static void write_curves(hr_chart *chart, const hr_lines *lines) {

@@ -11,6 +11,7 @@ typedef struct {
     const char *label; /* for the data file, in place of `x`; borrowed, and may be NULL */
     const char *note;  /* why `y` is absent, shown above the plot; borrowed, and may be NULL */
     bool unmarked;
+    double width; /* of a spike, along x */
 } hr_point;
 
 typedef enum { HR_SHAPE_LINE = 1, HR_SHAPE_MARKERS = 3, HR_SHAPE_SPIKES } hr_shape;

@@ -211,18 +211,17 @@ static int compare_eventfulness(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-/* For each subject, the cell that ran out of memory or paused longest. */
+/* For each subject, a cell that ran out of memory and the one that paused longest. */
 static bool add_timelines(const plan *self, GError **error) {
     g_autoptr(GPtrArray) cells = g_ptr_array_copy(self->benchmark->cells, NULL, NULL);
     g_ptr_array_sort(cells, compare_eventfulness);
-    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
-    const hr_grid_axis *subject = self->benchmark->subject;
-    for (unsigned i = 0; i < cells->len && drawn->len < self->settings; i++) {
+    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < cells->len && g_hash_table_size(drawn) < self->settings; i++) {
         hr_cell *cell = cells->pdata[i];
         g_autoptr(json_object) timeline = NULL;
-        const hr_cell *alike =
-            hr_group_find(&(hr_group){.cells = drawn}, subject, hr_axis_of(subject, cell));
-        if ((alike && alike->status == cell->status) || eventfulness(cell) == 0) {
+        g_autofree char *kind = g_strconcat(hr_cell_status_name(cell->status),
+                                            hr_axis_of(self->benchmark->subject, cell), NULL);
+        if (g_hash_table_contains(drawn, kind) || eventfulness(cell) == 0) {
             continue;
         }
         if (!hr_store_load_timeline(self->report->store, cell, &timeline, error)) {
@@ -234,7 +233,7 @@ static bool add_timelines(const plan *self, GError **error) {
             timeline ? hr_view_timeline((hr_view){self->benchmark, one, NULL}, timeline) : NULL;
         if (chart) {
             add(self, chart, "One sample, with its longest pauses.");
-            g_ptr_array_add(drawn, cell);
+            g_hash_table_add(drawn, g_steal_pointer(&kind));
         }
     }
     return true;

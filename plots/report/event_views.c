@@ -140,9 +140,11 @@ static void add_pauses(hr_lines *lines, json_object *timeline) {
             curves[stretched] = hr_lines_add(lines, stretched ? "throttled pause" : "pause", style,
                                              HR_SHAPE_SPIKES);
         }
+        double duration = hr_json_get_number(pause, "duration_ns");
         hr_curve_add(curves[stretched],
                      (hr_point){.x = fmax(hr_json_get_number(pause, "start_ns"), 0),
-                                .y = HR_BARE_VALUE(hr_json_get_number(pause, "duration_ns"))});
+                                .y = HR_BARE_VALUE(duration),
+                                .width = duration});
     }
 }
 
@@ -155,7 +157,8 @@ static void share_time(hr_lines *memory, hr_lines *pauses, const GArray *times) 
     for (unsigned i = 0; pauses->curves && i < pauses->curves->len; i++) {
         const GArray *points = ((const hr_curve *)pauses->curves->pdata[i])->points;
         for (unsigned j = 0; j < points->len; j++) {
-            hr_ruler_include(&clock, g_array_index(points, hr_point, j).x);
+            const hr_point *pause = &g_array_index(points, hr_point, j);
+            hr_ruler_include(&clock, pause->x + pause->width);
         }
     }
     memory->x = pauses->x = clock;

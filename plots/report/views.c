@@ -58,6 +58,8 @@ static hr_ruler axis_ruler(const hr_grid_axis *axis) {
     } else if (position(axis, 0) > 0 && position(axis, count - 1) >= 5 * position(axis, 0)) {
         ruler.kind = HR_RULER_LOGARITHMIC;
     }
+    hr_ruler_include(&ruler, position(axis, 0));
+    hr_ruler_include(&ruler, position(axis, count - 1));
     return ruler;
 }
 
