@@ -10,8 +10,10 @@
 #include <pthread.h>
 
 /* Waking a sleeper costs more than a usual pause lasts, so a thread with a CPU of its own spins
- * through one. Spinning would waste a quota, or keep a late thread off its CPU. */
-enum { SPIN_FREELY_NS = 400000, SPIN_BRIEFLY_NS = 3000, DEFAULT_SLOW_STOP_NS = 1000000000 };
+ * through one. Spinning would waste a quota, and on a shared CPU it holds up the thread that it
+ * waits for. sched_yield is no help there: the requester then has to wait out whole slices. */
+enum { SPIN_FREELY_NS = 400000, SPIN_FOR_ARRIVALS_NS = 15000, SPIN_BRIEFLY_NS = 3000 };
+enum { DEFAULT_SLOW_STOP_NS = 1000000000 };
 enum { TASK_OPEN = 1, ONE_HELPER = 2 };
 
 _Alignas(HR_POLL_PAGE_BYTES) char hr_poll_page[HR_POLL_PAGE_BYTES];
@@ -35,6 +37,7 @@ static struct {
 static HR_CACHE_ALIGNED struct {
     _Atomic uint64_t requested_ns;
     _Atomic uint64_t spin_ns;
+    _Atomic int cpu;
     _Atomic hr_pause_kind kind;
     bool capture_stacks;
 } request;
@@ -58,11 +61,11 @@ static void wake(beacon *signal, uint32_t count) {
     }
 }
 
-static void await_change(beacon *signal, uint32_t seen, const struct timespec *timeout) {
+static void await_change(beacon *signal, uint32_t seen, uint64_t spin_ns,
+                         const struct timespec *timeout) {
     hr_spinner spinner = {0};
-    uint64_t spin_ns = hr_world_spin_ns();
     while (signal->value == seen) {
-        if (!hr_spin(&spinner, spin_ns)) {
+        if (spin_ns == 0 || !hr_spin(&spinner, spin_ns)) {
             signal->sleepers++;
             hr_futex_wait(&signal->value, seen, timeout);
             signal->sleepers--;
@@ -144,7 +147,8 @@ static void help(hr_mutator *self) {
 static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns) {
     for (uint32_t seen = news.value; self->thread.state & HR_STATE_PARKED; seen = news.value) {
         help(self);
-        await_change(&news, seen, NULL);
+        bool shares_cpu = sched_getcpu() == request.cpu;
+        await_change(&news, seen, shares_cpu ? 0 : hr_world_spin_ns(), NULL);
     }
     hr_record_pause(&self->thread, kind, start_ns);
 }
@@ -260,9 +264,12 @@ static void await_arrivals(void) {
     uint64_t slow_ns = hr_runtime_options()->slow_stop_ns;
     slow_ns = slow_ns ? slow_ns : DEFAULT_SLOW_STOP_NS;
     const struct timespec patience = {(time_t)(slow_ns / 1000000000), (long)(slow_ns % 1000000000)};
+    uint64_t spin_ns = world.event.threads_awaited < world.cpus
+                           ? HR_MIN(hr_world_spin_ns(), (uint64_t)SPIN_FOR_ARRIVALS_NS)
+                           : 0;
     bool named = false;
     for (uint32_t seen = arrivals.value; seen != world.event.threads_awaited;) {
-        await_change(&arrivals, seen, named ? NULL : &patience);
+        await_change(&arrivals, seen, spin_ns, named ? NULL : &patience);
         seen = arrivals.value;
         if (!named && seen != world.event.threads_awaited) {
             uint64_t waited_ns = hr_now_ns() - world.event.requested_ns;
@@ -285,6 +292,7 @@ void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
     atomic_store_explicit(&request.requested_ns, world.event.requested_ns, memory_order_relaxed);
     atomic_store_explicit(&request.kind, kind, memory_order_relaxed);
     atomic_store_explicit(&arrivals.value, 0, memory_order_relaxed);
+    atomic_store_explicit(&request.cpu, sched_getcpu(), memory_order_relaxed);
     request.capture_stacks = capture_stacks;
     for (hr_mutator *other = world.threads; other; other = other->next) {
         if (other != self &&
@@ -294,9 +302,9 @@ void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
             world.event.threads_awaited++;
         }
     }
-    bool crowded = world.under_quota || world.event.threads_awaited >= world.cpus;
-    atomic_store_explicit(&request.spin_ns, crowded ? SPIN_BRIEFLY_NS : SPIN_FREELY_NS,
-                          memory_order_relaxed);
+    bool crowded = world.event.threads_awaited > world.cpus;
+    uint64_t spin_ns = world.under_quota ? SPIN_BRIEFLY_NS : SPIN_FREELY_NS;
+    atomic_store_explicit(&request.spin_ns, crowded ? 0 : spin_ns, memory_order_relaxed);
     if (stop_protects_global_page()) {
         protect_global_page(false);
     }
@@ -319,7 +327,6 @@ void hr_world_resume(hr_mutator *self) {
         }
     }
     news.value++;
-    wake(&news, INT_MAX);
     const hr_event_callbacks *events = &hr_runtime_options()->events;
     if (events->stop) {
         events->stop(events->data, &world.event);
@@ -327,6 +334,7 @@ void hr_world_resume(hr_mutator *self) {
     hr_pause_kind kind = world.event.kind;
     uint64_t start_ns = world.lock_wanted_ns ? world.lock_wanted_ns : world.event.requested_ns;
     hr_world_unlock();
+    wake(&news, INT_MAX); /* last, since a thread that it wakes may take this one's CPU */
     if (self) {
         hr_record_pause(&self->thread, kind, start_ns);
     }
@@ -360,6 +368,6 @@ void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker)) {
     task(self);
     helpers.value -= TASK_OPEN;
     for (uint32_t seen = helpers.value; seen != 0; seen = helpers.value) {
-        await_change(&helpers, seen, NULL);
+        await_change(&helpers, seen, hr_world_spin_ns(), NULL);
     }
 }
