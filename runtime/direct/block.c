@@ -3,6 +3,7 @@
 #include "direct/ledger.h"
 #include "direct/limit.h"
 #include "direct/stash.h"
+#include "direct/trimmer.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 
@@ -38,13 +39,13 @@ static void discard(void *base, size_t shape) {
     hr_limit_unreserve(capacity);
 }
 
-static hr_status obtain(hr_thread *thread, size_t shape, void **base) {
-    size_t capacity = capacity_of(shape);
-    size_t size = size_of(shape);
-    hr_cleaner_help(thread, CLEANERS_TO_HELP);
-    hr_limit_pace(thread);
-    HR_TRY(hr_limit_reserve(thread, capacity, size));
-    if (!(*base = malloc(size))) {
+static hr_status take_from_malloc(hr_block *block) {
+    size_t capacity = capacity_of(block->shape);
+    size_t size = size_of(block->shape);
+    if (!hr_limit_try_reserve(capacity)) {
+        return HR_OUT_OF_DIRECT_MEMORY;
+    }
+    if (!(block->base = malloc(size))) {
         hr_limit_unreserve(capacity);
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", size);
     }
@@ -56,41 +57,45 @@ static hr_status obtain(hr_thread *thread, size_t shape, void **base) {
     return HR_OK;
 }
 
-hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
-    size_t shape = capacity | (page_aligned ? PAGE_ALIGNED : 0);
-    void *base = hr_stash_take(shape);
-    if (!base) {
-        HR_TRY(obtain(thread, shape, &base));
+static hr_status attempt(void *data) {
+    hr_block *block = data;
+    if (hr_limit_is_closed()) {
+        return HR_OUT_OF_DIRECT_MEMORY;
     }
-    size_t gap = page_aligned ? -(uintptr_t)base & (page_bytes - 1) : 0;
-    *out = (hr_block){(char *)base + gap, base, shape};
-    return HR_OK;
+    bool reused = (block->base = hr_stash_take(block->shape)) ||
+                  (block->base = hr_stash_take_queued(block->shape));
+    return reused ? HR_OK : take_from_malloc(block);
 }
 
-void hr_block_free(void *base, size_t shape) {
-    if (!hr_stash_put(base, shape, discard)) {
-        discard(base, shape);
+hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
+    out->shape = capacity | (page_aligned ? PAGE_ALIGNED : 0);
+    if (!(out->base = hr_stash_take(out->shape))) {
+        hr_cleaner_help(thread, CLEANERS_TO_HELP);
+        hr_limit_pace(thread);
+        HR_TRY(hr_limit_obtain(thread, size_of(out->shape), attempt, out));
     }
+    hr_limit_note_use();
+    size_t gap = page_aligned ? -(uintptr_t)out->base & (page_bytes - 1) : 0;
+    out->address = (char *)out->base + gap;
+    return HR_OK;
 }
 
 static void empty_stashes(hr_thread *thread) {
     (void)thread;
-    hr_stash_empty_all(discard);
+    hr_stash_empty_all();
 }
 
 void hr_block_start(void) {
     page_aligned = false;
     page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    hr_stash_start(discard);
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_DIRECT, empty_stashes);
 }
 
-void hr_block_attach(void) {
-    hr_stash_open();
-}
-
-void hr_block_detach(void) {
-    hr_stash_close(discard);
+void hr_block_stop(void) {
+    hr_trimmer_stop();
+    hr_stash_empty_all();
 }
 
 void hr_direct_configure(hr_direct_options options) {

@@ -11,14 +11,9 @@ typedef struct {
 } hr_block;
 
 void hr_block_start(void);
+void hr_block_stop(void);
 
-/* Not zeroed. May collect. */
+/* Not zeroed. May collect. hr_stash_put(base, shape) frees it. */
 HR_MUST_CHECK hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out);
-
-/* A Cleaner action. */
-void hr_block_free(void *base, size_t shape);
-
-void hr_block_attach(void);
-void hr_block_detach(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "direct/block.h"
 #include "direct/channel.h"
 #include "direct/range.h"
+#include "direct/stash.h"
 #include "direct/zero.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/object.h"
@@ -41,7 +42,7 @@ static hr_status wrap(hr_thread *thread, const hr_block *block, size_t capacity,
     hr_cleanable cleanable;
     HR_TRY(hr_allocate(thread, type, &buffer));
     HR_TRY(
-        hr_cleaner_register(thread, buffer, hr_block_free, block->base, block->shape, &cleanable));
+        hr_cleaner_register(thread, buffer, hr_stash_put, block->base, block->shape, &cleanable));
     store(buffer, CAPACITY, capacity);
     store(buffer, ADDRESS, (uintptr_t)block->address);
     store(buffer, WATCH, (uintptr_t)cleanable.watch);
@@ -62,7 +63,7 @@ hr_status hr_direct_allocate(hr_thread *thread, int64_t capacity, hr_handle out)
     hr_direct_zero(thread, block.address, (size_t)capacity);
     hr_status status = wrap(thread, &block, (size_t)capacity, out);
     if (status != HR_OK) {
-        hr_block_free(block.base, block.shape);
+        hr_stash_put(block.base, block.shape);
     }
     return status;
 }
@@ -126,16 +127,16 @@ static hr_status start(void) {
 
 static hr_status attach(hr_thread *thread) {
     thread->parts[HR_PART_DIRECT] = NULL;
-    hr_block_attach();
+    hr_stash_open();
     return HR_OK;
 }
 
 static void detach(hr_thread *thread) {
     hr_channel_detach(thread);
-    hr_block_detach();
+    hr_stash_close();
 }
 
 __attribute__((constructor)) static void register_part(void) {
-    static const hr_part part = {.start = start, .attach = attach, .detach = detach};
+    static const hr_part part = {start, attach, detach, hr_block_stop};
     hr_part_register(HR_PART_DIRECT, &part);
 }

@@ -2,6 +2,7 @@
 
 #include "direct/block.h"
 #include "direct/range.h"
+#include "direct/stash.h"
 #include "heaprig/direct.h"
 #include "heaprig/object.h"
 #include "heaprig/safepoint.h"
@@ -21,7 +22,7 @@ typedef enum { READ, WRITE } direction;
 void hr_channel_detach(hr_thread *thread) {
     staging *own = thread->parts[HR_PART_DIRECT];
     if (own) {
-        hr_block_free(own->block.base, own->block.shape);
+        hr_stash_put(own->block.base, own->block.shape);
         free(own);
         thread->parts[HR_PART_DIRECT] = NULL;
     }
@@ -34,7 +35,7 @@ static hr_status stage(hr_thread *thread, size_t length, char **out) {
         hr_block block;
         HR_TRY(hr_block_allocate(thread, length, &block));
         if (!(own = malloc(sizeof *own))) {
-            hr_block_free(block.base, block.shape);
+            hr_stash_put(block.base, block.shape);
             return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");
         }
         *own = (staging){block, length};

@@ -1,6 +1,7 @@
 #include "direct/limit.h"
 
 #include "direct/ledger.h"
+#include "direct/stash.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 #include "heaprig/runtime.h"
@@ -20,7 +21,7 @@ static hr_limit_reclaimer *reclaimers[HR_PART_COUNT];
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool turn_taken;
 static _Thread_local bool my_turn;
-static _Atomic bool reserved_since_collection;
+static _Atomic bool used_since_collection;
 
 /* Direct bytes at which pacing collects next, and (under `turn`) collects the whole heap. */
 static _Atomic size_t pace_trigger;
@@ -43,8 +44,18 @@ void hr_limit_set_reclaimer(hr_part_id part, hr_limit_reclaimer *reclaimer) {
     reclaimers[part] = reclaimer;
 }
 
+bool hr_limit_is_closed(void) {
+    return HR_UNLIKELY(atomic_load_explicit(&turn_taken, memory_order_relaxed)) && !my_turn;
+}
+
+void hr_limit_note_use(void) {
+    if (!atomic_load_explicit(&used_since_collection, memory_order_relaxed)) {
+        atomic_store(&used_since_collection, true);
+    }
+}
+
 bool hr_limit_try_reserve(size_t bytes) {
-    if (atomic_load_explicit(&turn_taken, memory_order_relaxed) && !my_turn) {
+    if (hr_limit_is_closed()) {
         return false;
     }
     size_t reserved = hr_ledger_read(&hr_ledger.reserved);
@@ -53,9 +64,7 @@ bool hr_limit_try_reserve(size_t bytes) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&hr_ledger.reserved, &reserved, reserved + bytes));
-    if (!atomic_load_explicit(&reserved_since_collection, memory_order_relaxed)) {
-        atomic_store(&reserved_since_collection, true);
-    }
+    hr_limit_note_use();
     return true;
 }
 
@@ -103,17 +112,16 @@ static hr_status make_room(hr_thread *thread, bool first_round, hr_limit_attempt
                            void *data) {
     begin_turn(thread);
     hr_status status = attempt_after_cleaners(thread, attempt, data);
-    if (status == HR_OUT_OF_DIRECT_MEMORY &&
-        (first_round || atomic_load(&reserved_since_collection))) {
+    if (status == HR_OUT_OF_DIRECT_MEMORY && (first_round || atomic_load(&used_since_collection))) {
         hr_collect(thread, paced ? HR_COLLECT_FULL : HR_COLLECT_EXPLICIT);
         status = attempt_after_cleaners(thread, attempt, data);
-        atomic_store(&reserved_since_collection, status == HR_OK);
+        atomic_store(&used_since_collection, status == HR_OK);
     }
     end_turn();
     return status;
 }
 
-hr_status hr_limit_back_off(hr_thread *thread, size_t size, hr_limit_attempt *attempt, void *data) {
+static hr_status back_off(hr_thread *thread, size_t size, hr_limit_attempt *attempt, void *data) {
     uint64_t start_ns = hr_now_ns();
     hr_status status = make_room(thread, true, attempt, data);
     for (long ms = 1; ms <= LAST_SLEEP_MS && status == HR_OUT_OF_DIRECT_MEMORY; ms *= 2) {
@@ -129,14 +137,9 @@ hr_status hr_limit_back_off(hr_thread *thread, size_t size, hr_limit_attempt *at
     return status;
 }
 
-static hr_status attempt_to_reserve(void *bytes) {
-    return hr_limit_try_reserve(*(size_t *)bytes) ? HR_OK : HR_OUT_OF_DIRECT_MEMORY;
-}
-
-hr_status hr_limit_reserve(hr_thread *thread, size_t bytes, size_t size) {
-    return hr_limit_try_reserve(bytes)
-               ? HR_OK
-               : hr_limit_back_off(thread, size, attempt_to_reserve, &bytes);
+hr_status hr_limit_obtain(hr_thread *thread, size_t size, hr_limit_attempt *attempt, void *data) {
+    hr_status status = attempt(data);
+    return status == HR_OUT_OF_DIRECT_MEMORY ? back_off(thread, size, attempt, data) : status;
 }
 
 void hr_limit_set_paced(bool on) {
@@ -146,7 +149,8 @@ void hr_limit_set_paced(bool on) {
 }
 
 static size_t direct_bytes(void) {
-    return hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes);
+    return hr_ledger_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
+                          hr_stash_queued_bytes());
 }
 
 static size_t larger(size_t a, size_t b) {

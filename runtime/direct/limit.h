@@ -7,18 +7,21 @@
 void hr_limit_start(void);
 size_t hr_limit_bytes(void);
 
-/* Fails if the bytes do not fit, or while another thread is collecting to make room for itself. */
+/* True while another thread is making room for itself. */
+bool hr_limit_is_closed(void);
+
+/* Follows the reuse of reserved memory for what may become garbage. */
+void hr_limit_note_use(void);
+
+/* Fails if the bytes do not fit, or the limit is closed. */
 bool hr_limit_try_reserve(size_t bytes);
 void hr_limit_unreserve(size_t bytes);
 
-/* Follows a failed try. Makes room and calls `attempt` until that returns anything but
+/* Calls `attempt`. At the limit, makes room and calls `attempt` until that returns anything but
  * HR_OUT_OF_DIRECT_MEMORY, or the back-off runs out; the error then names `size`. May collect. */
 typedef hr_status hr_limit_attempt(void *data);
-HR_MUST_CHECK hr_status hr_limit_back_off(hr_thread *thread, size_t size, hr_limit_attempt *attempt,
-                                          void *data);
-
-/* Tries, and backs off. `size` is `bytes` with any padding. May collect. */
-HR_MUST_CHECK hr_status hr_limit_reserve(hr_thread *thread, size_t bytes, size_t size);
+HR_MUST_CHECK hr_status hr_limit_obtain(hr_thread *thread, size_t size, hr_limit_attempt *attempt,
+                                        void *data);
 
 /* Each part that keeps reserved memory for reuse names a function that gives it up. */
 typedef void hr_limit_reclaimer(hr_thread *thread);

@@ -1,11 +1,11 @@
 /* The slow paths by which a buffer gets and gives up its memory, and the pool's life. */
 #include "direct/limit.h"
+#include "direct/trimmer.h"
 #include "heaprig/safepoint.h"
 #include "pool/box.h"
 #include "pool/central.h"
 #include "pool/leak.h"
 #include "pool/pages.h"
-#include "pool/trimmer.h"
 #include "safepoint/part.h"
 
 #include <stdlib.h>
@@ -23,10 +23,11 @@ static hr_status attempt_block(void *data) {
 
 static hr_status take_block(hr_thread *thread, size_t bin, hr_cell **out) {
     block_request request = {hr_cache_of(thread), bin, out};
-    hr_status status = attempt_block(&request);
-    return status == HR_OUT_OF_DIRECT_MEMORY
-               ? hr_limit_back_off(thread, hr_bin_bytes(bin), attempt_block, &request)
-               : status;
+    return hr_limit_obtain(thread, hr_bin_bytes(bin), attempt_block, &request);
+}
+
+static hr_status attempt_to_reserve(void *bytes) {
+    return hr_limit_try_reserve(*(size_t *)bytes) ? HR_OK : HR_OUT_OF_DIRECT_MEMORY;
 }
 
 static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind kind,
@@ -35,7 +36,7 @@ static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind
         return HR_FAIL(HR_BAD_ARGUMENT, "a buffer of %zu bytes is above the maximum of %d", length,
                        HR_MAX_BUFFER_BYTES);
     }
-    HR_TRY(hr_limit_reserve(thread, length, length));
+    HR_TRY(hr_limit_obtain(thread, length, attempt_to_reserve, &length));
     char *memory = malloc(length > 0 ? length : 1);
     if (!memory || hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out) != HR_OK) {
         free(memory);

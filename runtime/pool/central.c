@@ -1,8 +1,8 @@
 #include "pool/central.h"
 
+#include "direct/trimmer.h"
 #include "pool/cells.h"
 #include "pool/pages.h"
-#include "pool/trimmer.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ typedef struct hr_span {
 typedef struct {
     _Alignas(64) pthread_mutex_t lock;
     _Atomic size_t stored; /* also read without the lock */
-    size_t fewest_stored;  /* since hr_central_empty_idle_depots */
+    size_t fewest_stored;  /* since trim_idle */
     span *partial;
     span *full;
     hr_buffer_cell **depot;
@@ -122,8 +122,9 @@ void hr_central_empty_depots(void) {
     empty_depots(false);
 }
 
-void hr_central_empty_idle_depots(void) {
+static void trim_idle(void) {
     empty_depots(true);
+    hr_pages_return_idle();
 }
 
 /* The pool does not grow while much of it lies in the depots of other sizes. */
@@ -142,7 +143,7 @@ static hr_status take_pages(size_t count, hr_page_run *out) {
             return HR_OK;
         }
     }
-    hr_trimmer_notice_growth(pool_bytes + count * HR_POOL_PAGE_BYTES);
+    hr_trimmer_notice_growth(HR_PART_POOL, pool_bytes + count * HR_POOL_PAGE_BYTES, trim_idle);
     return hr_pages_take(count, out);
 }
 

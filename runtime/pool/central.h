@@ -11,10 +11,8 @@ HR_MUST_CHECK hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size
                                         size_t *count);
 void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count);
 
-/* Frees the spans that only depots hold on to: in all depots, or as far as their blocks were not
- * needed since the previous call. */
+/* Frees the spans that only depots hold on to. */
 void hr_central_empty_depots(void);
-void hr_central_empty_idle_depots(void);
 
 void hr_central_stop(void);
 

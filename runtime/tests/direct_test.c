@@ -138,6 +138,37 @@ TEST(memory_kept_for_reuse_never_stands_in_the_way_of_the_limit) {
     fixture_stop(thread);
 }
 
+static size_t held_bytes(void) {
+    hr_native_reset_peaks();
+    return hr_native_read(HR_NATIVE_DIRECT).peak_bytes;
+}
+
+static void fill_and_drop(hr_thread *thread, size_t total, size_t capacity) {
+    hr_scope scope = hr_scope_open(thread);
+    for (size_t i = 0; i < total / capacity; i++) {
+        allocate(thread, capacity);
+    }
+    hr_scope_close(thread, scope);
+    hr_collect(thread, HR_COLLECT_FULL);
+    hr_cleaner_drain(thread);
+}
+
+TEST(memory_kept_for_reuse_yields_to_other_sizes_and_goes_when_idle) {
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = 1024 * MIB});
+    for (size_t capacity = KIB; capacity <= 4 * MIB; capacity *= 8) {
+        fill_and_drop(thread, 16 * MIB, capacity);
+    }
+    ck_assert_uint_le(hr_native_read(HR_NATIVE_DIRECT).peak_bytes, 18 * MIB);
+    fill_and_drop(thread, 16 * MIB, 4 * KIB);
+    ck_assert_uint_eq(hr_direct_read_stats().used, 0);
+    for (size_t tries = 0; tries < 300 && held_bytes() > 2 * MIB; tries++) {
+        usleep(100000);
+    }
+    ck_assert_uint_le(held_bytes(), 2 * MIB);
+    fixture_stop(thread);
+    ck_assert_uint_eq(held_bytes(), 0);
+}
+
 TEST_EACH(only_pacing_keeps_garbage_from_piling_up_to_the_limit, 2 * 3) {
     bool paced = _i % 2;
     hr_thread *thread = fixture_start((hr_options){.collector = (hr_collector_kind)(_i / 2),

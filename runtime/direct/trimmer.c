@@ -1,18 +1,16 @@
-#include "pool/trimmer.h"
-
-#include "pool/central.h"
-#include "pool/pages.h"
+#include "direct/trimmer.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
 
-enum { SMALL_POOL_BYTES = 8 << 20, PERIOD_SECONDS = 1 };
+enum { SMALL_BYTES = 8 << 20, PERIOD_SECONDS = 1 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stopped = PTHREAD_COND_INITIALIZER;
 static bool running;
 static pthread_t trimmer;
+static hr_trim_idle *_Atomic duties[HR_PART_COUNT];
 
 static bool wait_a_period(void) {
     struct timespec deadline;
@@ -27,18 +25,22 @@ static bool wait_a_period(void) {
 }
 
 static void *trim_while_running(void *unused) {
-    pthread_setname_np(pthread_self(), "pool-trimmer");
+    pthread_setname_np(pthread_self(), "hr-trimmer");
     while (wait_a_period()) {
-        hr_central_empty_idle_depots();
-        hr_pages_return_idle();
+        for (size_t part = 0; part < HR_PART_COUNT; part++) {
+            hr_trim_idle *duty = duties[part];
+            if (duty) {
+                duty();
+            }
+        }
     }
     return unused;
 }
 
 /* If the thread cannot be made, the next growth tries again. It takes none of the program's
  * signals. */
-void hr_trimmer_notice_growth(size_t pool_bytes) {
-    if (pool_bytes <= SMALL_POOL_BYTES) {
+void hr_trimmer_notice_growth(hr_part_id part, size_t held_bytes, hr_trim_idle *trim_idle) {
+    if (held_bytes <= SMALL_BYTES || duties[part]) {
         return;
     }
     pthread_mutex_lock(&lock);
@@ -50,6 +52,7 @@ void hr_trimmer_notice_growth(size_t pool_bytes) {
         running = pthread_create(&trimmer, NULL, trim_while_running, NULL) == 0;
         pthread_sigmask(SIG_SETMASK, &previous, NULL);
     }
+    duties[part] = running ? trim_idle : NULL;
     pthread_mutex_unlock(&lock);
 }
 
@@ -61,5 +64,8 @@ void hr_trimmer_stop(void) {
     pthread_mutex_unlock(&lock);
     if (was_running) {
         pthread_join(trimmer, NULL);
+    }
+    for (size_t part = 0; part < HR_PART_COUNT; part++) {
+        duties[part] = NULL;
     }
 }
