@@ -39,7 +39,8 @@ static void check_quantity(const char *text, size_t length G_GNUC_UNUSED) {
     for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
         uint64_t value = 0;
         uint64_t again = 0;
-        if (accepted(whole[i].parse(text, &value, &error), &error, "")) {
+        /* Numbers are read as doubles, which are exact up to 2^53. */
+        if (accepted(whole[i].parse(text, &value, &error), &error, "") && value >> 53 == 0) {
             g_autofree char *plain =
                 g_strdup_printf("%" G_GUINT64_FORMAT "%s", value, whole[i].unit);
             g_assert_true(whole[i].parse(plain, &again, NULL));

@@ -2,7 +2,7 @@ if(TARGET hr_bench)
   # Aligned functions keep a relink from moving a user's benchmark too, and libstdc++ lets a
   # project in C alone link the shim.
   target_compile_options(hr_bench INTERFACE -falign-functions=64)
-  set_property(TARGET hr_bench APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<INSTALL_INTERFACE:stdc++>)
+  set_property(TARGET hr_bench APPEND PROPERTY INTERFACE_LINK_LIBRARIES stdc++)
 endif()
 
 if(NOT hr_top_level)

@@ -33,21 +33,26 @@ prepare() {
 marked() { [[ " $marks " == *" $1 "* ]]; }
 mark_value() { [[ " $marks " =~ \ $1=([^ ]+) ]] && echo "${BASH_REMATCH[1]}"; }
 
+# Prints the block's calls of heaprig, less quoted words and comments.
+heaprig_calls() {
+  sed -e ':join' -e '/\\$/{N;s/\\\n//;bjoin' -e '}' <<<"$block" |
+    sed -E -e "s/'[^']*'|\"[^\"]*\"|#.*|\<[A-Z_]+=[^ ]*//g" -e 's/[|&;]/\n/g' |
+    sed -En 's/^ *(sudo +)?([^ ]*\/)?heaprig +([a-z])/\3/p'
+}
+
 # Nothing is run, but each heaprig command and its options must be in the help.
 check_options() {
-  local line words
+  local words word help
   bash -n <<<"$block" || return
-  while read -r line; do
-    read -ra words < <(grep -oE ' --?[a-z][a-z-]*' <<<"$line" | tr -d '\n') || true
-    [[ $line =~ ^heaprig\ ([a-z]+) ]] || continue
-    local help option
-    help=$("$heaprig" "${BASH_REMATCH[1]}" --help) || return
-    for option in "${words[@]}"; do
-      grep -qE -- "^  (-., )?${option}[,= ]" <<<"$help" || ! echo "no option $option: $line" || return
+  while read -ra words; do
+    help=$("$heaprig" help "${words[0]/#help/run}") || return
+    for word in "${words[@]}"; do
+      if [[ $word =~ ^--?[a-z][a-z-]* ]] && ! grep -qE "^  (-., )?${BASH_REMATCH[0]}[,= ]" <<<"$help"; then
+        echo "heaprig ${words[0]} has no option $word"
+        return 1
+      fi
     done
-  done < <(sed -e ':join' -e '/\\$/{N;s/\\\n//;bjoin' -e '}' <<<"$block" |
-    sed -e "s/'[^']*'//g" -e 's/"[^"]*"//g' -e 's/#.*//' | grep -oE '(^|[ /])heaprig [^|&;]*' |
-    sed 's/^[ /]//')
+  done < <(heaprig_calls)
 }
 
 check_sh() {
