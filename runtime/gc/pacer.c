@@ -30,7 +30,6 @@ static struct {
     size_t pause_position;
 
     size_t start_position; /* of the marking that is running */
-    size_t slice_position;
     size_t start_occupied;
 } pacer;
 
@@ -106,7 +105,7 @@ bool hr_pacer_marking_is_due(void) {
 }
 
 void hr_pacer_marking_began(void) {
-    pacer.start_position = pacer.slice_position = hr_lines.taken;
+    pacer.start_position = hr_lines.taken;
     pacer.start_occupied = hr_lines.occupied;
 }
 
@@ -124,21 +123,21 @@ static size_t likely_live(void) {
                   marked + 1);
 }
 
-/* Each slice does at least its share of what may be left, so that the ceiling is not passed. */
+/* A slice runs past its deadline only if marking has done less of its work than the old space has
+ * used of its room. */
 hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
     if (hr_heap.options.stress != 0) {
         return (hr_slice_plan){0};
     }
-    size_t room = less(marking_ceiling(), hr_lines.occupied);
-    size_t step = hr_lines.taken - pacer.slice_position;
-    pacer.slice_position = hr_lines.taken;
-    if (room <= step) {
+    size_t room = less(marking_ceiling(), pacer.start_occupied);
+    size_t used = hr_lines.taken - pacer.start_position;
+    if (used >= room) {
         return (hr_slice_plan){.deadline_ns = UINT64_MAX};
     }
-    double left = (double)(likely_live() - hr_marked_bytes());
+    size_t owed = (size_t)((double)likely_live() * (double)used / (double)room);
     uint64_t soonest_ns = hr_now_ns() + pacer.pause_target_ns / 3;
     return (hr_slice_plan){HR_MAX(pause_start_ns + pacer.pause_target_ns, soonest_ns),
-                           (size_t)(left * (double)step / (double)(room + step))};
+                           less(owed, hr_marked_bytes())};
 }
 
 /* Memory that was needed a moment ago is given up slowly, and saves markings until then. */
