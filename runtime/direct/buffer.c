@@ -12,25 +12,14 @@
 
 #include <inttypes.h>
 
-/* A view has an owner, which is never a view, and its ADDRESS is an offset into that owner. */
-enum { OWNER, CAPACITY, ADDRESS, WATCH, GENERATION, FIELD_COUNT };
 static const char spec[] = "ref,long,long,long,long";
 
 static const hr_type *type;
-static uint32_t offsets[FIELD_COUNT];
+uint32_t hr_direct_offsets[HR_DIRECT_FIELD_COUNT];
 
-/* Atomic, because one thread may clean a buffer while another asks about it. */
-static uint64_t load(hr_ref buffer, size_t field) {
-    return __atomic_load_n((uint64_t *)(void *)(buffer.address + offsets[field]), __ATOMIC_RELAXED);
-}
-
-static void store(hr_ref buffer, size_t field, uint64_t value) {
-    __atomic_store_n((uint64_t *)(void *)(buffer.address + offsets[field]), value,
+static void store(hr_ref buffer, hr_direct_field field, uint64_t value) {
+    __atomic_store_n((uint64_t *)(void *)(buffer.address + hr_direct_offsets[field]), value,
                      __ATOMIC_RELAXED);
-}
-
-static hr_ref owner_of(hr_ref buffer) {
-    return hr_load_ref(buffer, offsets[OWNER]);
 }
 
 static hr_status check_is_direct(hr_ref object) {
@@ -43,10 +32,10 @@ static hr_status wrap(hr_thread *thread, const hr_block *block, size_t capacity,
     HR_TRY(hr_allocate(thread, type, &buffer));
     HR_TRY(
         hr_cleaner_register(thread, buffer, hr_stash_put, block->base, block->shape, &cleanable));
-    store(buffer, CAPACITY, capacity);
-    store(buffer, ADDRESS, (uintptr_t)block->address);
-    store(buffer, WATCH, (uintptr_t)cleanable.watch);
-    store(buffer, GENERATION, cleanable.generation);
+    store(buffer, HR_DIRECT_CAPACITY, capacity);
+    store(buffer, HR_DIRECT_ADDRESS, (uintptr_t)block->address);
+    store(buffer, HR_DIRECT_WATCH, (uintptr_t)cleanable.watch);
+    store(buffer, HR_DIRECT_GENERATION, cleanable.generation);
     hr_set(out, buffer);
     return HR_OK;
 }
@@ -75,10 +64,12 @@ hr_status hr_direct_slice(hr_thread *thread, hr_handle buffer, size_t offset, si
     hr_ref view;
     HR_TRY(hr_allocate(thread, type, &view));
     hr_ref source = hr_get(buffer);
-    hr_ref owner = owner_of(source);
-    hr_store_ref(thread, view, offsets[OWNER], hr_is_null(owner) ? source : owner);
-    store(view, ADDRESS, offset + (hr_is_null(owner) ? 0 : load(source, ADDRESS)));
-    store(view, CAPACITY, length);
+    hr_ref owner = hr_direct_owner(source);
+    hr_store_ref(thread, view, hr_direct_offsets[HR_DIRECT_OWNER],
+                 hr_is_null(owner) ? source : owner);
+    store(view, HR_DIRECT_ADDRESS,
+          offset + (hr_is_null(owner) ? 0 : hr_direct_load(source, HR_DIRECT_ADDRESS)));
+    store(view, HR_DIRECT_CAPACITY, length);
     hr_set(out, view);
     return HR_OK;
 }
@@ -90,12 +81,12 @@ hr_status hr_direct_duplicate(hr_thread *thread, hr_handle buffer, hr_handle out
 
 hr_status hr_direct_clean(hr_ref buffer) {
     HR_TRY(check_is_direct(buffer));
-    if (!hr_is_null(owner_of(buffer))) {
+    if (!hr_is_null(hr_direct_owner(buffer))) {
         return HR_FAIL(HR_BAD_ARGUMENT, "duplicate or slice");
     }
-    store(buffer, ADDRESS, 0);
-    hr_clean((hr_cleanable){(struct hr_watch *)(uintptr_t)load(buffer, WATCH),
-                            load(buffer, GENERATION)});
+    store(buffer, HR_DIRECT_ADDRESS, 0);
+    hr_clean((hr_cleanable){(struct hr_watch *)(uintptr_t)hr_direct_load(buffer, HR_DIRECT_WATCH),
+                            hr_direct_load(buffer, HR_DIRECT_GENERATION)});
     return HR_OK;
 }
 
@@ -103,23 +94,10 @@ bool hr_is_direct(hr_ref object) {
     return !hr_is_null(object) && hr_type_of(object) == type;
 }
 
-char *hr_direct_address(hr_ref buffer) {
-    hr_ref owner = owner_of(buffer);
-    if (hr_is_null(owner)) {
-        return (char *)(uintptr_t)load(buffer, ADDRESS);
-    }
-    char *start = (char *)(uintptr_t)load(owner, ADDRESS);
-    return start ? start + load(buffer, ADDRESS) : NULL;
-}
-
-size_t hr_direct_capacity(hr_ref buffer) {
-    return hr_direct_address(buffer) ? load(buffer, CAPACITY) : 0;
-}
-
 static hr_status start(void) {
     HR_TRY(hr_type_define("DirectByteBuffer", spec, &type));
-    for (uint32_t field = 0; field < FIELD_COUNT; field++) {
-        offsets[field] = hr_field_offset(type, field);
+    for (uint32_t field = 0; field < HR_DIRECT_FIELD_COUNT; field++) {
+        hr_direct_offsets[field] = hr_field_offset(type, field);
     }
     hr_block_start();
     return HR_OK;

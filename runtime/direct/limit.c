@@ -21,7 +21,7 @@ static hr_limit_reclaimer *reclaimers[HR_PART_COUNT];
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool turn_taken;
 static _Thread_local bool my_turn;
-static _Atomic bool used_since_collection;
+_Atomic bool hr_limit_used_since_collection;
 
 /* Direct bytes at which pacing collects next, and (under `turn`) collects the whole heap. */
 static _Atomic size_t pace_trigger;
@@ -46,12 +46,6 @@ void hr_limit_set_reclaimer(hr_part_id part, hr_limit_reclaimer *reclaimer) {
 
 bool hr_limit_is_closed(void) {
     return HR_UNLIKELY(atomic_load_explicit(&turn_taken, memory_order_relaxed)) && !my_turn;
-}
-
-void hr_limit_note_use(void) {
-    if (!atomic_load_explicit(&used_since_collection, memory_order_relaxed)) {
-        atomic_store(&used_since_collection, true);
-    }
 }
 
 bool hr_limit_try_reserve(size_t bytes) {
@@ -112,10 +106,11 @@ static hr_status make_room(hr_thread *thread, bool first_round, hr_limit_attempt
                            void *data) {
     begin_turn(thread);
     hr_status status = attempt_after_cleaners(thread, attempt, data);
-    if (status == HR_OUT_OF_DIRECT_MEMORY && (first_round || atomic_load(&used_since_collection))) {
+    if (status == HR_OUT_OF_DIRECT_MEMORY &&
+        (first_round || atomic_load(&hr_limit_used_since_collection))) {
         hr_collect(thread, paced ? HR_COLLECT_FULL : HR_COLLECT_EXPLICIT);
         status = attempt_after_cleaners(thread, attempt, data);
-        atomic_store(&used_since_collection, status == HR_OK);
+        atomic_store(&hr_limit_used_since_collection, status == HR_OK);
     }
     end_turn();
     return status;

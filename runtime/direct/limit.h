@@ -10,8 +10,14 @@ size_t hr_limit_bytes(void);
 /* True while another thread is making room for itself. */
 bool hr_limit_is_closed(void);
 
+extern _Atomic bool hr_limit_used_since_collection;
+
 /* Follows the reuse of reserved memory for what may become garbage. */
-void hr_limit_note_use(void);
+static inline void hr_limit_note_use(void) {
+    if (!atomic_load_explicit(&hr_limit_used_since_collection, memory_order_relaxed)) {
+        atomic_store(&hr_limit_used_since_collection, true);
+    }
+}
 
 /* Fails if the bytes do not fit, or the limit is closed. */
 bool hr_limit_try_reserve(size_t bytes);

@@ -11,7 +11,7 @@
 #define HEAPRIG_DIRECT_H
 
 #include "heaprig/native_memory.h"
-#include "heaprig/thread.h"
+#include "heaprig/object.h"
 
 #include <sys/types.h>
 
@@ -46,8 +46,8 @@ bool hr_is_direct(hr_ref object);
 
 /* The memory does not move, but lasts only while the buffer is reachable and not cleaned: see
  * hr_reachability_fence. Once it is cleaned, it and its views have address NULL and capacity 0. */
-char *hr_direct_address(hr_ref buffer);
-size_t hr_direct_capacity(hr_ref buffer);
+HR_INLINE char *hr_direct_address(hr_ref buffer);
+HR_INLINE size_t hr_direct_capacity(hr_ref buffer);
 
 /* The direct BufferPoolMXBean. Exact while no other thread allocates or frees. */
 typedef struct {
@@ -67,5 +67,44 @@ HR_MUST_CHECK hr_status hr_channel_read(hr_thread *thread, int descriptor, hr_ha
                                         size_t offset, size_t length, ssize_t *result);
 HR_MUST_CHECK hr_status hr_channel_write(hr_thread *thread, int descriptor, hr_handle buffer,
                                          size_t offset, size_t length, ssize_t *result);
+
+/* ---- Not for direct use ---- */
+
+/* The fields of the object. A view has an owner, which is never a view, and its address is an
+ * offset into that owner. */
+typedef enum {
+    HR_DIRECT_OWNER,
+    HR_DIRECT_CAPACITY,
+    HR_DIRECT_ADDRESS,
+    HR_DIRECT_WATCH,
+    HR_DIRECT_GENERATION,
+    HR_DIRECT_FIELD_COUNT
+} hr_direct_field;
+
+extern uint32_t hr_direct_offsets[HR_DIRECT_FIELD_COUNT];
+
+/* Atomic, because one thread may clean a buffer while another asks about it. */
+HR_INLINE uint64_t hr_direct_load(hr_ref buffer, hr_direct_field field) {
+    return __atomic_load_n((uint64_t *)(void *)(buffer.address + hr_direct_offsets[field]),
+                           __ATOMIC_RELAXED);
+}
+
+HR_INLINE hr_ref hr_direct_owner(hr_ref buffer) {
+    return hr_load_ref(buffer, hr_direct_offsets[HR_DIRECT_OWNER]);
+}
+
+HR_INLINE char *hr_direct_address(hr_ref buffer) {
+    hr_ref owner = hr_direct_owner(buffer);
+    uintptr_t address = hr_direct_load(buffer, HR_DIRECT_ADDRESS);
+    if (hr_is_null(owner)) {
+        return (char *)address;
+    }
+    char *start = (char *)(uintptr_t)hr_direct_load(owner, HR_DIRECT_ADDRESS);
+    return start ? start + address : NULL;
+}
+
+HR_INLINE size_t hr_direct_capacity(hr_ref buffer) {
+    return hr_direct_address(buffer) ? hr_direct_load(buffer, HR_DIRECT_CAPACITY) : 0;
+}
 
 #endif
