@@ -34,7 +34,7 @@ typedef void hr_limit_reclaimer(hr_thread *thread);
 void hr_limit_set_reclaimer(hr_part_id part, hr_limit_reclaimer *reclaimer);
 
 /* Under pacing, collects if direct memory has grown enough since the last time. */
-void hr_limit_set_paced(bool paced);
+void hr_limit_set_paced(bool on);
 void hr_limit_pace(hr_thread *thread);
 
 #endif

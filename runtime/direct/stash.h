@@ -13,7 +13,7 @@
 
 typedef void hr_stash_discard(void *memory, size_t capacity);
 
-void hr_stash_start(hr_stash_discard *discard);
+void hr_stash_start(hr_stash_discard *function);
 void hr_stash_open(void);
 void hr_stash_close(void);
 

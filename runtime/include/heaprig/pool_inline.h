@@ -9,7 +9,7 @@
 /* Those that return a pointer return NULL on failure, with its cause in `*failure`. */
 hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool pooled,
                                       hr_status *failure, hr_site site);
-void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *cell);
+void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *head);
 hr_status hr_buffer_retain_slow(hr_thread *thread, hr_buffer_id id, int64_t amount, hr_site site);
 hr_status hr_buffer_release_slow(hr_thread *thread, hr_buffer_id id, int64_t amount, bool *freed,
                                  hr_site site);
