@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-enum { SLOTS = 256, BATCH = 32, SPINS = 4096 };
+enum { SLOTS = 256, BATCH = 32, SPINS = 1024 };
 
 typedef struct {
     _Alignas(64) _Atomic uint64_t sent;
@@ -14,11 +14,12 @@ typedef struct {
     _Alignas(64) _Atomic uint64_t given_up;
     _Alignas(64) shelf slots;
     hr_bench *receiver;
+    int sender_cpu;
 } ring;
 
-/* Yields after a while, for when the two threads share a core. */
-HR_INLINE void linger(buffer_kind kind, hr_thread *thread, unsigned *spins) {
-    poll_if_attached(kind, thread);
+/* Soon yields, for when the two threads share a core. That is its only safepoint, so that the spin
+ * costs every strategy the same. */
+HR_INLINE void linger(hr_thread *thread, unsigned *spins) {
     if (++*spins % SPINS != 0) {
         return;
     }
@@ -27,9 +28,9 @@ HR_INLINE void linger(buffer_kind kind, hr_thread *thread, unsigned *spins) {
     leave_native_if_attached(thread);
 }
 
-HR_INLINE void await_given_up(buffer_kind kind, hr_thread *thread, ring *self, uint64_t count) {
+HR_INLINE void await_given_up(hr_thread *thread, ring *self, uint64_t count) {
     for (unsigned spins = 0; atomic_load_explicit(&self->given_up, memory_order_acquire) < count;) {
-        linger(kind, thread, &spins);
+        linger(thread, &spins);
     }
 }
 
@@ -38,7 +39,7 @@ HR_INLINE void send(buffer_kind kind, hr_thread *thread, ring *self, size_t size
     const shelf slots = self->slots;
     uint64_t next = atomic_load(&self->sent);
     for (uint64_t end = next + operations; next < end;) {
-        await_given_up(kind, thread, self, next + BATCH > SLOTS ? next + BATCH - SLOTS : 0);
+        await_given_up(thread, self, next + BATCH > SLOTS ? next + BATCH - SLOTS : 0);
         for (unsigned i = 0; i < BATCH; i++, next++) {
             any_buffer buffer = get_buffer(kind, thread, size);
             put_byte(kind, buffer, 0, (uint8_t)i);
@@ -47,7 +48,7 @@ HR_INLINE void send(buffer_kind kind, hr_thread *thread, ring *self, size_t size
         atomic_store_explicit(&self->sent, next, memory_order_release);
         poll_if_attached(kind, thread);
     }
-    await_given_up(kind, thread, self, next);
+    await_given_up(thread, self, next);
 }
 
 HR_INLINE void receive(buffer_kind kind, hr_thread *thread, ring *self) {
@@ -55,7 +56,7 @@ HR_INLINE void receive(buffer_kind kind, hr_thread *thread, ring *self) {
     unsigned spins = 0;
     for (uint64_t next = 0; !atomic_load_explicit(&self->closed, memory_order_relaxed);) {
         if (atomic_load_explicit(&self->sent, memory_order_acquire) == next) {
-            linger(kind, thread, &spins);
+            linger(thread, &spins);
             continue;
         }
         for (unsigned i = 0; i < BATCH; i++, next++) {
@@ -67,7 +68,21 @@ HR_INLINE void receive(buffer_kind kind, hr_thread *thread, ring *self) {
     }
 }
 
+/* A new thread may start beside its parent, and two that keep yielding to each other can stay there
+ * for a whole sample. So it steps off that CPU once, if it may use another. */
+static void leave_cpu(int cpu) {
+    cpu_set_t allowed;
+    if (cpu >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+        CPU_COUNT(&allowed) > 1) {
+        cpu_set_t others = allowed;
+        CPU_CLR((size_t)cpu, &others);
+        sched_setaffinity(0, sizeof others, &others);
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+}
+
 static void run_receiver(hr_bench *helper) {
+    leave_cpu(((const ring *)helper->state)->sender_cpu);
     buffer_kind kind = kind_of(helper);
     WITH_CONSTANT_KIND(kind, receive, helper->thread, helper->state);
 }
@@ -75,6 +90,7 @@ static void run_receiver(hr_bench *helper) {
 static void set_up(hr_bench *bench) {
     ring *self = bench->state = hr_bench_allocate(bench, sizeof *self);
     self->slots = shelf_create(bench, SLOTS);
+    self->sender_cpu = sched_getcpu();
     self->receiver = hr_bench_spawn(bench, run_receiver, self);
 }
 

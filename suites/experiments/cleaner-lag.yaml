@@ -18,6 +18,7 @@ matrix:
     cores: [1]
   - benchmark: buffers/cleaner-lag
     strategy: [direct-cleaner, direct-paced]
+    direct_limit: [256Mi]
     memory_limit: [128Mi]
     cores: [1]
   - benchmark: buffers/leak

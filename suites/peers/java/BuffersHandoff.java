@@ -3,7 +3,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 class BuffersHandoff extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final int SIZE = (int) number("size");
-    private static final int SLOTS = 256, BATCH = 32, SPINS = 4096;
+    private static final int SLOTS = 256, BATCH = 32, SPINS = 1024;
 
     /** Positions in {@link #progress}, on cache lines of their own. */
     private static final int SENT = 16, GIVEN_UP = 32;
