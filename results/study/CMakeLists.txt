@@ -3,8 +3,8 @@ add_custom_target(study)
 
 # hr_study_build(NAME PADDING_BYTES EVEN_PERCENT ODD_PERCENT BLOATED)
 function(hr_study_build name padding even odd bloated)
-  add_executable(study_${name}_suite EXCLUDE_FROM_ALL injection.c workloads.c suite.c)
-  add_executable(study_${name}_plain EXCLUDE_FROM_ALL injection.c workloads.c plain.cc)
+  add_executable(study_${name}_suite EXCLUDE_FROM_ALL injection.c suite.c)
+  add_executable(study_${name}_plain EXCLUDE_FROM_ALL injection.c plain.cc)
   target_link_libraries(study_${name}_suite PRIVATE hr_bench)
   target_link_libraries(study_${name}_plain PRIVATE benchmark::benchmark_main)
   # An unmodified project does not align its functions as we do.

@@ -1,5 +1,4 @@
-#include "workloads.h"
-
+/* See workloads.h. */
 #define TEXT_OF(token) #token
 #define TEXT(token) TEXT_OF(token)
 

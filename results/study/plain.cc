@@ -5,9 +5,9 @@
 
 static const bool registered = [] {
     for (unsigned workload = 0; workload < STUDY_WORKLOADS; workload++) {
-        benchmark::RegisterBenchmark(hr_study_name(workload), [workload](benchmark::State &state) {
+        benchmark::RegisterBenchmark(workloads[workload].name, [workload](benchmark::State &state) {
             while (state.KeepRunning()) {
-                hr_study_operate(workload);
+                operate_once(workload);
             }
         });
     }

@@ -4,13 +4,12 @@
 #include <heaprig/bench_runtime.h>
 #include <heaprig/object.h>
 #include <heaprig/runtime.h>
-#include <string.h>
 
 static unsigned chosen;
 
 static void choose(hr_bench *bench) {
     (void)bench;
-    while (strcmp(hr_study_name(chosen), hr_bench_definition()->name) != 0) {
+    while (strcmp(workloads[chosen].name, hr_bench_definition()->name) != 0) {
         chosen++;
     }
 }
@@ -18,14 +17,14 @@ static void choose(hr_bench *bench) {
 static void operate(hr_bench *bench, uint64_t operations) {
     (void)bench;
     for (uint64_t i = 0; i < operations; i++) {
-        hr_study_operate(chosen);
+        operate_once(chosen);
     }
 }
 
 __attribute__((constructor)) static void register_workloads(void) {
     static hr_benchmark benchmarks[STUDY_WORKLOADS];
     for (unsigned i = 0; i < STUDY_WORKLOADS; i++) {
-        benchmarks[i] = (hr_benchmark){.name = hr_study_name(i), .set_up = choose, .run = operate};
+        benchmarks[i] = (hr_benchmark){.name = workloads[i].name, .set_up = choose, .run = operate};
         hr_bench_register(&benchmarks[i]);
     }
 }
