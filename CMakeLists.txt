@@ -8,8 +8,10 @@ set(hr_default_parts bench)
 if(hr_top_level)
   set(hr_default_parts all)
 endif()
-set(HEAPRIG_PARTS ${hr_default_parts} CACHE STRING
-    "What to build: runtime, bench (which adds the library for suites) or all")
+if(NOT DEFINED HEAPRIG_PARTS) # a project that fetches this one may have set it
+  set(HEAPRIG_PARTS ${hr_default_parts} CACHE STRING
+      "What to build: runtime, bench (which adds the library for suites) or all")
+endif()
 option(HEAPRIG_TESTS "Build the tests" ${hr_top_level})
 option(HEAPRIG_WERROR "Treat warnings in the product's source as errors" OFF)
 option(HEAPRIG_FUZZ "Build the parsers' libFuzzer program; needs clang" OFF)

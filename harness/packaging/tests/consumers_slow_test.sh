@@ -17,7 +17,7 @@ measures() {
 fetching() {
   if [[ ! -d $scratch/origin ]]; then
     mkdir "$scratch/origin"
-    cp -r "$source_folder"/{CMakeLists.txt,runtime,harness} "$scratch/origin"
+    cp -r "$source_folder"/{CMakeLists.txt,runtime,harness,results,plots,suites} "$scratch/origin"
     git -C "$scratch/origin" init -q -b main
     git -C "$scratch/origin" add .
     git -C "$scratch/origin" -c user.name=test -c user.email=test@localhost commit -qm heaprig
@@ -63,7 +63,7 @@ test_find_package_takes_a_build_tree_and_gives_variants() {
   measures build mine/queue.yaml mine/arrays --set poll=flag --set layout=nocoops
 }
 
-test_fetch_content_gives_the_suite_library_and_variants() {
+test_fetch_content_gives_the_suite_library_variants_and_the_command() {
   copy_example suites mine
   with_variants mine
   fetching mine
@@ -71,13 +71,17 @@ test_fetch_content_gives_the_suite_library_and_variants() {
   sed -i 's/^project(my_suite C/& CXX/' mine/CMakeLists.txt
   build_project mine build
   measures build mine/queue.yaml mine/arrays
+
+  quietly cmake build -DHEAPRIG_PARTS=all
+  quietly cmake --build build --parallel "$(nproc)" --target heaprig
+  heaprig=build/_deps/heaprig-build/bin/heaprig measures build mine/queue.yaml mine/queue
 }
 
 test_fetch_content_gives_the_runtime_alone_optimised() {
   copy_example runtime list
   fetching list
-  build_project list build -DHEAPRIG_PARTS=runtime -DCMAKE_BUILD_TYPE= \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  sed -i 's/^include(FetchContent)/set(HEAPRIG_PARTS runtime)\n&/' list/CMakeLists.txt
+  build_project list build -DCMAKE_BUILD_TYPE= -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
   sums_its_list build/list
   grep -q -- '-O2 .*gc/evacuate\.c' build/compile_commands.json
 }

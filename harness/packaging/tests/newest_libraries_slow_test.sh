@@ -19,7 +19,6 @@ test_heaprig_passes_with_conda_forges_benchmark_hwloc_and_gnuplot() {
 
   local tests=(plots_test harness_placement_test harness_programs_test suites_protocol_test)
   quietly cmake -S "$source_folder" -B build -DCMAKE_PREFIX_PATH="$PWD/libraries" \
-    -DCMAKE_EXE_LINKER_FLAGS="-L$PWD/libraries/lib" \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-Og -DCMAKE_CXX_FLAGS_DEBUG=-Og
   quietly cmake --build build --parallel "$(nproc)" --target heaprig suites "${tests[@]}"
   contains "$(ldd build/bin/heaprig)" "$PWD/libraries/lib/libhwloc"
