@@ -1,3 +1,9 @@
+# The examples are projects of their own. Compiling them here too gives them our warnings and lint.
+add_library(hr_examples OBJECT ${PROJECT_SOURCE_DIR}/runtime/example/list.c
+                               ${PROJECT_SOURCE_DIR}/suites/example/queue.c)
+target_link_libraries(hr_examples PRIVATE heaprig::bench)
+hr_product(hr_examples)
+
 # A sanitized build is not one to install, and the slow tests make builds of their own.
 if(HEAPRIG_SANITIZE)
   return()
