@@ -4,10 +4,13 @@
 #include "gc/nursery.h"
 #include "heap/heap.h"
 
+#include <time.h>
+
 enum {
     DEFAULT_PAUSE_TARGET_NS = 150000,
     REST_NS = 70000, /* pauses that come much closer than this feel like one */
     LONGEST_PRETENURE_STREAK = 32,
+    LONGEST_PRETENURE_NS = 50000000, /* or a heap that has calmed down would never end it */
 };
 
 #define SMALLEST_STRIPE (256 * HR_KIB)
@@ -24,6 +27,7 @@ static struct {
     size_t stripe_bytes;
     size_t pretenure_streak; /* in nurseries */
     size_t pretenure_until;  /* a position */
+    uint64_t pretenure_until_ns;
 
     size_t trigger; /* the occupancy at which the next marking begins */
     size_t kept;
@@ -75,8 +79,15 @@ bool hr_pacer_old_work_is_due(size_t bytes) {
     return hr_lines.taken + bytes >= pacer.pause_position;
 }
 
+/* Good to a scheduler tick, and cheap enough to read for every hole. */
+static uint64_t coarse_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
 bool hr_pacer_pretenures(void) {
-    return hr_lines.taken < pacer.pretenure_until;
+    return hr_lines.taken < pacer.pretenure_until && coarse_now_ns() < pacer.pretenure_until_ns;
 }
 
 void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t took_ns) {
@@ -97,6 +108,7 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
         pacer.pretenure_streak /= 4;
     }
     pacer.pretenure_until = hr_lines.taken + pacer.pretenure_streak * nursery_bytes;
+    pacer.pretenure_until_ns = coarse_now_ns() + LONGEST_PRETENURE_NS;
 }
 
 bool hr_pacer_marking_is_due(void) {
