@@ -7,7 +7,7 @@ hr_add_test(parsers_property_test SOURCES property_test.c
 # Without HEAPRIG_FUZZ it has no main(), and is only compiled.
 if(HEAPRIG_FUZZ)
   add_executable(fuzzer fuzzer.c)
-  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer LINKER:--wrap=g_intern_string)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzzer OBJECT fuzzer.c)
 endif()

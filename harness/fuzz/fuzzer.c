@@ -4,16 +4,11 @@
 #include <glib.h>
 #include <stdint.h>
 
-void __lsan_disable(void);
-void __lsan_enable(void);
-const char *__real_g_intern_string(const char *text);
-
-/* Each time that its table of interned strings grows, GLib leaks the old one on purpose. */
-const char *__wrap_g_intern_string(const char *text) {
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
-    return interned;
+/* Replaces GLib's, which leaks its table on purpose each time that the table grows. */
+const char *g_intern_string(const char *string) {
+    static GStringChunk *strings;
+    strings = strings ? strings : g_string_chunk_new(4096);
+    return string ? g_string_chunk_insert_const(strings, string) : NULL;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
