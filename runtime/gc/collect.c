@@ -41,6 +41,9 @@ void hr_collect(hr_thread *thread, hr_collection kind) {
     hr_world_lock(self);
     hr_collection_begin(self);
     hr_collection_run(self, kind == HR_COLLECT_EXPLICIT ? HR_COLLECT_FULL : kind);
+    if (hr_heap.collector->requested) {
+        hr_heap.collector->requested();
+    }
     hr_collection_end(self);
 }
 

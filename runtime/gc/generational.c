@@ -173,5 +173,13 @@ static bool holds(hr_region object) {
 }
 
 const hr_collector hr_generational = {
-    "generational", reservation, start, stop, take, collect, used, holds,
+    .name = "generational",
+    .reservation = reservation,
+    .start = start,
+    .stop = stop,
+    .take = take,
+    .collect = collect,
+    .requested = hr_pacer_stop_pretenuring,
+    .used = used,
+    .holds = holds,
 };

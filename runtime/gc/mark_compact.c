@@ -42,7 +42,20 @@ static bool holds(hr_region object) {
 }
 
 const hr_collector hr_mark_compact = {
-    "mark-compact", reservation, start, NULL, take, collect, used, holds,
+    .name = "mark-compact",
+    .reservation = reservation,
+    .start = start,
+    .take = take,
+    .collect = collect,
+    .used = used,
+    .holds = holds,
 };
 
-const hr_collector hr_epsilon = {"epsilon", reservation, start, NULL, take, NULL, used, holds};
+const hr_collector hr_epsilon = {
+    .name = "epsilon",
+    .reservation = reservation,
+    .start = start,
+    .take = take,
+    .used = used,
+    .holds = holds,
+};

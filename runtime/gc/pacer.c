@@ -111,6 +111,10 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
     pacer.pretenure_until_ns = coarse_now_ns() + LONGEST_PRETENURE_NS;
 }
 
+void hr_pacer_stop_pretenuring(void) {
+    pacer.pretenure_until = pacer.pretenure_streak = 0;
+}
+
 bool hr_pacer_marking_is_due(void) {
     return hr_lines.taken >= pacer.pause_position || hr_lines.occupied >= pacer.trigger ||
            hr_heap.options.stress != 0;
@@ -167,7 +171,7 @@ size_t hr_pacer_swept(bool shrink) {
 }
 
 size_t hr_pacer_compacted(void) {
-    pacer.pretenure_until = 0;
+    hr_pacer_stop_pretenuring();
     return resize(hr_lines.occupied, true);
 }
 

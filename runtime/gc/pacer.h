@@ -28,6 +28,9 @@ bool hr_pacer_pretenures(void);
 
 void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t took_ns);
 
+/* A program that asks for collections expects the next one to find its new garbage. */
+void hr_pacer_stop_pretenuring(void);
+
 bool hr_pacer_marking_is_due(void);
 void hr_pacer_marking_began(void);
 

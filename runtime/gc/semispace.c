@@ -78,5 +78,12 @@ static bool holds(hr_region object) {
 }
 
 const hr_collector hr_semispace = {
-    "semispace", reservation, start, hr_evacuation_stop, take, collect, used, holds,
+    .name = "semispace",
+    .reservation = reservation,
+    .start = start,
+    .stop = hr_evacuation_stop,
+    .take = take,
+    .collect = collect,
+    .used = used,
+    .holds = holds,
 };

@@ -21,6 +21,7 @@ typedef struct {
     /* The world is stopped, and no thread has a buffer. Returns the kind that it did, which is at
      * least the kind that was asked for. NULL if it never collects. */
     hr_collection (*collect)(hr_mutator *self, hr_collection kind);
+    void (*requested)(void); /* the program asked for the collection just done; may be NULL */
     size_t (*used)(void);
     /* For the verifier: whether the region lies in memory that has been taken and not freed. */
     bool (*holds)(hr_region object);

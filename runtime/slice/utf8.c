@@ -87,7 +87,7 @@ hr_status hr_utf8_length_from_start_byte(uint8_t start, size_t *length) {
 }
 
 hr_status hr_utf8_length_at(hr_handle text, size_t position, size_t *length) {
-    uint8_t start;
+    uint8_t start = 0;
     HR_TRY(hr_slice_get_unsigned_byte(text, position, &start));
     return hr_utf8_length_from_start_byte(start, length);
 }

@@ -51,6 +51,7 @@ TEST(without_explicit_collection_only_paced_direct_buffers_last) {
     ck_assert_str_eq(text_at(reply, "/status"), "oom");
     reply = BUFFERS(LAG "strategy=direct-paced explicit_gc=disabled");
     ASSERT_OK(reply);
+    ck_assert_double_le(number_at(reply, "/metrics/direct_peak"), 16 * MEBIBYTE);
 }
 
 static const struct {
