@@ -318,6 +318,7 @@ void hr_lines_reset(size_t live) {
     size_t occupied = lines_for(live);
     memset(space.marks, hr_lines.colour, occupied);
     memset(space.marks + occupied, 0, space.top - occupied);
+    hr_memory_commit(region_of(0, occupied)); /* objects may have slid into returned memory */
     space.top = occupied;
     space.swept = space.sweep_end = 0;
     hr_lines.marking = false;

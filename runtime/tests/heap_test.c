@@ -223,6 +223,19 @@ TEST_EACH(a_full_collection_returns_memory_to_the_system, MOVING_COLLECTORS) {
     fixture_stop(thread);
 }
 
+TEST(memory_that_a_compaction_slides_into_counts_as_committed_again) {
+    hr_thread *thread = start(HR_GENERATIONAL, 512 * MIB);
+    hr_handle spacer = hr_push(thread, fixture_array(thread, HR_BYTE, 150 * MIB));
+    hr_push(thread, fixture_array(thread, HR_BYTE, 30 * MIB));
+    hr_set(spacer, HR_NULL);
+    hr_collect(thread, HR_COLLECT_FULL);
+    ck_assert_uint_lt(hr_heap_read_stats().committed, 130 * MIB);
+    hr_push(thread, fixture_array(thread, HR_BYTE, 200 * MIB));
+    hr_collect(thread, HR_COLLECT_COMPACT);
+    ck_assert_uint_ge(hr_heap_read_stats().committed, 230 * MIB);
+    fixture_stop(thread);
+}
+
 TEST_EACH(the_heap_follows_the_live_data_and_not_the_limit, MOVING_COLLECTORS) {
     hr_thread *thread = start(_i, 512 * MIB);
     const hr_type *type = fixture_type("ref,long,long");

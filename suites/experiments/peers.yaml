@@ -50,6 +50,11 @@ matrix:
     operation: [equals, compare, search, hash, utf8-count]
     size: [64, 64Ki]
     cores: [1]
+  - benchmark: slice/bulk
+    strategy: [generational, hotspot-serial]
+    operation: [equals, compare, search, hash, utf8-count]
+    size: [64Ki]
+    cores: [2]
   - benchmark: runtime/start-up
     strategy: [generational, hotspot-serial]
     cores: [1, 2]
