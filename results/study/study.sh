@@ -19,15 +19,15 @@ readonly compare_py=${COMPARE_PY:-/usr/share/benchmark/compare.py}
 readonly plan='
 suite same 30
 suite relinked 30
-suite slowed 12
-plain same 6
+suite slowed 8
+plain same 4
 plain relinked 9
 plain slowed 4
-compare.py same 6
+compare.py same 4
 compare.py relinked 6
-compare.py slowed 4
-memory same 10
-memory bloated 10'
+compare.py slowed 2
+memory same 8
+memory bloated 8'
 
 list_trials() {
   awk 'NF { for (i = 0; i < $3; i++) print (i + 0.5) / $3, $1, $2, i }' <<<"$plan" |

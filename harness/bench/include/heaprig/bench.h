@@ -107,9 +107,13 @@ void hr_bench_register(const hr_benchmark *benchmark);
 #define HR_BENCH_PASTE_(left, right) left##right
 #define HR_BENCH_PASTE(left, right) HR_BENCH_PASTE_(left, right)
 
-/* Defines a benchmark from members of hr_benchmark. `name` and `run` are required. */
+/* Defines a benchmark from members of hr_benchmark. `name` and `run` are required.
+ *
+ * It also starts the file's code on a page, so that a change to another file cannot move it within
+ * its pages. That alone can change a tight loop's time by several percent. */
 // clang-format off
 #define HR_BENCHMARK(...)                                                                          \
+    __asm__(".pushsection .text\n.p2align 12\n.popsection");                                       \
     __attribute__((constructor)) static void HR_BENCH_PASTE(hr_register_, __COUNTER__)(void) {     \
         _Pragma("GCC diagnostic push")                                                             \
         _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                         \
