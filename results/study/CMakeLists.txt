@@ -4,12 +4,14 @@ add_custom_target(study)
 # hr_study_build(NAME PADDING_BYTES EVEN_PERCENT ODD_PERCENT BLOATED)
 function(hr_study_build name padding even odd bloated)
   add_executable(study_${name}_suite EXCLUDE_FROM_ALL injection.c suite.c)
-  add_executable(study_${name}_plain EXCLUDE_FROM_ALL injection.c plain.cc)
   target_link_libraries(study_${name}_suite PRIVATE hr_bench)
-  target_link_libraries(study_${name}_plain PRIVATE benchmark::benchmark_main)
+  foreach(kind plain aligned)
+    add_executable(study_${name}_${kind} EXCLUDE_FROM_ALL injection.c plain.cc)
+    target_link_libraries(study_${name}_${kind} PRIVATE benchmark::benchmark_main)
+  endforeach()
   # An unmodified project does not align its functions as we do.
   target_compile_options(study_${name}_plain PRIVATE -falign-functions=16)
-  foreach(kind suite plain)
+  foreach(kind suite plain aligned)
     target_compile_definitions(study_${name}_${kind} PRIVATE
       PADDING=${padding} EVEN_PERCENT=${even} ODD_PERCENT=${odd} BLOATED=${bloated})
     set_target_properties(study_${name}_${kind} PROPERTIES OUTPUT_NAME ${kind}

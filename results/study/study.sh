@@ -23,6 +23,7 @@ suite slowed 8
 plain same 4
 plain relinked 9
 plain slowed 4
+aligned relinked 6
 compare.py same 4
 compare.py relinked 6
 compare.py slowed 2
@@ -47,9 +48,8 @@ candidate_of() {
 # Each of these two takes METHOD CANDIDATE, prints "BENCHMARK METRIC" for each regression that it
 # reports, and returns the gate's exit status.
 try_gate() {
-  local program=suite filter='["*-even", "*-odd"]' status=0
-  [[ $1 != plain ]] || program=plain
-  [[ $1 != memory ]] || filter='[pauses, footprint]'
+  local program=$1 filter='["*-even", "*-odd"]' status=0
+  [[ $1 != memory ]] || program=suite filter='[pauses, footprint]'
   printf 'name: study\nprograms: [{name: study, benchmark: %s, filter: %s}]\nmatrix: {cores: 1}\n' \
     "$program" "$filter" >"$scratch/study.yaml"
   "$build/bin/heaprig" gate "$scratch/study.yaml" --baseline "$build/study/base" \
@@ -134,11 +134,11 @@ table() {
     END {
       print "| Method | Machine | Fails: same build | Fails: relinked | Undecided | Finds 2% | Finds 5% | Finds pauses | Finds footprint | Seconds: unchanged | Seconds: slowed |"
       print "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
-      split("suite plain compare.py memory", methods); split("quiet noisy", machines)
-      for (m = 1; m <= 4; m++) for (q = 1; q <= 2; q++) {
+      split("suite plain aligned compare.py memory", methods); split("quiet noisy", machines)
+      for (m = 1; m <= 5; m++) for (q = 1; q <= 2; q++) {
         key = methods[m] " | " machines[q]
         if (tries[key, "ms"]) print "| " key " | " share("same") " | " share("relinked") " | " \
-          (m == 3 ? "" : share("undecided")) " | " share(2) " | " share(5) " | " share("pause") " | " \
+          (methods[m] == "compare.py" ? "" : share("undecided")) " | " share(2) " | " share(5) " | " share("pause") " | " \
           share("rss") " | " seconds("ms") " | " seconds("slowed ms") " |"
       }
     }' "$1"
