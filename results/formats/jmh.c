@@ -142,7 +142,8 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
     /* JMH quotes only "NaN", "+INF" and "-INF". */
     const char *quoted = hr_json_get_text(primary, "score");
     if (quoted && strpbrk(quoted, "0123456789")) {
-        return hr_bad_input(error, "%s: its score is text; write numbers without quotes", benchmark);
+        return hr_bad_input(error, "%s: its score is text; write numbers without quotes",
+                            benchmark);
     }
     g_auto(hr_pairs) axes = {0};
     read_axes(entry, &axes);

@@ -113,7 +113,8 @@ static const char *const broken[][2] = {
     {"{'benchmarks': [7]}", "entry 1"},
     {"{'benchmarks': [{'name': 'a', 'real_time': '5'}]}", "must be numbers"},
     {"{'benchmarks': [{'name': 'a', 'real_time': 5, 'time_unit': 'weeks'}]}", "weeks"},
-    {"[{'benchmark': 'a', 'mode': 'ss', 'primaryMetric': {'scoreUnit': 's/op', 'score': '5'}}]", "without quotes"},
+    {"[{'benchmark': 'a', 'mode': 'ss', 'primaryMetric': {'scoreUnit': 's/op', 'score': '5'}}]",
+     "without quotes"},
     {"[{'benchmark': 'a'}]", "f.json: entry 1: expected"},
     {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nesting too deep"},
 };
