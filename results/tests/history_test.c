@@ -73,8 +73,7 @@ static hr_history *read_values(const char *text, GError **error) {
 
 static const char *const saved_forms[] = {
     "1.5\n2\n3e2\n",
-    "\xef\xbb\xbf"
-    "1.5\r\n2\r\n300",
+    "\uFEFF1.5\r\n2\r\n300",
     "# nightly\n\n  1.5 \n\t2 # slow\n\n300\n\n",
     "\"time (ns)\"\r\"1.5\"\r\"2\"\r\"300\"\r",
 };

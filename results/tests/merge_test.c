@@ -68,6 +68,7 @@ TEST(the_next_nights_shards_make_a_new_run) {
     g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
     g_autoptr(hr_store) target = scratch_store("all");
     g_auto(hr_merge_outcome) monday = merge(target, first, second);
+    ck_assert_uint_eq(monday.added, 2);
     keep_run(first, new_shard(1, "A"));
     keep_run(second, new_shard(2, "A"));
     g_auto(hr_merge_outcome) tuesday = merge(target, first, second);
@@ -80,6 +81,7 @@ TEST(a_shard_that_fails_tonight_is_not_replaced_by_last_nights) {
     g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
     g_autoptr(hr_store) target = scratch_store("all");
     g_auto(hr_merge_outcome) monday = merge(target, first, second);
+    ck_assert_uint_eq(monday.added, 2);
     keep_run(first, new_shard(1, "A"));
     g_auto(hr_merge_outcome) tuesday = merge(target, first, second);
     ck_assert(tuesday.added == 1 && tuesday.missing->len == 1);
@@ -92,6 +94,7 @@ TEST(history_knows_which_machine_measured_each_shard) {
     g_autoptr(hr_store) archive = scratch_store("archive");
     g_auto(hr_merge_outcome) joining = merge(joined, first, second);
     g_auto(hr_merge_outcome) copying = merge(archive, joined, NULL);
+    ck_assert_uint_eq(copying.added, 1);
     ASSERT_CONTAINS((char *)joining.notes->pdata[0], "different machine");
     g_autoptr(hr_history) history = hr_history_load(archive, NULL);
     ck_assert_uint_eq(history->machine_count, 2);
