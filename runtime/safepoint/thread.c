@@ -10,9 +10,13 @@
 /* One mapping holds, in order: the mutator, a guard, the signal stack, the handles, a guard. */
 #define SIGNAL_STACK_AT (2 * HR_GRANULE)
 #define SIGNAL_STACK_BYTES (256 * HR_KIB)
-#define HANDLES_AT (SIGNAL_STACK_AT + SIGNAL_STACK_BYTES)
-#define HANDLES_GUARD_AT (HANDLES_AT + HR_MAX_HANDLES * sizeof(hr_ref))
+#define HANDLES_GUARD_AT (SIGNAL_STACK_AT + SIGNAL_STACK_BYTES + 32 * HR_MIB)
+#define HANDLES_AT (HANDLES_GUARD_AT - HR_MAX_HANDLES * sizeof(hr_ref))
 #define MAPPING_BYTES (HANDLES_GUARD_AT + HR_GRANULE)
+
+/* With the first handles at the same offset in their page as the allocation cursor, one process in
+ * eight allocated two to three times as slowly on AMD Zen 3. */
+_Static_assert(HANDLES_AT % (4 * HR_KIB) == 2 * HR_KIB, "the handles must start in mid-page");
 
 /* Initial-exec, so that reading it in the signal handler never allocates. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) hr_thread *current;

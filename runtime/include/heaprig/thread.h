@@ -62,7 +62,7 @@ void hr_native_enter(hr_thread *thread);
 void hr_native_leave(hr_thread *thread);
 
 /* Handles live on the thread's shadow stack. To push more than this many aborts. */
-enum { HR_MAX_HANDLES = 1 << 22 };
+enum { HR_MAX_HANDLES = 4000000 };
 
 HR_INLINE hr_handle hr_push(hr_thread *thread, hr_ref ref) {
     hr_handle handle = {thread->handles_top++};
