@@ -6,11 +6,8 @@ file(GLOB experiment_sources CONFIGURE_DEPENDS experiment/*.c runner/*.c gate/*.
 add_library(hr_harness STATIC ${experiment_sources} runner/helpers/parent.c)
 target_include_directories(hr_harness PUBLIC .)
 target_link_libraries(hr_harness PUBLIC PkgConfig::GLIB PkgConfig::JSONC m PRIVATE PkgConfig::YAML)
-foreach(library hr_plots hr_results hr_cgroup hr_placement hr_meters hr_container hr_runtime)
-  if(TARGET ${library})
-    target_link_libraries(hr_harness PUBLIC ${library})
-  endif()
-endforeach()
+target_link_libraries(hr_harness PUBLIC hr_plots hr_results hr_cgroup hr_placement hr_meters
+                                        hr_runtime)
 string(REPLACE "," " " sanitizers "${HEAPRIG_SANITIZE}")
 target_compile_definitions(hr_harness PRIVATE HR_VERSION="${PROJECT_VERSION}"
                                               HR_SANITIZED=$<BOOL:${sanitizers}>)

@@ -166,7 +166,6 @@ static size_t resize(size_t survived, bool shrink) {
 
 size_t hr_pacer_swept(bool shrink) {
     size_t survived = less(hr_lines.occupied, hr_lines.taken - pacer.start_position);
-    pacer.pause_position = SIZE_MAX;
     return resize(survived, shrink);
 }
 
