@@ -36,12 +36,22 @@ GString *hr_read_text(const char *path, size_t limit_bytes, GError **error) {
     if (!whole) {
         return NULL;
     }
-    if (!g_utf8_validate_len(text->str, text->len, NULL)) {
-        hr_bad_input(error, "%s: not UTF-8 text; unpack it, or save it as UTF-8", path);
+    const char *end = NULL;
+    if (!g_utf8_validate_len(text->str, text->len, &end)) {
+        hr_bad_input(error, "%s:%zu: not UTF-8 text; unpack it, or save it as UTF-8", path,
+                     hr_line_at(text->str, (size_t)(end - text->str)));
         return NULL;
     }
     if (g_str_has_prefix(text->str, "\xef\xbb\xbf")) {
         g_string_erase(text, 0, 3);
     }
     return g_steal_pointer(&text);
+}
+
+size_t hr_line_at(const char *text, size_t offset) {
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line += text[i] == '\n';
+    }
+    return line;
 }

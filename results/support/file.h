@@ -8,4 +8,7 @@
  * `limit_bytes`, or anything but UTF-8, is bad input. */
 GString *hr_read_text(const char *path, size_t limit_bytes, GError **error);
 
+/* The line, from 1, that holds the byte at `offset`. */
+size_t hr_line_at(const char *text, size_t offset);
+
 #endif

@@ -1,18 +1,11 @@
 #include "support/json.h"
 
 #include "support/error.h"
+#include "support/file.h"
 #include "support/units.h"
 
 #include <math.h>
 #include <string.h>
-
-static size_t line_at(const char *text, size_t offset) {
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++) {
-        line += text[i] == '\n';
-    }
-    return line;
-}
 
 json_object *hr_json_parse(const char *text, size_t length, const char *source, GError **error) {
     if (length > INT_MAX) {
@@ -37,7 +30,7 @@ json_object *hr_json_parse(const char *text, size_t length, const char *source, 
     }
     if (cause) {
         json_object_put(document);
-        hr_bad_input(error, "%s:%zu: not valid JSON: %s", source, line_at(text, end), cause);
+        hr_bad_input(error, "%s:%zu: not valid JSON: %s", source, hr_line_at(text, end), cause);
         return NULL;
     }
     return document;

@@ -3,7 +3,9 @@
 #include "support/error.h"
 
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -73,13 +75,21 @@ static const char *suffix_of(const char *text) {
     return suffix + strspn(suffix, " ");
 }
 
+/* A long double holds every whole number that a quantity may be; a double does not. */
+static long double read_number(const char *text, size_t length) {
+    g_autofree char *number = g_strndup(text, length);
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
+    long double value = strtold_l(number, NULL, plain);
+    freelocale(plain);
+    return value;
+}
+
 static bool parse(const char *text, const dimension *kind, long double *value, GError **error) {
     size_t length = number_length(text);
     for (const unit *each = kind->units; length && each->suffix; each++) {
         if (strcmp(suffix_of(text), each->suffix) == 0) {
-            g_autofree char *number = g_strndup(text, length);
-            *value = g_ascii_strtod(number, NULL) * each->scale;
-            return *value < 0x1p63L || hr_bad_input(error, "\"%s\" is too large", text);
+            *value = read_number(text, length) * each->scale;
+            return *value <= INT64_MAX || hr_bad_input(error, "\"%s\" is too large", text);
         }
     }
     return hr_bad_input(error, "\"%s\" is not %s; write it like %s", text, kind->name,
@@ -88,7 +98,7 @@ static bool parse(const char *text, const dimension *kind, long double *value, G
 
 /* A decimal fraction has no exact binary form, so 1.001 × 1000 may miss 1001 by a hair. */
 static bool is_whole(long double value) {
-    return fabsl(value - roundl(value)) <= value * 0x1p-51L;
+    return fabsl(value - roundl(value)) <= value * 0x1p-62L;
 }
 
 static uint64_t round_up(long double value) {

@@ -95,7 +95,8 @@ static const char *const unclear_forms[][2] = {
     {"# none\n", "no numbers"},
     {"\xff\xfe"
      "1",
-     "UTF-8"},
+     "values.txt:1: not UTF-8"},
+    {"1\n2 \xb5s\n", "values.txt:2: not UTF-8"},
 };
 
 TEST_EACH(unclear_values_are_refused_with_their_line, COUNT_OF(unclear_forms)) {

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "support.h"
 #include "support/quantity.h"
 
 typedef bool (*parser)(const char *, uint64_t *, GError **);
@@ -8,13 +8,21 @@ static const struct {
     const char *text;
     uint64_t value;
 } good[] = {
-    {hr_parse_millicores, "500m", 500},      {hr_parse_millicores, "0.5", 500},
-    {hr_parse_millicores, ".5", 500},        {hr_parse_millicores, "1.001", 1001},
-    {hr_parse_bytes, "256Mi", 256 << 20},    {hr_parse_bytes, "1.5Gi", 3U << 29},
-    {hr_parse_bytes, "129e6", 129000000},    {hr_parse_bytes, "1E", 1000000000000000000},
-    {hr_parse_bytes, "0.1Ki", 103},          {hr_parse_bytes, "64 k", 64000},
-    {hr_parse_duration, "1.5ms", 1500000},   {hr_parse_duration, "7µs", 7000},
+    {hr_parse_millicores, "500m", 500},
+    {hr_parse_millicores, "0.5", 500},
+    {hr_parse_millicores, ".5", 500},
+    {hr_parse_millicores, "1.001", 1001},
+    {hr_parse_bytes, "256Mi", 256 << 20},
+    {hr_parse_bytes, "1.5Gi", 3U << 29},
+    {hr_parse_bytes, "129e6", 129000000},
+    {hr_parse_bytes, "1E", 1000000000000000000},
+    {hr_parse_bytes, "0.1Ki", 103},
+    {hr_parse_bytes, "64 k", 64000},
+    {hr_parse_duration, "1.5ms", 1500000},
+    {hr_parse_duration, "7µs", 7000},
     {hr_parse_duration, "2m", 120000000000},
+    {hr_parse_bytes, "9007199254740993", 9007199254740993},
+    {hr_parse_bytes, "9223372036854775807", INT64_MAX},
 };
 
 TEST_EACH(a_quantity_has_its_kubernetes_value, COUNT_OF(good)) {
