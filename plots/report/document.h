@@ -21,6 +21,7 @@ typedef enum {
     HR_BLOCK_SECTION,
     HR_BLOCK_SUBSECTION,
     HR_BLOCK_PARAGRAPH,
+    HR_BLOCK_WARNING,
     HR_BLOCK_ITEM,
     HR_BLOCK_CODE,
     HR_BLOCK_CHART,
@@ -45,7 +46,8 @@ hr_document *hr_document_new(const char *title);
 void hr_document_free(hr_document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_document, hr_document_free)
 
-/* Adds a heading, paragraph, list item or code. A heading that gets no content is dropped. */
+/* Adds a heading, paragraph, warning, list item or code. A heading that gets no content is dropped.
+ */
 void hr_document_add(hr_document *document, hr_block_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 /* Takes `chart`, which may be NULL, and names it after its title. */

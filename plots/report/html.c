@@ -119,6 +119,9 @@ static bool append_block(GString *out, const hr_block *block, unsigned number, c
     case HR_BLOCK_ITEM:
         append_element(out, block->kind == HR_BLOCK_ITEM ? "li" : "p", block->text);
         break;
+    case HR_BLOCK_WARNING:
+        append_element(out, "aside", block->text);
+        break;
     case HR_BLOCK_CODE:
         append_code(out, block->text);
         break;

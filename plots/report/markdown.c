@@ -45,6 +45,9 @@ void hr_document_to_markdown(const hr_document *document, GString *out) {
         case HR_BLOCK_PARAGRAPH:
             append_line(out, "\n", block->text);
             break;
+        case HR_BLOCK_WARNING:
+            append_line(out, "\n> **Warning.** ", block->text);
+            break;
         case HR_BLOCK_ITEM:
             append_line(out, i && block[-1].kind == HR_BLOCK_ITEM ? "- " : "\n- ", block->text);
             break;

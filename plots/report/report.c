@@ -22,7 +22,11 @@ static void add_introduction(const hr_report *report) {
     hr_document_add(report->document, HR_BLOCK_PARAGRAPH,
                     "Run %s of %s, on %s. Cells with figures: %u of %u.%s", title, date, machine,
                     measured, cells->len, run->finished ? "" : " The run is not finished.");
-    if (run->shard_count > 1) {
+    g_autofree char *crowding = hr_summary_crowding(report->summary);
+    if (crowding) {
+        hr_document_add(report->document, HR_BLOCK_WARNING, "%s", crowding);
+    }
+    if (run->shard_index > 0 && run->shard_count > 1) {
         hr_document_add(report->document, HR_BLOCK_PARAGRAPH, "This is only shard %d of %d.",
                         run->shard_index, run->shard_count);
     }

@@ -130,3 +130,20 @@ TEST(the_ratio_is_to_the_best_peer_and_shows_a_loss) {
     ASSERT_HAS(chart, "\npooled\n2.00× tcmalloc\n");
     ASSERT_HAS(chart, "\nunpooled\n0.50× tcmalloc\n");
 }
+
+TEST(cells_whose_cpus_were_shared_get_a_warning) {
+    CELL("ring", "cores=1", "time=1;others_share=0.02");
+    ASSERT_HAS_NO(hr_fixture_report(), "Warning");
+    CELL("ring", "cores=1", "time=1;others_share=0.02");
+    CELL("ring", "cores=2", "time=2;others_share=0.48;spread=0");
+    CELL("ring", "cores=4", "time=1;others_share=0.1");
+    ASSERT_HAS(hr_fixture_report(), "up to 48% of the CPUs of 2 of 3 cells, most in ring cores=2.");
+}
+
+TEST_EACH(a_shard_says_that_it_is_one_and_a_merged_run_does_not, 2) {
+    hr_run *run = hr_fixture_start_run();
+    run->shard_index = _i;
+    run->shard_count = 2;
+    CELL("ring", "", "time=1");
+    ck_assert_int_eq(strstr(hr_fixture_report(), "only shard") != NULL, _i);
+}

@@ -42,6 +42,8 @@ static const hr_metric table[] = {
      NULL, 0},
     {"cpu_pressure", "Time stalled waiting for a CPU", PAUSE, NS, LOWER, 0, 0, NULL, 0},
     {"memory_pressure", "Time stalled waiting for memory", PAUSE, NS, LOWER, 0, 0, NULL, 0},
+    {"others_share", "Share of its CPUs that other processes took", PAUSE, HR_UNIT_FRACTION, LOWER,
+     0, 0.01, NULL, 0},
 
     {"peak_rss", "Peak resident memory", FOOTPRINT, BYTES, LOWER, 0.05, 512 * KIB, NULL, 0},
     {"heap_live", "Live heap", FOOTPRINT, BYTES, LOWER, 0.1, 64 * KIB, NULL, 0},

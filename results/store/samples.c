@@ -44,6 +44,26 @@ bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample
     return added;
 }
 
+bool hr_store_restart_cell(hr_store *store, hr_cell *cell, GError **error) {
+    if (!hr_store_begin(store, error)) {
+        return false;
+    }
+    const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
+    hr_store_execute(store, "DELETE FROM readings WHERE cell = ?", of_cell);
+    hr_store_execute(store, "DELETE FROM distributions WHERE cell = ?", of_cell);
+    hr_store_execute(store, "DELETE FROM samples WHERE cell = ?", of_cell);
+    hr_store_execute(
+        store, "UPDATE cells SET sample_count = 0, effective = NULL, operations = 0 WHERE id = ?",
+        of_cell);
+    if (!hr_store_end(store, true, error)) {
+        return false;
+    }
+    cell->sample_count = 0;
+    cell->operations = 0;
+    hr_pairs_clear(&cell->effective);
+    return true;
+}
+
 /* Reads the columns `maximum` and `buckets` into empty `events`. */
 static void read_events(hr_query *row, hr_events *events) {
     double maximum = hr_query_real(row);

@@ -44,6 +44,9 @@ bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error);
  * of a cell that ran out of memory may be added for its timeline; it yields no figures. */
 bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample, GError **error);
 
+/* Drops the cell's samples and its calibration, so that it can be measured afresh. */
+bool hr_store_restart_cell(hr_store *store, hr_cell *cell, GError **error);
+
 /* Works out and saves the run's figures. */
 bool hr_store_finish_run(hr_store *store, hr_run *run, GError **error);
 

@@ -1,8 +1,11 @@
 #include "store/summary.h"
 
 #include "store/database.h"
+#include "support/units.h"
 
 #include <math.h>
+
+static const double crowded_share = 0.05;
 
 static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples) {
     g_autofree double *values = g_new(double, samples->len);
@@ -150,6 +153,29 @@ void hr_summary_free(hr_summary *summary) {
         g_ptr_array_unref(summary->metrics);
         g_free(summary);
     }
+}
+
+char *hr_summary_crowding(const hr_summary *summary) {
+    const hr_cell *worst = NULL;
+    double most = 0;
+    unsigned crowded = 0;
+    for (guint i = 0; i < summary->cells->len; i++) {
+        const hr_figure *taken = hr_cell_figure(summary->cells->pdata[i], "others_share");
+        if (taken && taken->median > crowded_share) {
+            crowded++;
+            worst = taken->median > most ? summary->cells->pdata[i] : worst;
+            most = fmax(most, taken->median);
+        }
+    }
+    if (!worst) {
+        return NULL;
+    }
+    g_autofree char *share = hr_format_quantity(most, HR_UNIT_FRACTION);
+    g_autofree char *title = hr_cell_title(worst);
+    return g_strdup_printf("Other processes took up to %s of the CPUs of %u of %u cells, most in "
+                           "%s. Their times and pauses may be too high: measure again on an idle "
+                           "machine.",
+                           share, crowded, summary->cells->len, title);
 }
 
 bool hr_store_finish_run(hr_store *store, hr_run *run, GError **error) {

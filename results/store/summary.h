@@ -23,6 +23,10 @@ hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error);
 void hr_summary_free(hr_summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_summary, hr_summary_free)
 
+/* A sentence of warning if other processes took over 5% of some cell's CPUs, or else NULL. The
+ * caller frees it. */
+char *hr_summary_crowding(const hr_summary *summary);
+
 /* Replaces `cell->figures` with those of `samples` (hr_sample). */
 void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples);
 

@@ -119,6 +119,20 @@ TEST(a_killed_run_resumes_with_every_sample) {
     ck_assert_ptr_null(hr_store_resume_run(store, &(hr_run){0}, NULL));
 }
 
+TEST(a_restarted_cell_keeps_only_its_later_samples) {
+    g_autoptr(hr_store) store = scratch_store("s");
+    g_autoptr(hr_run) run = hr_run_new(HR_RUN_MEASURED);
+    g_autoptr(hr_cell) cell = start_run(store, run);
+    g_autoptr(GError) error = NULL;
+    for (int i = 0; i < 3; i++) {
+        ASSERT_OK(add_time(store, cell, &error));
+    }
+    ASSERT_OK(hr_store_restart_cell(store, cell, &error) && add_time(store, cell, &error));
+    g_auto(loaded_run) loaded = load_run(store, NULL);
+    ck_assert_int_eq(((hr_cell *)loaded.summary->cells->pdata[0])->sample_count, 1);
+    ck_assert_int_eq(figure_of(&loaded, 0, "time")->samples, 1);
+}
+
 TEST(a_run_that_is_being_measured_cannot_be_resumed) {
     g_autoptr(hr_store) first = scratch_store("s");
     g_autoptr(hr_store) second = scratch_store("s");
