@@ -1,9 +1,9 @@
-#include "document.h"
+#include "experiment/document.h"
 
+#include "experiment/paste.h"
 #include "support/error.h"
+#include "support/file.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -22,7 +22,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *file;
-    const char *text;
+    size_t sound_lines; /* that lie wholly before the end of the last event */
     GHashTable *anchors;
     unsigned weight;
 } loader;
@@ -75,24 +75,22 @@ static hr_yaml_node place_of(const loader *self, yaml_mark_t mark) {
         .file = self->file, .line = (unsigned)mark.line + 1, .column = (unsigned)mark.column + 1};
 }
 
-/* The usual causes, which the parser's own words do not give away. */
-static const char *hint_for_line(const char *text, unsigned line) {
-    static const char *const hints[][2] = {
-        {"^ *\t", "; indent with spaces, not tabs"},
-        {"\u00a0", "; this line holds a no-break space, so type its spaces again"},
-        {"^```", "; remove the Markdown fence"},
-        {"[:,[-] *\\*", "; put quotes around a value that starts with *"},
-    };
-    for (; line > 1 && strchr(text, '\n'); line--) {
-        text = strchr(text, '\n') + 1;
-    }
-    g_autofree char *content = g_strndup(text, strcspn(text, "\n"));
-    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
-        if (g_regex_match_simple(hints[i][0], content, 0, 0)) {
-            return hints[i][1];
+/* The parser's own words do not give the usual causes away, and it may stumble some lines after
+ * one. Moves `place` to the first suspect line that it has not made sense of. */
+static const char *find_flaw(const loader *self, hr_yaml_node *place) {
+    const char *line = self->stream->public.text;
+    for (unsigned number = 1; number <= place->line && *line; number++) {
+        size_t length = strcspn(line, "\n");
+        g_autofree char *content = number > self->sound_lines ? g_strndup(line, length) : NULL;
+        const char *flaw = content ? hr_paste_flaw_in_line(content) : NULL;
+        if (flaw) {
+            place->column = number == place->line ? place->column : 1;
+            place->line = number;
+            return flaw;
         }
+        line += length + (line[length] != '\0');
     }
-    return "";
+    return NULL;
 }
 
 static bool fail_to_parse(const loader *self, GError **error) {
@@ -100,23 +98,22 @@ static bool fail_to_parse(const loader *self, GError **error) {
     hr_yaml_node place = place_of(self, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR) {
         for (size_t i = 0; i < parser->problem_offset; i++) {
-            place.line += self->text[i] == '\n';
-            place.column = self->text[i] == '\n' ? 1 : place.column + 1;
+            bool ends_line = self->stream->public.text[i] == '\n';
+            place.line += ends_line;
+            place.column = ends_line ? 1 : place.column + 1;
         }
-        return hr_yaml_fail(&place, error, "%s; save the file as UTF-8 text", parser->problem);
+        return hr_yaml_fail(&place, error, "%s; remove this one", parser->problem);
     }
-    const char *hint = hint_for_line(self->stream->public.text, place.line);
-    if (!parser->context) {
-        return hr_yaml_fail(&place, error, "not valid YAML: %s%s", parser->problem, hint);
+    const char *flaw = find_flaw(self, &place);
+    if (flaw || !parser->context) {
+        return hr_yaml_fail(&place, error, "not valid YAML: %s", flaw ? flaw : parser->problem);
     }
-    if (!*hint) {
-        hint = hint_for_line(self->stream->public.text, (unsigned)parser->context_mark.line + 1);
-    }
-    return hr_yaml_fail(&place, error, "not valid YAML: %s %s from line %zu%s", parser->problem,
-                        parser->context, parser->context_mark.line + 1, hint);
+    return hr_yaml_fail(&place, error, "not valid YAML: %s %s from line %zu", parser->problem,
+                        parser->context, parser->context_mark.line + 1);
 }
 
 static bool advance(loader *self, GError **error) {
+    self->sound_lines = self->event.end_mark.line;
     yaml_event_delete(&self->event);
     return yaml_parser_parse(&self->parser, &self->event) || fail_to_parse(self, error);
 }
@@ -216,25 +213,31 @@ static bool read_collection(loader *self, hr_yaml_node *node, unsigned depth, GE
     return true;
 }
 
-static bool read_scalar(loader *self, hr_yaml_node *node, GError **error) {
-    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
-    const char *text = (const char *)self->event.data.scalar.value;
-    if (strlen(text) != self->event.data.scalar.length) {
-        return hr_yaml_fail(node, error, "a value cannot hold a NUL character");
-    }
-    if (self->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE || !g_strv_contains(nulls, text)) {
-        node->kind = HR_YAML_SCALAR;
-        node->text = keep(self, g_strdup(text));
-    }
-    return true;
-}
-
 static bool add_weight(loader *self, unsigned weight, GError **error) {
     hr_yaml_node place = place_of(self, self->event.start_mark);
     self->weight += weight;
     return self->weight <= HR_YAML_MAX_NODES ||
            hr_yaml_fail(&place, error, "more than the limit of %d values, with aliases expanded",
                         HR_YAML_MAX_NODES);
+}
+
+static bool read_scalar(loader *self, hr_yaml_node *node, GError **error) {
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+    const char *text = (const char *)self->event.data.scalar.value;
+    size_t length = self->event.data.scalar.length;
+    bool is_plain = self->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (strlen(text) != length) {
+        return hr_yaml_fail(node, error, "a value cannot hold a NUL character");
+    }
+    const char *flaw = is_plain ? hr_paste_flaw_in_plain_scalar(text) : NULL;
+    if (flaw) {
+        return hr_yaml_fail(node, error, "%s", flaw);
+    }
+    if (!is_plain || !g_strv_contains(nulls, text)) {
+        node->kind = HR_YAML_SCALAR;
+        node->text = keep(self, g_strdup(text));
+    }
+    return add_weight(self, (unsigned)(length / HR_YAML_BYTES_PER_NODE), error);
 }
 
 static hr_yaml_node *read_alias(loader *self, GError **error) {
@@ -300,40 +303,24 @@ static bool read_documents(loader *self, GError **error) {
     return false;
 }
 
-hr_yaml *hr_yaml_parse(const char *name, const char *text, size_t length, GError **error) {
-    if (length > HR_YAML_MAX_BYTES) {
-        hr_bad_input(error, "%s: larger than the limit of %d MiB for a YAML file", name,
-                     HR_YAML_MAX_BYTES >> 20);
+hr_yaml *hr_yaml_load(const char *path, GError **error) {
+    GString *text = hr_read_text(path, HR_YAML_MAX_BYTES, error);
+    if (!text) {
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    loader self = {.stream = g_new0(stream, 1), .text = text, .anchors = anchors};
+    loader self = {.stream = g_new0(stream, 1), .anchors = anchors};
     self.stream->memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(hr_yaml) yaml = &self.stream->public;
-    self.file = keep(&self, g_strdup(name));
-    yaml->text = keep(&self, g_utf8_make_valid(text, (gssize)length));
+    self.file = keep(&self, g_strdup(g_str_equal(path, "-") ? "standard input" : path));
+    yaml->text = keep(&self, g_string_free(text, FALSE));
     yaml_parser_initialize(&self.parser);
-    yaml_parser_set_input_string(&self.parser, (const unsigned char *)text, length);
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)yaml->text,
+                                 strlen(yaml->text));
     bool parsed = read_documents(&self, error);
     yaml_event_delete(&self.event);
     yaml_parser_delete(&self.parser);
     return parsed ? g_steal_pointer(&yaml) : NULL;
-}
-
-hr_yaml *hr_yaml_load(const char *path, GError **error) {
-    bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "re");
-    g_autofree char *text = g_malloc(HR_YAML_MAX_BYTES + 1);
-    size_t length = file ? fread(text, 1, HR_YAML_MAX_BYTES + 1, file) : 0;
-    int problem = !file || ferror(file) ? errno : 0;
-    if (file && !piped) {
-        fclose(file);
-    }
-    if (problem) {
-        hr_bad_input(error, "%s: %s", path, g_strerror(problem));
-        return NULL;
-    }
-    return hr_yaml_parse(piped ? "standard input" : path, text, length, error);
 }
 
 void hr_yaml_free(hr_yaml *yaml) {

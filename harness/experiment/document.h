@@ -1,6 +1,6 @@
 /* YAML files as trees whose nodes know their place. Scalars stay text, quoted or not. Aliases and
  * merge keys (`<<`) are resolved; a duplicate key is an error. All errors are bad input and start
- * with `file:line:column: `. */
+ * with their place: `file:line:column: `, or as much of that as there is. */
 #ifndef HR_EXPERIMENT_DOCUMENT_H
 #define HR_EXPERIMENT_DOCUMENT_H
 
@@ -10,7 +10,9 @@
 enum {
     HR_YAML_MAX_BYTES = 8 << 20,
     HR_YAML_MAX_DEPTH = 64,
-    HR_YAML_MAX_NODES = 500000, /* an alias counts as all the nodes that it stands for */
+    /* An alias counts as all the nodes that it stands for, and a long scalar as several. */
+    HR_YAML_MAX_NODES = 500000,
+    HR_YAML_BYTES_PER_NODE = 64,
 };
 
 typedef enum { HR_YAML_NULL, HR_YAML_SCALAR, HR_YAML_LIST, HR_YAML_MAP } hr_yaml_kind;
@@ -29,13 +31,11 @@ struct hr_yaml_node {
 typedef struct hr_yaml {
     unsigned count;           /* empty documents are left out */
     hr_yaml_node **documents; /* they live as long as this object */
-    const char *text;         /* the whole file, with any bytes that are not UTF-8 replaced */
+    const char *text;         /* the whole file */
 } hr_yaml;
 
 /* Reads a file or a pipe; "-" is standard input. */
 hr_yaml *hr_yaml_load(const char *path, GError **error);
-/* Parses `length` bytes; `name` stands for the file in messages. */
-hr_yaml *hr_yaml_parse(const char *name, const char *text, size_t length, GError **error);
 void hr_yaml_free(hr_yaml *yaml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_yaml, hr_yaml_free)
 

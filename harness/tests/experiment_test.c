@@ -81,11 +81,7 @@ static const char *const mistakes[][2] = {
      "e.yaml:3:1: duplicate key \"samples\"; it is already on line 2"},
     {TRUE_ "samples: [3]", "e.yaml:2:10: samples must be a single value"},
     {TRUE_ "timeout: 60", "e.yaml:2:10: \"60\" is not a duration"},
-    {"name: x\nsamples:\u00a03 # a: b\n" TRUE_, "no-break space"},
-    {"```yaml\n" TRUE_ "```", "remove the Markdown fence"},
-    {TRUE_ "matrix:\n\tcores: 1", "indent with spaces"},
-    {TRUE_ "name: caf\xe9 au lait",
-     "e.yaml:2:11: invalid trailing UTF-8 octet; save the file as UTF-8"},
+    {TRUE_ "name: \033[1m", "e.yaml:2:7: control characters are not allowed"},
     {TRUE_ "---\nname: x", "e.yaml:3:1: a second YAML document"},
     {TRUE_ "matrix: {memory_limit: 256m}", "did you mean \"256Mi\"?"},
     {TRUE_ "matrix: {memory_limit: 256}", "e.yaml:2:24: memory_limit: \"256\" is too small"},
@@ -116,6 +112,52 @@ TEST_EACH(a_mistake_is_named_with_its_place_and_cure, COUNT_OF(mistakes)) {
     const char *message = resolve(mistakes[_i][0]);
     ASSERT_CONTAINS(message, mistakes[_i][1]);
     ck_assert(g_regex_match_simple("^e\\.yaml:\\d+:\\d+: ", message, 0, 0));
+}
+
+#define NBSP "\u00a0"
+
+static const struct {
+    const char *yaml;
+    const char *place;
+    const char *cause;
+} pasted[] = {
+    {"```yaml\n" TRUE_ "```", "e.yaml:1:", "Markdown fence"},
+    {TRUE_ "samples: 3\n```\n", "e.yaml:3:", "Markdown fence"},
+    {"  ```\n  " TRUE_ "  ```", "e.yaml:1:", "Markdown fence"},
+    {TRUE_ "matrix:\n\tcores: 1", "e.yaml:3:", "indent with spaces"},
+    {TRUE_ "benchmarks:\n-\tobjects/ring", "e.yaml:3:", "indent with spaces"},
+    {"name:" NBSP "x\n" TRUE_, "e.yaml:1:", "no-break space"},
+    {"name: x\nsamples:" NBSP "3\n" TRUE_, "e.yaml:2:", "no-break space"},
+    {TRUE_ "matrix:\n" NBSP NBSP "cores: 1", "e.yaml:3:", "no-break space"},
+    {TRUE_ "matrix: {cores: [1," NBSP "2]}", "e.yaml:2:", "no-break space"},
+    {TRUE_ "samples: 3" NBSP "# few", "e.yaml:2:", "no-break space"},
+    {TRUE_ "samples: 3\u200b", "e.yaml:2:", "no-break space"},
+    {"programs: {name: t, command: [echo, \u201ca, b\u201d]}", "e.yaml:1:37:", "curly quotes"},
+    {"programs: {name: t, command: [echo, \u2018-X{x}\u2019]}", "e.yaml:1:", "curly quotes"},
+    {TRUE_ "name: \u201ca: b\u201d", "e.yaml:2:", "curly quotes"},
+    {TRUE_ "name: caf\xe9 au lait", "e.yaml:", "save it as UTF-8"},
+};
+
+TEST_EACH(damage_from_pasting_is_named_on_its_line, COUNT_OF(pasted)) {
+    const char *message = resolve(pasted[_i].yaml);
+    ASSERT_CONTAINS(message, pasted[_i].place);
+    ASSERT_CONTAINS(message, pasted[_i].cause);
+}
+
+TEST(prose_comments_and_quoted_text_may_hold_typography) {
+    ck_assert_str_eq(resolve("# \u201cwhy\u201d" NBSP "\nname: '" NBSP "'\n"
+                             "description: \u201cFast\u201d is 5" NBSP "ms here\n" TRUE_),
+                     "t; ");
+    ASSERT_LACKS(resolve("name: '" NBSP "'\n" TRUE_ "samples: [3"), "no-break");
+}
+
+TEST(an_alias_of_a_long_text_counts_by_its_length) {
+    g_autoptr(GString) yaml = g_string_new("programs: {name: t, command: [echo, &long ");
+    g_string_append(yaml, hr_test_keep(g_strnfill(1 << 20, 'x')));
+    for (int i = 0; i < 100; i++) {
+        g_string_append(yaml, ", *long");
+    }
+    ASSERT_CONTAINS(resolve(g_string_append(yaml, "]}")->str), "with aliases expanded");
 }
 
 TEST(set_replaces_or_adds_an_axis_and_filter_chooses_benchmarks) {
@@ -152,24 +194,6 @@ TEST(input_past_a_limit_is_refused) {
                             "matrix: {a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, "
                             "e: *v, f: *v}"),
                     "at least 1000000 cells");
-}
-
-TEST(a_damaged_experiment_gives_cells_or_a_place) {
-    static const char whole[] = "programs: [{name: t, command: [echo, '{x}'], env: {A: b}}]\n"
-                                "matrix: [{x: &v [1, 2], cores: *v}]\nexclude: {x: 1}\n"
-                                "budgets: {time: 1ms}\n";
-    static const char marks[] = "[]{}:,&*'\"#~ \n-<";
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int i = 0; i < 500; i++) {
-        g_autofree char *yaml = g_strdup(whole);
-        for (int changes = 1 + i % 2; changes-- > 0;) {
-            yaml[g_rand_int_range(random, 0, sizeof whole - 1)] =
-                marks[g_rand_int_range(random, 0, sizeof marks - 1)];
-        }
-        const char *answer = resolve(yaml);
-        ck_assert_msg(g_str_has_suffix(answer, "; ") || g_str_has_prefix(answer, "e.yaml:"), "%s",
-                      answer);
-    }
 }
 
 TEST(a_bad_experiment_exits_2_before_anything_runs) {

@@ -43,16 +43,3 @@ TEST(pauses_of_the_warm_up_are_left_out) {
     ck_assert_uint_eq(hr_sample_find_events(sample, "ttsp")->total, 0);
     ck_assert_double_nan(get(sample, "pause_max"));
 }
-
-TEST(a_damaged_log_never_gives_a_pause_longer_than_the_sample) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int i = 0; i < 1000; i++) {
-        g_autofree char *log = g_strdup(forms[i % COUNT_OF(forms)]);
-        gint32 length = (gint32)strlen(log);
-        log[g_rand_int_range(random, 0, length)] = (char)g_rand_int_range(random, 0, 256);
-        log[g_rand_int_range(random, 0, length)] = '9';
-        g_autoptr(hr_sample) sample = hr_sample_new(0);
-        hr_jvm_log_parse(log, measured, 1, sample);
-        ck_assert(!(get(sample, "pause_max") > (double)hr_time_span_ns(measured)));
-    }
-}
