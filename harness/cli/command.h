@@ -16,6 +16,7 @@
 #define HR_CLI_COMMAND_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum { HR_ANY_NUMBER = G_MAXINT };
 
@@ -39,6 +40,9 @@ typedef struct hr_command {
      * returned value and exits with the error's status. */
     int (*run)(const hr_invocation *call, GError **error);
 } hr_command;
+
+/* For the value of --label, which may be NULL. */
+bool hr_check_label(const char *label, GError **error);
 
 void hr_command_register(const hr_command *command);
 

@@ -136,9 +136,8 @@ static void check_peer(findings *out, const hr_strategy *strategy) {
 }
 
 static bool check_peers(findings *out, GError **error) {
-    g_autoptr(GPtrArray) benchmarks =
-        g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
-    if (!hr_catalog_add_shipped(benchmarks, hr_own_prefix(), error)) {
+    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
+    if (!hr_catalog_add_shipped(benchmarks, hr_own_prefix(), NULL, error)) {
         return false;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);

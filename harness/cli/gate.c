@@ -2,17 +2,18 @@
 #include "cli/command.h"
 #include "formats/verdicts.h"
 #include "report/report.h"
+#include "support/quantity.h"
 
 static hr_gate_options given;
 static hr_experiment_changes changes;
-static int most_pairs;
+static char *most_pairs;
 static char *out;
 static char **save_paths;
 
 static const GOptionEntry options[] = {
     {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline, "The build to compare with", "DIR"},
     {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &given.candidate, "The build to judge", "DIR"},
-    {"max-pairs", 0, 0, G_OPTION_ARG_INT, &most_pairs,
+    {"max-pairs", 0, 0, G_OPTION_ARG_STRING, &most_pairs,
      "Give up on a cell after this many pairs (default 64)", "N"},
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store both runs and write a report there", "DIR"},
     {"label", 0, 0, G_OPTION_ARG_STRING, &given.label, "Name the stored runs", "LABEL"},
@@ -29,14 +30,21 @@ static bool check_build(const char *option, const char *folder, GError **error) 
 }
 
 static bool choose_pairs(const hr_experiment *experiment, GError **error) {
-    if (most_pairs != 0 && (most_pairs < HR_GATE_FEWEST_PAIRS || most_pairs > HR_GATE_MOST_PAIRS)) {
-        return hr_bad_input(error, "--max-pairs: give a number from %d to %d", HR_GATE_FEWEST_PAIRS,
-                            HR_GATE_MOST_PAIRS);
+    uint64_t count = CLAMP(experiment->samples, HR_GATE_USUAL_PAIRS, HR_GATE_MOST_PAIRS);
+    if (most_pairs &&
+        !hr_parse_count(most_pairs, HR_GATE_FEWEST_PAIRS, HR_GATE_MOST_PAIRS, &count, error)) {
+        g_prefix_error(error, "--max-pairs: ");
+        return false;
     }
-    given.most_pairs = most_pairs != 0
-                           ? (unsigned)most_pairs
-                           : CLAMP(experiment->samples, HR_GATE_USUAL_PAIRS, HR_GATE_MOST_PAIRS);
+    given.most_pairs = (unsigned)count;
     return true;
+}
+
+static bool check_storing(GError **error) {
+    if (given.label && !out) {
+        return hr_bad_input(error, "--label names stored runs; add --out DIR to store them");
+    }
+    return hr_check_label(given.label, error) && hr_comparison_check_paths(save_paths, error);
 }
 
 /* A report that cannot be written does not change the verdict. */
@@ -50,7 +58,7 @@ static int gate(const hr_invocation *call, GError **error) {
     g_autoptr(hr_experiment) experiment = hr_experiment_load(call->arguments[0], &changes, error);
     if (!experiment || !check_build("--baseline", given.baseline, error) ||
         !check_build("--candidate", given.candidate, error) || !choose_pairs(experiment, error) ||
-        !hr_comparison_check_paths(save_paths, error)) {
+        !check_storing(error)) {
         return HR_EXIT_BAD_INPUT;
     }
     g_autoptr(hr_store) store = out ? hr_store_open(out, HR_STORE_CREATE, error) : NULL;

@@ -51,7 +51,7 @@ static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
     return table;
 }
 
-/* Where a strategy or an axis applies: "objects/ring", or "objects/…" for a whole family. */
+/* Where a strategy or an axis applies: "objects/ring", or a glob for a whole family. */
 static char *benchmarks_that(const GPtrArray *benchmarks,
                              bool (*takes)(const hr_benchmark *, const void *), const void *what) {
     GString *list = g_string_new(NULL);
@@ -181,10 +181,9 @@ static bool check_topic(const char *topic, hr_format format, GError **error) {
 static int list(const hr_invocation *call, GError **error) {
     const char *topic = call->arguments[0];
     hr_format format = HR_FORMAT_TEXT;
-    g_autoptr(GPtrArray) benchmarks =
-        g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
+    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
     if (!hr_format_parse(call->format, &format, error) || !check_topic(topic, format, error) ||
-        !hr_catalog_add_shipped(benchmarks, hr_own_prefix(), error)) {
+        !hr_catalog_add_shipped(benchmarks, hr_own_prefix(), NULL, error)) {
         return HR_EXIT_BAD_INPUT;
     }
     g_autoptr(json_object) all = json_object_new_object();

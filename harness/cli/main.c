@@ -18,6 +18,11 @@ void hr_command_register(const hr_command *command) {
     commands = g_slist_insert_sorted(commands, (void *)command, compare_names);
 }
 
+bool hr_check_label(const char *label, GError **error) {
+    return !label || (*label && *label != '#') ||
+           hr_bad_input(error, "--label: a label cannot be empty or start with #");
+}
+
 static void print_usage(FILE *stream) {
     fputs("Usage: heaprig COMMAND [OPTION...]\n\n"
           "Measures allocation cost, pause latency and footprint on pinned cores, under real\n"

@@ -2,7 +2,6 @@
 #include "formats/export.h"
 #include "gate/budgets.h"
 #include "report/report.h"
-#include "runner/progress.h"
 #include "runner/rounds.h"
 #include "runner/tables.h"
 #include "support/quantity.h"
@@ -46,9 +45,6 @@ static bool read_request(request *self, GError **error) {
     if (!*self->directory) {
         return hr_bad_input(error, "--out: the folder's name is empty");
     }
-    if (label && (!*label || *label == '#')) {
-        return hr_bad_input(error, "--label: a label cannot be empty or start with #");
-    }
     g_auto(GStrv) parts = g_strsplit(shard ? shard : "", "/", -1);
     if (shard && (g_strv_length(parts) != 2 ||
                   !hr_parse_count(parts[1], 1, MOST_SHARDS, &self->shard_count, NULL) ||
@@ -56,18 +52,18 @@ static bool read_request(request *self, GError **error) {
         return hr_bad_input(error, "--shard: \"%s\" is not I/N, with I from 1 to N and N up to %d",
                             shard, MOST_SHARDS);
     }
-    return hr_format_parse(self->call->format, &self->format, error);
+    return hr_check_label(label, error) &&
+           hr_format_parse(self->call->format, &self->format, error);
 }
 
 static void show_plan(const request *self, const hr_plan *plan) {
-    double total_ns = 0;
-    g_autoptr(hr_table) table = hr_plan_table(plan, self->directory, &total_ns);
-    g_autofree char *total = hr_format_wait(total_ns);
+    g_auto(hr_estimate) estimate = hr_plan_estimate(plan, self->directory);
+    g_autoptr(hr_table) table = hr_plan_table(plan, &estimate);
+    g_autofree char *total = hr_estimate_text(&estimate);
     hr_table_print(table, self->format);
     fflush(stdout);
     hr_plan_report_losses(plan);
-    hr_note("%u cells of %u samples: at least %s", plan->jobs->len, plan->experiment->samples,
-            total);
+    hr_note("%u cells of %u samples: %s", plan->jobs->len, plan->experiment->samples, total);
 }
 
 static hr_run *begin_run(const request *self, const hr_rig *rig, hr_plan *plan, hr_store *store,
@@ -113,26 +109,30 @@ static hr_exit_status status_of_cells(const GPtrArray *cells) {
 
 /* Names each budget that is broken or was not measured. A part of an experiment may well lack the
  * cells that measure one. */
-static hr_exit_status check_budgets(hr_store *store, const hr_run *run, const hr_pairs *budgets,
-                                    GError **error) {
+static hr_exit_status check_budgets(hr_store *store, const GPtrArray *cells,
+                                    const hr_pairs *budgets, GError **error) {
     g_autoptr(hr_comparison) verdicts = hr_comparison_new("budget", "run", false);
-    if (budgets->count && !hr_check_run_budgets(store, run, budgets, verdicts, error)) {
+    if (budgets->count && !hr_check_stored_budgets(store, cells, budgets, verdicts, error)) {
         return HR_EXIT_CANNOT_MEASURE;
     }
-    hr_exit_status status = HR_EXIT_OK;
+    bool is_broken = false;
+    bool is_undecided = false;
     for (unsigned i = 0; i < verdicts->judgements->len; i++) {
         const hr_judgement *each = verdicts->judgements->pdata[i];
         if (each->verdict == HR_VERDICT_REGRESSED) {
             g_autofree char *title = hr_judgement_title(each);
             g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
             hr_note("%s: %s is %s, %s", title, each->metric->name, figure, each->note);
-            status = HR_EXIT_REGRESSION;
+            is_broken = true;
         } else if (each->verdict == HR_VERDICT_UNDECIDED) {
             hr_note("%s: %s", each->metric->name, each->note);
-            status = status || shard || changes.filters ? status : HR_EXIT_CANNOT_MEASURE;
+            is_undecided = true;
         }
     }
-    return status;
+    if (is_broken) {
+        return HR_EXIT_REGRESSION;
+    }
+    return is_undecided && !shard && !changes.filters ? HR_EXIT_CANNOT_MEASURE : HR_EXIT_OK;
 }
 
 /* The run is safe in the store by now, so a failure here must not read as bad input. */
@@ -160,7 +160,11 @@ static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_stor
     hr_table_print(table, self->format);
     fflush(stdout);
     hr_plan_report_losses(plan);
-    hr_exit_status status = check_budgets(store, run, &plan->experiment->budgets, error);
+    g_autofree char *crowding = hr_summary_crowding(summary);
+    if (crowding) {
+        hr_note("%s", crowding);
+    }
+    hr_exit_status status = check_budgets(store, summary->cells, &plan->experiment->budgets, error);
     bool reported = no_report || !summary->cells->len || write_report(self, run);
     if (status != HR_EXIT_OK) {
         return status;

@@ -22,12 +22,20 @@ hr_benchmark *hr_benchmark_new(const char *name, hr_benchmark_kind kind,
     return benchmark;
 }
 
-void hr_benchmark_free(hr_benchmark *benchmark) {
+static void free_benchmark(void *data) {
+    hr_benchmark *benchmark = data;
+    if (!benchmark) {
+        return;
+    }
     g_array_unref(benchmark->strategies);
     g_array_unref(benchmark->axes);
     g_ptr_array_unref(benchmark->metrics);
     g_clear_pointer(&benchmark->broken, hr_cell_free);
     g_free(benchmark);
+}
+
+GPtrArray *hr_benchmarks_new(void) {
+    return g_ptr_array_new_with_free_func(free_benchmark);
 }
 
 bool hr_benchmark_matches(const hr_benchmark *benchmark, const hr_values *globs) {

@@ -14,6 +14,7 @@ typedef struct {
     bool is_malloc;          /* the harness sees to it that this allocator serves malloc */
     bool is_jvm;             /* the sample becomes a JVM, whose log the harness reads */
     const char *unavailable; /* why, and the cure; NULL if it can run */
+    uint64_t warm_up_ns; /* what a sample spends before it measures; 0 if its suite does not say */
 } hr_strategy;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     GArray *strategies;        /* hr_strategy; a suite's first is its default */
     GArray *axes;              /* hr_axis, besides `strategy` and the harness's own */
     GPtrArray *metrics;        /* its own hr_metric */
+    uint64_t minimum_ns;       /* its shortest sample; 0 if it has none */
     bool takes_malloc_path;    /* a library's path is a strategy too */
     bool takes_any_strategy;   /* a command with {strategy} */
     bool takes_iterations;     /* Google Benchmark from 1.8 on */
@@ -33,7 +35,9 @@ typedef struct {
 } hr_benchmark;
 
 hr_benchmark *hr_benchmark_new(const char *name, hr_benchmark_kind kind, const hr_program *program);
-void hr_benchmark_free(hr_benchmark *benchmark);
+
+/* An array that owns its hr_benchmark. One that is stolen from it may leave NULL. */
+GPtrArray *hr_benchmarks_new(void);
 
 /* With no globs, every benchmark matches. So does a broken program, which could hold any name. */
 bool hr_benchmark_matches(const hr_benchmark *benchmark, const hr_values *globs);

@@ -15,13 +15,17 @@ static void add_name(GPtrArray *names, const char *name) {
     }
 }
 
-/* Says that nothing here is called so, and suggests one of `names`. */
-static bool fail_unknown(const hr_yaml_node *node, const char *what, GPtrArray *names,
-                         GError **error) {
+/* Ends `names` with NULL, as the functions of support/text.h take them. */
+static const char *const *terminated(GPtrArray *names) {
     g_ptr_array_add(names, NULL);
-    g_autofree char *advice = names->len > 1
-                                  ? hr_did_you_mean(node->text, (const char *const *)names->pdata)
-                                  : g_strdup("these benchmarks have none");
+    return (const char *const *)names->pdata;
+}
+
+/* Says that nothing here is called so, and suggests one of `names`. */
+static bool fail_unknown(const hr_yaml_node *node, const char *what, const char *const *names,
+                         GError **error) {
+    g_autofree char *advice =
+        *names ? hr_did_you_mean(node->text, names) : g_strdup("these benchmarks have none");
     return hr_yaml_fail(node, error, "unknown %s \"%s\"; %s", what, node->text, advice);
 }
 
@@ -36,7 +40,7 @@ bool hr_globs_check(const hr_values *globs, const GPtrArray *benchmarks, GError 
             g_ptr_array_add(names, (char *)benchmark->name);
         }
         if (!matched) {
-            return fail_unknown(globs->values[i], "benchmark", names, error);
+            return fail_unknown(globs->values[i], "benchmark", terminated(names), error);
         }
     }
     return true;
@@ -73,7 +77,7 @@ static bool fail_strategy(const hr_yaml_node *value, const GArray *variants, GEr
             add_name(names, g_array_index(strategies, hr_strategy, i).name);
         }
     }
-    return fail_unknown(value, HR_STRATEGY_AXIS, names, error);
+    return fail_unknown(value, HR_STRATEGY_AXIS, terminated(names), error);
 }
 
 static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **error) {
@@ -95,8 +99,7 @@ static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **
             add_name(names, g_array_index(benchmark->axes, hr_axis, i).name);
         }
     }
-    g_ptr_array_add(names, NULL);
-    g_autofree char *advice = hr_did_you_mean(key->text, (const char *const *)names->pdata);
+    g_autofree char *advice = hr_did_you_mean(key->text, terminated(names));
     return hr_yaml_fail(key, error, "the axis \"%s\" applies to none of these benchmarks; %s",
                         key->text, advice);
 }
@@ -127,9 +130,9 @@ static const char *check_value(const hr_yaml_node *key, const hr_yaml_node *valu
 /* Adds each "axis value" to `taken`. */
 static bool check_axis(const hr_values *axis, const GArray *variants, GHashTable *taken,
                        GError **error) {
-    static const char *const columns[] = {"run",    "status",  "metric", "unit",
-                                          "better", "samples", "events", "median",
-                                          "ci_low", "ci_high", NULL};
+    static const char *const columns[] = {"run",      "status",   "metric", "unit",   "better",
+                                          "samples",  "events",   "median", "ci_low", "ci_high",
+                                          "affinity", "estimate", NULL};
     const char *name = axis->key->text;
     if (g_strv_contains(columns, name)) {
         return hr_yaml_fail(axis->key, error,
@@ -246,13 +249,11 @@ static bool check_metrics(const hr_yaml_node *map, const GPtrArray *benchmarks, 
             add_name(names, ((const hr_metric *)benchmark->metrics->pdata[i])->name);
         }
     }
-    g_ptr_array_add(names, NULL);
-    const char *const *known = (const char *const *)names->pdata;
+    const char *const *known = terminated(names);
     for (unsigned i = 0; map && i < map->count; i++) {
         const char *name = map->keys[i]->text;
         if (!g_strv_contains(known, name) && (!has_counters || hr_nearest_name(name, known))) {
-            g_ptr_array_set_size(names, (int)names->len - 1);
-            return fail_unknown(map->keys[i], "metric", names, error);
+            return fail_unknown(map->keys[i], "metric", known, error);
         }
     }
     return true;

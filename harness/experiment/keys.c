@@ -265,7 +265,8 @@ static bool read_by_metric(hr_pairs *pairs, entry given,
         if (!parse(metric, map->items[i]->text, &value, error)) {
             return hr_yaml_locate(map->items[i], error);
         }
-        hr_pairs_printf(pairs, metric, "%.15g", value);
+        g_autofree char *number = hr_format_number(value);
+        hr_pairs_set(pairs, metric, number);
     }
     return true;
 }

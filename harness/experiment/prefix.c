@@ -11,6 +11,11 @@ const char *hr_own_prefix(void) {
     return prefix;
 }
 
+bool hr_is_executable_file(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
 static int compare_names(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }

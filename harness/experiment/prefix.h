@@ -3,6 +3,7 @@
 #define HR_EXPERIMENT_PREFIX_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define HR_SUITES_FOLDER "libexec/heaprig"
 #define HR_HELPERS_FOLDER HR_SUITES_FOLDER "/helpers"
@@ -11,6 +12,8 @@
 
 /* The folder above the one that holds the running executable, with links resolved. */
 const char *hr_own_prefix(void);
+
+bool hr_is_executable_file(const char *path);
 
 /* The names in a folder, sorted; none if it cannot be read. */
 GStrv hr_folder_names(const char *folder);

@@ -12,8 +12,10 @@
 
 #include <heaprig/layout.h>
 #include <math.h>
+#include <unistd.h>
 
 static void write_file(const char *path, const char *text, size_t length) {
+    unlink(path); /* ext4 writes a file that was truncated to the disk when it is closed */
     g_assert_true(
         g_file_set_contents_full(path, text, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
@@ -39,8 +41,7 @@ static void check_quantity(const char *text, size_t length G_GNUC_UNUSED) {
     for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
         uint64_t value = 0;
         uint64_t again = 0;
-        /* Numbers are read as doubles, which are exact up to 2^53. */
-        if (accepted(whole[i].parse(text, &value, &error), &error, "") && value >> 53 == 0) {
+        if (accepted(whole[i].parse(text, &value, &error), &error, "")) {
             g_autofree char *plain =
                 g_strdup_printf("%" G_GUINT64_FORMAT "%s", value, whole[i].unit);
             g_assert_true(whole[i].parse(plain, &again, NULL));
@@ -143,8 +144,7 @@ static void check_experiment(const char *text, size_t length) {
     if (!accepted(experiment, &error, "input.yaml:")) {
         return;
     }
-    g_autoptr(GPtrArray) benchmarks =
-        g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
+    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
     for (guint i = 0; i < experiment->programs->len; i++) {
         hr_catalog_add_command(benchmarks, &g_array_index(experiment->programs, hr_program, i));
     }

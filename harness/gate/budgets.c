@@ -1,7 +1,6 @@
 #include "gate/budgets.h"
 
 #include "compare/judge.h"
-#include "store/summary.h"
 
 #include <math.h>
 
@@ -37,11 +36,10 @@ void hr_check_budgets_were_measured(hr_comparison *comparison, const hr_pairs *b
     }
 }
 
-bool hr_check_run_budgets(hr_store *store, const hr_run *run, const hr_pairs *budgets,
-                          hr_comparison *comparison, GError **error) {
-    g_autoptr(hr_summary) summary = hr_summary_load(store, run, error);
-    for (guint i = 0; summary && i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+bool hr_check_stored_budgets(hr_store *store, const GPtrArray *cells, const hr_pairs *budgets,
+                             hr_comparison *comparison, GError **error) {
+    for (guint i = 0; i < cells->len; i++) {
+        const hr_cell *cell = cells->pdata[i];
         g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, HR_SAMPLE_EVENTS, error);
         if (!samples) {
             return false;
@@ -49,5 +47,5 @@ bool hr_check_run_budgets(hr_store *store, const hr_run *run, const hr_pairs *bu
         hr_check_cell_budgets(comparison, budgets, cell, samples);
     }
     hr_check_budgets_were_measured(comparison, budgets);
-    return summary != NULL;
+    return true;
 }

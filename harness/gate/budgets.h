@@ -12,8 +12,8 @@ void hr_check_cell_budgets(hr_comparison *comparison, const hr_pairs *budgets, c
 /* After the last cell: a budget that no cell measured is undecided, never passed. */
 void hr_check_budgets_were_measured(hr_comparison *comparison, const hr_pairs *budgets);
 
-/* Both of the above, for a stored run. */
-bool hr_check_run_budgets(hr_store *store, const hr_run *run, const hr_pairs *budgets,
-                          hr_comparison *comparison, GError **error);
+/* Both of the above, for a stored run's `cells` (hr_cell), with their figures. */
+bool hr_check_stored_budgets(hr_store *store, const GPtrArray *cells, const hr_pairs *budgets,
+                             hr_comparison *comparison, GError **error);
 
 #endif

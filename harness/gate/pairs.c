@@ -13,7 +13,7 @@ typedef struct {
 } session;
 
 hr_paired_cell *hr_paired_cell_new(hr_job *baseline, hr_job *candidate) {
-    hr_paired_cell *cell = g_new(hr_paired_cell, 1);
+    hr_paired_cell *cell = g_new0(hr_paired_cell, 1);
     cell->jobs[HR_BASELINE] = baseline;
     cell->jobs[HR_CANDIDATE] = candidate;
     for (int side = 0; side < HR_SIDES; side++) {
@@ -33,9 +33,10 @@ static bool is_ok(const hr_paired_cell *cell, int side) {
 }
 
 /* Both builds run the count of the first that can be calibrated. */
-static bool calibrate(hr_rig *rig, hr_paired_cell *cell, GError **error) {
+static bool calibrate(hr_rig *rig, hr_paired_cell *cell, int first, GError **error) {
     uint64_t operations = 0;
-    for (int side = 0; side < HR_SIDES; side++) {
+    for (int turn = 0; turn < HR_SIDES; turn++) {
+        int side = (first + turn) % HR_SIDES;
         hr_job *job = cell->jobs[side];
         if (operations > 0) {
             job->cell->operations = operations;
@@ -47,20 +48,37 @@ static bool calibrate(hr_rig *rig, hr_paired_cell *cell, GError **error) {
     return true;
 }
 
-static bool take_pair(session *self, hr_paired_cell *cell, int round, GError **error) {
+/* The build whose sample was too short is the faster, so its count suits both. */
+static bool start_again(session *self, hr_paired_cell *cell, int faster, GError **error) {
+    g_autofree char *title = hr_cell_title(cell->jobs[faster]->cell);
+    hr_progress_note(&self->progress, title, HR_SHORT_SAMPLE_NOTE);
+    cell->rounds = 0;
+    for (int side = 0; side < HR_SIDES; side++) {
+        g_ptr_array_set_size(cell->samples[side], 0);
+    }
+    return calibrate(self->rig, cell, faster, error);
+}
+
+static bool take_pair(session *self, hr_paired_cell *cell, GError **error) {
     int first = g_rand_int_range(self->random, 0, HR_SIDES);
     for (int turn = 0; turn < HR_SIDES; turn++) {
         int side = (first + turn) % HR_SIDES;
         hr_job *job = cell->jobs[side];
         hr_sample *sample = NULL;
-        if (is_ok(cell, side) &&
-            !hr_rig_sample(self->rig, job, job->cell->operations, round, false, &sample, error)) {
+        if (!is_ok(cell, side)) {
+            continue;
+        }
+        if (!hr_rig_sample(self->rig, job, (int)cell->rounds, false, &sample, error)) {
             return false;
+        }
+        if (!job->cell->operations) {
+            return start_again(self, cell, side, error);
         }
         if (sample) {
             g_ptr_array_add(cell->samples[side], sample);
         }
     }
+    cell->rounds++;
     return true;
 }
 
@@ -78,8 +96,10 @@ static bool take_round(session *self, unsigned round, bool after_look, GError **
         g_autofree char *title = hr_cell_title(cell->jobs[HR_CANDIDATE]->cell);
         hr_progress_show(&self->progress, stage, after_look && i == 0, title,
                          self->pair_ns * ((self->most_pairs - round) * open->len - i));
-        if (!take_pair(self, cell, (int)round, error)) {
-            return false;
+        while (cell->rounds <= round) {
+            if (!take_pair(self, cell, error)) {
+                return false;
+            }
         }
     }
     self->pair_ns = (double)(g_get_monotonic_time() - started_us) * 1000 / open->len;
@@ -132,7 +152,7 @@ static bool measure(session *self, const GPtrArray *cells, hr_paired_rules *rule
         hr_paired_cell *cell = cells->pdata[i];
         g_autofree char *title = hr_cell_title(cell->jobs[HR_CANDIDATE]->cell);
         hr_progress_show(&self->progress, "calibrating", i == 0, title, 0);
-        if (!calibrate(self->rig, cell, error)) {
+        if (!calibrate(self->rig, cell, HR_BASELINE, error)) {
             return false;
         }
         g_ptr_array_add(self->open, cell);

@@ -10,6 +10,7 @@ enum { HR_BASELINE, HR_CANDIDATE, HR_SIDES };
 typedef struct {
     hr_job *jobs[HR_SIDES];
     GPtrArray *samples[HR_SIDES]; /* hr_sample; the same index is the same round */
+    unsigned rounds;              /* taken since it was calibrated */
 } hr_paired_cell;
 
 hr_paired_cell *hr_paired_cell_new(hr_job *baseline, hr_job *candidate);

@@ -48,9 +48,8 @@ static const char *preloadable(const char *library) {
     }
     aliases = aliases ? aliases : g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(aliases, library)) {
-        char alias[sizeof(hr_mailbox)];
-        hr_path_of_open_file(open(library, O_RDONLY | O_CLOEXEC), alias, sizeof alias);
-        g_hash_table_insert(aliases, g_strdup(library), g_strdup(alias));
+        g_hash_table_insert(aliases, g_strdup(library),
+                            hr_path_of_open_file(open(library, O_RDONLY | O_CLOEXEC)));
     }
     return g_hash_table_lookup(aliases, library);
 }
@@ -136,30 +135,25 @@ static const char *find_by_name(const char *name, GError **error) {
     return NULL;
 }
 
-static void free_error(void *error) {
-    g_error_free(error);
-}
+typedef struct {
+    const char *library;
+    GError *failure;
+} finding;
 
 const char *hr_allocator_find(const char *strategy, const char *directory, GError **error) {
-    static GHashTable *libraries;
-    static GHashTable *failures;
-    if (!libraries) {
-        libraries = g_hash_table_new(NULL, NULL);
-        failures = g_hash_table_new_full(NULL, NULL, NULL, free_error);
+    static GHashTable *findings;
+    findings = findings ? findings : g_hash_table_new(g_str_hash, g_str_equal);
+    bool is_path = strchr(strategy, '/');
+    g_autofree char *key =
+        is_path ? g_canonicalize_filename(strategy, directory) : g_strdup(strategy);
+    finding *found = g_hash_table_lookup(findings, key);
+    if (!found) {
+        found = g_new0(finding, 1);
+        found->library = (is_path ? find_by_path : find_by_name)(key, &found->failure);
+        g_hash_table_insert(findings, g_steal_pointer(&key), found);
     }
-    g_autofree char *path =
-        strchr(strategy, '/') ? g_canonicalize_filename(strategy, directory) : NULL;
-    char *key = (char *)g_intern_string(path ? path : strategy);
-    if (!g_hash_table_contains(libraries, key)) {
-        GError *failure = NULL;
-        const char *library = path ? find_by_path(path, &failure) : find_by_name(key, &failure);
-        g_hash_table_insert(libraries, key, (char *)library);
-        if (failure) {
-            g_hash_table_insert(failures, key, failure);
-        }
+    if (found->failure) {
+        g_propagate_error(error, g_error_copy(found->failure));
     }
-    if (g_hash_table_contains(failures, key)) {
-        g_propagate_error(error, g_error_copy(g_hash_table_lookup(failures, key)));
-    }
-    return g_hash_table_lookup(libraries, key);
+    return found->library;
 }

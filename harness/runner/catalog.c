@@ -10,15 +10,6 @@
 static const uint64_t shipped_timeout_ns = UINT64_C(60000000000);
 
 typedef struct {
-    const hr_program *program; /* NULL for a shipped suite */
-    const char *executable;
-    const char *directory;
-    uint64_t timeout_ns;
-    GPtrArray *found;
-    hr_cell *verdict;
-} inquiry;
-
-typedef struct {
     hr_process process;
     hr_mailbox reply;
 } answer;
@@ -36,29 +27,19 @@ static const char *note_placeholder(const char *axis G_GNUC_UNUSED, void *found)
 }
 
 /* NULL if the text has a placeholder, and so has no value outside a cell. */
-static char *fixed_text(const hr_yaml_node *node) {
+static char *fixed_text(const void *context G_GNUC_UNUSED, const char *given) {
     bool varies = false;
-    g_autofree char *text = hr_placeholders_fill(node->text, note_placeholder, &varies);
+    g_autofree char *text = hr_placeholders_fill(given, note_placeholder, &varies);
     return varies ? NULL : g_steal_pointer(&text);
 }
 
-static answer new_question(const inquiry *self, const char *option) {
+static answer new_question(const hr_inquiry *self, const char *option) {
     answer question = {hr_process_new(self->executable, self->timeout_ns), {0}};
     hr_process *process = &question.process;
-    const hr_program *program = self->program;
-    const hr_yaml_node *variables = program ? program->environment : NULL;
-    for (unsigned i = 0; program && i < program->words.count; i++) {
-        char *word = fixed_text(program->words.values[i]);
-        if (word) {
-            g_ptr_array_add(process->words, word);
-        }
+    if (self->program) {
+        hr_process_add_program(process, self->program, fixed_text, NULL);
     }
-    for (unsigned i = 0; variables && i < variables->count; i++) {
-        g_autofree char *value = fixed_text(variables->items[i]);
-        if (value) {
-            hr_pairs_set(&process->environment, variables->keys[i]->text, value);
-        }
-    }
+    hr_process_use_build(process, self->build);
     hr_process_add_word(process, HR_DESCRIBE_FLAG);
     if (option) {
         hr_process_add_word(process, "%s", option);
@@ -106,7 +87,8 @@ static void add_placeholder_axis(const char *name, const hr_yaml_node *place G_G
 
 /* What the program prints even when no benchmark matches is a banner, not a name. Versions before
  * 1.8 refuse a count of iterations, and list nothing when given one. */
-static bool add_google_benchmarks(inquiry *self, const answer *listed, GError **error) {
+static bool add_google_benchmarks(const hr_inquiry *self, const answer *listed, GPtrArray *found,
+                                  GError **error) {
     g_auto(answer) none = new_question(self, "--benchmark_filter=^$");
     g_auto(answer) counted = new_question(self, "--benchmark_min_time=1x");
     if (!hr_process_run(&none.process, error) || !hr_process_run(&counted.process, error)) {
@@ -115,12 +97,12 @@ static bool add_google_benchmarks(inquiry *self, const answer *listed, GError **
     g_autoptr(GPtrArray) names = lines_of(listed);
     g_autoptr(GPtrArray) banner = lines_of(&none);
     g_autoptr(GPtrArray) names_when_counted = lines_of(&counted);
-    int takes_iterations = -1;
+    bool takes_iterations = false;
     for (unsigned i = 0; i < names->len; i++) {
         if (g_ptr_array_find(banner, names->pdata[i], NULL)) {
             continue;
         }
-        if (takes_iterations < 0) {
+        if (!found->len) {
             takes_iterations = g_ptr_array_find(names_when_counted, names->pdata[i], NULL);
         }
         hr_benchmark *benchmark =
@@ -129,29 +111,29 @@ static bool add_google_benchmarks(inquiry *self, const answer *listed, GError **
         benchmark->name = g_intern_string(valid);
         benchmark->takes_iterations = takes_iterations;
         offer_allocators(benchmark);
-        g_ptr_array_add(self->found, benchmark);
+        g_ptr_array_add(found, benchmark);
     }
     return true;
 }
 
-static bool inquire(inquiry *self, GError **error) {
+static bool inquire(const hr_inquiry *self, GPtrArray *found, hr_cell *verdict, GError **error) {
     g_auto(answer) listed = new_question(self, NULL);
     if (!hr_process_run(&listed.process, error)) {
         return false;
     }
-    if (!hr_process_succeeded(&listed.process, self->verdict)) {
+    if (!hr_process_succeeded(&listed.process, verdict)) {
         return true;
     }
     g_autoptr(GError) flaw = NULL;
     size_t length = 0;
     g_autofree char *reply = hr_mailbox_read(&listed.reply, &length, &flaw);
     if (length) {
-        hr_description_read(self->found, reply, length, self->program, &flaw);
-    } else if (!flaw && !add_google_benchmarks(self, &listed, error)) {
+        hr_description_read(found, reply, length, self->program, &flaw);
+    } else if (!flaw && !add_google_benchmarks(self, &listed, found, error)) {
         return false;
     }
-    if (flaw || !self->found->len) {
-        hr_process_blame(&listed.process, self->verdict, HR_CELL_FAILED, "%s",
+    if (flaw || !found->len) {
+        hr_process_blame(&listed.process, verdict, HR_CELL_FAILED, "%s",
                          flaw ? flaw->message
                               : "lists no benchmarks; if it is neither a heaprig suite nor a "
                                 "Google Benchmark executable, use `command:`");
@@ -159,13 +141,12 @@ static bool inquire(inquiry *self, GError **error) {
     return true;
 }
 
-bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_program *program,
-                               const char *executable, const char *directory, uint64_t timeout_ns,
-                               GError **error) {
-    g_autofree char *file = g_path_get_basename(executable);
+bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_inquiry *inquiry, GError **error) {
+    const hr_program *program = inquiry->program;
+    g_autofree char *file = g_path_get_basename(inquiry->executable);
     g_autoptr(hr_cell) verdict = hr_cell_new(program ? program->name->text : file);
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)hr_benchmark_free);
-    if (!inquire(&(inquiry){program, executable, directory, timeout_ns, found, verdict}, error)) {
+    g_autoptr(GPtrArray) found = hr_benchmarks_new();
+    if (!inquire(inquiry, found, verdict, error)) {
         return false;
     }
     if (verdict->status != HR_CELL_OK) {
@@ -176,7 +157,7 @@ bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_program *program,
     }
     for (unsigned i = 0; i < found->len; i++) {
         hr_benchmark *benchmark = found->pdata[i];
-        benchmark->executable = g_intern_string(executable);
+        benchmark->executable = g_intern_string(inquiry->executable);
         if (program) {
             hr_placeholders_visit(program, add_placeholder_axis, benchmark);
         }
@@ -185,14 +166,15 @@ bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_program *program,
     return true;
 }
 
-bool hr_catalog_add_shipped(GPtrArray *benchmarks, const char *prefix, GError **error) {
+bool hr_catalog_add_shipped(GPtrArray *benchmarks, const char *prefix, const char *build,
+                            GError **error) {
     g_autofree char *folder = g_build_filename(prefix, HR_SUITES_FOLDER, NULL);
     g_auto(GStrv) names = hr_folder_names(folder);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) &&
-            !hr_catalog_add_executable(benchmarks, NULL, path, NULL, shipped_timeout_ns, error)) {
+        hr_inquiry inquiry = {.executable = path, .build = build, .timeout_ns = shipped_timeout_ns};
+        if (hr_is_executable_file(path) &&
+            !hr_catalog_add_executable(benchmarks, &inquiry, error)) {
             return false;
         }
     }

@@ -3,13 +3,20 @@
 #define HR_RUNNER_CATALOG_H
 
 #include "experiment/benchmark.h"
-#include "runner/process.h"
+
+/* An executable that is asked for its benchmarks. */
+typedef struct {
+    const char *executable;
+    const hr_program *program; /* NULL for a shipped suite */
+    const char *directory;     /* where it runs; NULL stays here */
+    const char *build;         /* as for hr_process_use_build */
+    uint64_t timeout_ns;
+} hr_inquiry;
 
 /* Each appends hr_benchmark. They fail only if this process cannot do its own part. */
-bool hr_catalog_add_shipped(GPtrArray *benchmarks, const char *prefix, GError **error);
-bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_program *program,
-                               const char *executable, const char *directory, uint64_t timeout_ns,
-                               GError **error);
+bool hr_catalog_add_shipped(GPtrArray *benchmarks, const char *prefix, const char *build,
+                            GError **error);
+bool hr_catalog_add_executable(GPtrArray *benchmarks, const hr_inquiry *inquiry, GError **error);
 void hr_catalog_add_command(GPtrArray *benchmarks, const hr_program *program);
 
 /* Appends the benchmarks of a suite's reply to DESCRIBE. */

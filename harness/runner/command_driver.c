@@ -5,8 +5,7 @@
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
     process->runs = attempt->operations;
-    process->least_ns =
-        (uint64_t)((double)attempt->job->least_ns * (attempt->operations ? 1 : HR_QUOTA_MARGIN));
+    process->least_ns = attempt->operations ? attempt->job->least_ns : attempt->job->aim_ns;
     if (!attempt->jvm_log) {
         return;
     }

@@ -14,7 +14,7 @@ static bool flag_of(json_object *object, const char *key) {
     return json_object_get_boolean(hr_json_get(object, key, json_type_boolean));
 }
 
-static uint64_t bound_of(json_object *object, const char *key) {
+static uint64_t whole_number_of(json_object *object, const char *key) {
     return json_object_get_uint64(hr_json_get(object, key, json_type_int));
 }
 
@@ -51,7 +51,7 @@ static bool read_strategy(void *target, const char *name, json_object *item,
     hr_benchmark *benchmark = target;
     bool is_glibc = g_str_equal(name, "glibc");
     hr_strategy strategy = {name, is_glibc || flag_of(item, "malloc"), flag_of(item, "jvm"),
-                            text_of(item, "unavailable")};
+                            text_of(item, "unavailable"), whole_number_of(item, "warm_up_ns")};
     benchmark->takes_malloc_path |= is_glibc;
     g_array_append_val(benchmark->strategies, strategy);
     return true;
@@ -77,8 +77,8 @@ static bool read_axis(void *target, const char *name, json_object *item, GError 
                     text_of(item, "description"),
                     type,
                     .fallback = text_of(item, "default"),
-                    .minimum = bound_of(item, "minimum"),
-                    .maximum = bound_of(item, "maximum"),
+                    .minimum = whole_number_of(item, "minimum"),
+                    .maximum = whole_number_of(item, "maximum"),
                     .choices = names_of(item, "choices"),
                     .strategies = names_of(item, "strategies")};
     g_array_append_val(((hr_benchmark *)target)->axes, axis);
@@ -103,6 +103,7 @@ static bool read_benchmark(void *target, const char *name, json_object *item, GE
     const suite *self = target;
     hr_benchmark *benchmark = hr_benchmark_new(name, HR_KIND_SUITE, self->program);
     benchmark->description = text_of(item, "description");
+    benchmark->minimum_ns = whole_number_of(item, "minimum_ns");
     g_ptr_array_add(self->benchmarks, benchmark);
     return read_each(benchmark, item, "strategies", read_strategy, error) &&
            read_each(benchmark, item, "axes", read_axis, error) &&

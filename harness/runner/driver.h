@@ -8,9 +8,6 @@
 #include "runner/plan.h"
 #include "runner/process.h"
 
-/* Calibration aims this far past a job's `least_ns`, as a sample may run faster. */
-#define HR_QUOTA_MARGIN 1.15
-
 /* One calibration or one sample. */
 typedef struct {
     const hr_job *job;
@@ -19,6 +16,7 @@ typedef struct {
     hr_process process;
     hr_mailbox reply;
     hr_jvm_log *jvm_log; /* NULL unless the job is a JVM */
+    uint64_t span_ns;    /* what was measured: the whole process, unless the driver knows better */
     hr_sample *sample;   /* already holds what can be seen from outside */
 } hr_attempt;
 

@@ -28,9 +28,8 @@ static double minimum_seconds(const hr_job *job) {
     bool by_wall_time = strstr(name, "/real_time") || strstr(name, "/manual_time");
     double cpus =
         MIN((double)job->limits.cpu_limit_millicpus / 1000, job->placement->hardware_threads);
-    double least_ns =
-        (double)job->least_ns * (by_wall_time ? 1 : MAX(cpus, 1.0 / WALL_TIME_FACTOR));
-    return MAX((double)job->target_ns, least_ns * HR_QUOTA_MARGIN) / 1e9;
+    double aim_ns = (double)job->aim_ns * (by_wall_time ? 1 : MAX(cpus, 1.0 / WALL_TIME_FACTOR));
+    return MAX((double)job->target_ns, aim_ns) / 1e9;
 }
 
 static void ask(hr_attempt *attempt) {
@@ -92,13 +91,12 @@ static bool read_report(hr_attempt *attempt) {
                                 "its arguments to benchmark::Initialize",
                                 recording->cells->len);
     }
-    const hr_supervision *result = &attempt->process.result;
-    if (!attempt->operations && result->end_ns - result->start_ns < attempt->job->least_ns) {
-        return hr_process_blame(&attempt->process, cell, HR_CELL_SKIPPED,
-                                "it ends too soon for the quota to bind; raise the Iterations or "
-                                "MinTime that it sets, or shorten `cpu_period`");
-    }
     take_median(recorded, attempt->sample);
+    double span_ns =
+        (double)recorded->cell->operations * hr_sample_get(attempt->sample, hr_metric_find("time"));
+    if (span_ns > 0 && span_ns < (double)attempt->span_ns) {
+        attempt->span_ns = (uint64_t)span_ns;
+    }
     attempt->operations = MAX(recorded->cell->operations, 1);
     return true;
 }

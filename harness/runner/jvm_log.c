@@ -171,8 +171,7 @@ hr_jvm_log *hr_jvm_log_new(GError **error) {
     }
     hr_jvm_log *log = g_new(hr_jvm_log, 1);
     *log = (hr_jvm_log){.folder = folder, .opened = open(folder, O_PATH | O_CLOEXEC)};
-    char alias[sizeof(hr_mailbox)];
-    hr_path_of_open_file(log->opened, alias, sizeof alias);
+    g_autofree char *alias = hr_path_of_open_file(log->opened);
     log->option =
         g_strdup_printf("-Xlog:safepoint,gc:file=%s/%%p.log:timenanos:filecount=0", alias);
     return log;

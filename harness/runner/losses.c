@@ -1,5 +1,5 @@
 /* Tells the user which cells have no figures, and why. */
-#include "runner/rig.h"
+#include "runner/plan.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -6,14 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void hr_path_of_open_file(int file, char *path, size_t size) {
-    g_snprintf(path, size, "/proc/%d/fd/%d", getpid(), file);
+char *hr_path_of_open_file(int file) {
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
 }
 
 const char *hr_mailbox_path(hr_mailbox *mailbox) {
-    if (!*mailbox->path) {
+    if (!mailbox->path) {
         mailbox->file = memfd_create("heaprig", MFD_CLOEXEC);
-        hr_path_of_open_file(mailbox->file, mailbox->path, sizeof mailbox->path);
+        mailbox->path = hr_path_of_open_file(mailbox->file);
     }
     return mailbox->path;
 }
@@ -33,8 +33,8 @@ char *hr_mailbox_read(const hr_mailbox *mailbox, size_t *length, GError **error)
 }
 
 void hr_mailbox_close(hr_mailbox *mailbox) {
-    if (*mailbox->path) {
+    if (mailbox->path) {
         close(mailbox->file);
-        *mailbox->path = '\0';
+        g_clear_pointer(&mailbox->path, g_free);
     }
 }

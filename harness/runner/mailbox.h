@@ -1,5 +1,5 @@
 /* A file in memory that a sample's processes can write to by its path. It has no name on any disk,
- * so it outlasts neither a kill nor a full disk. */
+ * so a kill leaves nothing behind and a full disk does not matter. */
 #ifndef HR_RUNNER_MAILBOX_H
 #define HR_RUNNER_MAILBOX_H
 
@@ -10,7 +10,7 @@ enum { HR_MAX_MAILBOX_BYTES = 64 << 20 };
 /* `{0}` is not yet open. */
 typedef struct {
     int file;
-    char path[48];
+    char *path;
 } hr_mailbox;
 
 /* Opens it if need be, and returns its path. */
@@ -23,7 +23,7 @@ void hr_mailbox_close(hr_mailbox *mailbox);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_mailbox, hr_mailbox_close)
 
 /* A path by which other processes reach one of this process's open files. It holds no space or
- * colon, which LD_PRELOAD and the JVM's options would split at. */
-void hr_path_of_open_file(int file, char *path, size_t size);
+ * colon, which LD_PRELOAD and the JVM's options would split at. The caller frees it. */
+char *hr_path_of_open_file(int file);
 
 #endif

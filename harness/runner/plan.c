@@ -13,20 +13,16 @@ static GError **mismatch_of(hr_plan *plan) {
     return plan->mismatch ? NULL : &plan->mismatch;
 }
 
-static bool is_executable(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-}
-
 /* A bare name is looked for on the PATH as a shell would, and in the plan's folder; a benchmark
  * executable first in the folder. */
 static const char *find_executable(hr_plan *plan, const hr_yaml_node *place, const char *name,
                                    bool prefers_folder) {
     g_autofree char *beside = g_canonicalize_filename(name, plan->directory);
-    g_autofree char *on_path = strchr(name, '/') || (prefers_folder && is_executable(beside))
-                                   ? NULL
-                                   : g_find_program_in_path(name);
-    if (on_path || is_executable(beside)) {
+    g_autofree char *on_path =
+        strchr(name, '/') || (prefers_folder && hr_is_executable_file(beside))
+            ? NULL
+            : g_find_program_in_path(name);
+    if (on_path || hr_is_executable_file(beside)) {
         g_autofree char *absolute = g_canonicalize_filename(on_path ? on_path : beside, NULL);
         return g_intern_string(absolute);
     }
@@ -55,21 +51,16 @@ static void adopt(hr_plan *plan, GPtrArray *found, const hr_values *globs) {
     }
 }
 
-static void free_benchmark(void *benchmark) {
-    if (benchmark) {
-        hr_benchmark_free(benchmark);
-    }
-}
-
 static bool add_program(hr_plan *plan, const hr_program *program, GError **error) {
     if (!program->executable) {
         hr_catalog_add_command(plan->benchmarks, program);
         return true;
     }
     const char *path = find_executable(plan, program->executable, program->executable->text, true);
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(free_benchmark);
-    if (path && !hr_catalog_add_executable(found, program, path, plan->directory,
-                                           plan->experiment->timeout_ns, error)) {
+    g_autoptr(GPtrArray) found = hr_benchmarks_new();
+    hr_inquiry inquiry = {path, program, plan->directory, plan->build,
+                          plan->experiment->timeout_ns};
+    if (path && !hr_catalog_add_executable(found, &inquiry, error)) {
         return false;
     }
     adopt(plan, found, &program->filter);
@@ -99,8 +90,8 @@ static void tell_namesakes_apart(GPtrArray *benchmarks) {
 static bool find_benchmarks(hr_plan *plan, GError **error) {
     const hr_experiment *experiment = plan->experiment;
     if (experiment->benchmarks.count) {
-        g_autoptr(GPtrArray) shipped = g_ptr_array_new_with_free_func(free_benchmark);
-        if (!hr_catalog_add_shipped(shipped, plan->prefix, error)) {
+        g_autoptr(GPtrArray) shipped = hr_benchmarks_new();
+        if (!hr_catalog_add_shipped(shipped, plan->prefix, plan->build, error)) {
             return false;
         }
         adopt(plan, shipped, &experiment->benchmarks);
@@ -177,7 +168,36 @@ static void free_job(void *job) {
     g_free(job);
 }
 
-static void add_job(hr_plan *plan, const hr_combination *combination) {
+/* An axis that the experiment names elsewhere, and that applies to this cell too, has its default
+ * here. A report goes by that to tell which cells differ in one axis only. */
+static void record_defaults(const hr_job *job, const GPtrArray *named_axes) {
+    const hr_combination *combination = job->combination;
+    for (unsigned i = 0; i < named_axes->len; i++) {
+        const char *name = named_axes->pdata[i];
+        const hr_axis *axis =
+            hr_benchmark_axis(combination->benchmark, name, combination->strategy.name);
+        if (axis && !g_str_equal(name, "cpu_period") && !hr_combination_find(combination, name)) {
+            hr_pairs_set(&job->cell->asked, name, axis->fallback ? axis->fallback : "default");
+        }
+    }
+}
+
+static GPtrArray *named_axes_of(const hr_experiment *experiment) {
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned m = 0; m < experiment->matrices->len; m++) {
+        const GArray *axes = g_array_index(experiment->matrices, hr_matrix, m).axes;
+        for (unsigned i = 0; i < axes->len; i++) {
+            char *name = (char *)g_array_index(axes, hr_values, i).key->text;
+            if (g_hash_table_add(seen, name)) {
+                g_ptr_array_add(names, name);
+            }
+        }
+    }
+    return names;
+}
+
+static void add_job(hr_plan *plan, const hr_combination *combination, const GPtrArray *named_axes) {
     const hr_benchmark *benchmark = combination->benchmark;
     hr_job *job = g_new(hr_job, 1);
     *job = (hr_job){.cell = hr_cell_new(benchmark->name),
@@ -201,9 +221,25 @@ static void add_job(hr_plan *plan, const hr_combination *combination) {
         job->executable = find_executable(plan, first, name, false);
     }
     if (job->executable) {
+        record_defaults(job, named_axes);
         g_ptr_array_add(plan->jobs, job);
     } else {
         free_job(job);
+    }
+}
+
+static void add_jobs(hr_plan *plan) {
+    g_autoptr(GHashTable) chosen = apply_filters(plan);
+    g_autoptr(GPtrArray) named_axes = named_axes_of(plan->experiment);
+    for (unsigned i = 0; i < plan->combinations->len; i++) {
+        const hr_combination *combination = &g_array_index(plan->combinations, hr_combination, i);
+        if (g_hash_table_contains(chosen, combination->benchmark)) {
+            add_job(plan, combination, named_axes);
+        }
+    }
+    if (!plan->jobs->len) {
+        hr_yaml_fail(plan->experiment->root, mismatch_of(plan),
+                     "no cell is left to measure; see `matrix:` and `exclude:`");
     }
 }
 
@@ -220,10 +256,10 @@ hr_plan *hr_plan_resolve(const hr_experiment *experiment, const char *build, GEr
     }
     g_autoptr(hr_plan) plan = g_new0(hr_plan, 1);
     plan->experiment = experiment;
-    plan->is_of_build = build != NULL;
     plan->directory = g_canonicalize_filename(build ? build : experiment->directory, NULL);
+    plan->build = build ? plan->directory : NULL;
     plan->prefix = build ? prefix_in(plan->directory) : g_strdup(hr_own_prefix());
-    plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
+    plan->benchmarks = hr_benchmarks_new();
     plan->jobs = g_ptr_array_new_with_free_func(free_job);
     if (!find_benchmarks(plan, error)) {
         return NULL;
@@ -233,17 +269,7 @@ hr_plan *hr_plan_resolve(const hr_experiment *experiment, const char *build, GEr
         return NULL;
     }
     hr_matrix_check(experiment, plan->benchmarks, mismatch_of(plan));
-    g_autoptr(GHashTable) chosen = apply_filters(plan);
-    for (unsigned i = 0; i < plan->combinations->len; i++) {
-        const hr_combination *combination = &g_array_index(plan->combinations, hr_combination, i);
-        if (g_hash_table_contains(chosen, combination->benchmark)) {
-            add_job(plan, combination);
-        }
-    }
-    if (!plan->jobs->len) {
-        hr_yaml_fail(experiment->root, mismatch_of(plan),
-                     "no cell is left to measure; see `matrix:` and `exclude:`");
-    }
+    add_jobs(plan);
     return g_steal_pointer(&plan);
 }
 

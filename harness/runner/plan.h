@@ -20,15 +20,20 @@ typedef struct {
     hr_cgroup_limits limits;
     uint64_t target_ns;    /* how long a sample should measure */
     uint64_t least_ns;     /* how long it must, to span enough periods of its quota */
+    uint64_t aim_ns;       /* what calibration is asked for, as a sample may run faster than it */
     const char *neighbour; /* its kind, or NULL */
     const char *allocator; /* the library that must serve malloc, or NULL for any */
+
+    /* Of the samples that fell short of `least_ns`: how many, and the first one's operations. */
+    unsigned short_samples;
+    uint64_t first_short_operations;
 } hr_job;
 
 struct hr_plan {
     const hr_experiment *experiment; /* borrowed */
-    bool is_of_build;                /* it was given a build folder, whose libraries come first */
     char *prefix;                    /* where the shipped suites are from */
     char *directory;                 /* where programs run and their relative paths start */
+    const char *build;               /* the same, if it was given as a build folder; else NULL */
     GPtrArray *benchmarks;           /* hr_benchmark */
     GArray *combinations;            /* hr_combination */
     GPtrArray *jobs;                 /* hr_job, in the experiment's order, after --filter */
@@ -51,6 +56,9 @@ void hr_plan_keep_shard(hr_plan *plan, unsigned index, unsigned count);
 
 /* The jobs' hr_cell, borrowed, as hr_store_add_run takes them. */
 GPtrArray *hr_plan_cells(const hr_plan *plan);
+
+/* Prints each reason for which cells are not ok, once, with the cells that it cost. */
+void hr_plan_report_losses(const hr_plan *plan);
 
 /* The job's value on one of the harness's axes, as hr_axis_parse gives it, or the default. */
 const char *hr_job_value(const hr_job *job, const char *axis);

@@ -63,6 +63,7 @@ static bool limit(const hr_rig *rig, hr_job *job, const char **axis, GError **er
         uint64_t period_ns = number_of(job, "cpu_period");
         limits->cpu_period_us = period_ns ? period_ns / 1000 : HR_DEFAULT_CPU_PERIOD_US;
         job->least_ns = limits->cpu_period_us * 1000 * PERIODS_TO_SPAN;
+        job->aim_ns = (uint64_t)((double)job->least_ns * HR_QUOTA_MARGIN);
         *axis = "cpu_limit";
         hr_pairs_printf(asked, *axis, "%" PRIu64 "m", limits->cpu_limit_millicpus);
         hr_pairs_printf(asked, "cpu_period", "%" PRIu64 "us", limits->cpu_period_us);

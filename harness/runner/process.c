@@ -86,6 +86,30 @@ void hr_process_prepend_path(hr_process *process, const char *variable, const ch
     hr_pairs_set(&process->environment, variable, list);
 }
 
+void hr_process_add_program(hr_process *process, const hr_program *program, hr_text_filler fill,
+                            const void *context) {
+    for (unsigned i = program->executable ? 0 : 1; i < program->words.count; i++) {
+        char *word = fill(context, program->words.values[i]->text);
+        if (word) {
+            g_ptr_array_add(process->words, word);
+        }
+    }
+    const hr_yaml_node *variables = program->environment;
+    for (unsigned i = 0; variables && i < variables->count; i++) {
+        g_autofree char *value = fill(context, variables->items[i]->text);
+        if (value) {
+            hr_pairs_set(&process->environment, variables->keys[i]->text, value);
+        }
+    }
+}
+
+void hr_process_use_build(hr_process *process, const char *build) {
+    if (build) {
+        g_autofree char *folders = g_strdup_printf("%s/lib:%s", build, build);
+        hr_process_prepend_path(process, "LD_LIBRARY_PATH", folders);
+    }
+}
+
 /* ---- Starting ---- */
 
 typedef struct {
@@ -241,7 +265,9 @@ bool hr_process_run(hr_process *process, GError **error) {
     if (started) {
         process->affinity = process->placement ? hr_process_cpu_list(self.supervisor) : NULL;
         await(&self);
-        waitpid(self.supervisor, NULL, 0);
+        struct rusage usage = {0};
+        wait4(self.supervisor, NULL, 0, &usage);
+        process->tree_cpu_ns = hr_usage_cpu_ns(&usage);
     }
     close_ends(&self, READ_END);
     if (interrupted) {

@@ -3,6 +3,7 @@
 #define HR_RUNNER_PROCESS_H
 
 #include "cgroup/cgroup.h"
+#include "experiment/experiment.h"
 #include "placement/placement.h"
 #include "runner/footprint.h"
 #include "runner/helpers/supervision.h"
@@ -26,7 +27,8 @@ typedef struct {
 
     /* What came of it. */
     hr_supervision result;
-    bool has_result; /* false if the supervisor itself was killed */
+    bool has_result;      /* false if the supervisor itself was killed */
+    uint64_t tree_cpu_ns; /* of the supervisor too */
     bool timed_out;
     bool flooded;    /* the listing outgrew its limit */
     GString *output; /* the end of standard output and error */
@@ -38,6 +40,16 @@ void hr_process_clear(hr_process *process);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_process, hr_process_clear)
 
 void hr_process_add_word(hr_process *process, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a program's own arguments and variables, each as `fill` makes it. What that gives NULL for
+ * is left out. */
+typedef char *(*hr_text_filler)(const void *context, const char *text);
+void hr_process_add_program(hr_process *process, const hr_program *program, hr_text_filler fill,
+                            const void *context);
+
+/* Makes the process look for libraries in a build's folder first, as a copied build still names
+ * the original's in its run path. With NULL it does nothing. */
+void hr_process_use_build(hr_process *process, const char *build);
 
 /* Puts `first` in front of the colon-separated list that the variable would otherwise hold. */
 void hr_process_prepend_path(hr_process *process, const char *variable, const char *first);

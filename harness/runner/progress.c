@@ -1,5 +1,6 @@
 #include "runner/progress.h"
 
+#include "support/error.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -42,6 +43,14 @@ static void fit_to_terminal(GString *line) {
     g_string_truncate(line, (size_t)(end - line->str));
 }
 
+static void append_bar(GString *line, double share) {
+    g_string_append_c(line, '[');
+    for (int i = 0; i < BAR_WIDTH; i++) {
+        g_string_append_c(line, i + 0.5 < share * BAR_WIDTH ? '#' : '-');
+    }
+    g_string_append(line, "] ");
+}
+
 void hr_progress_show(hr_progress *progress, const char *stage, bool is_new_stage,
                       const char *detail, double left_ns) {
     int64_t now_us = g_get_monotonic_time();
@@ -50,20 +59,25 @@ void hr_progress_show(hr_progress *progress, const char *stage, bool is_new_stag
     }
     progress->shown_us = now_us;
     double spent_ns = (double)(now_us - progress->started_us) * 1000;
-    double share = spent_ns / MAX(spent_ns + left_ns, 1);
+    double share = left_ns > 0 ? spent_ns / (spent_ns + left_ns) : 0;
     g_autofree char *left = hr_format_wait(left_ns);
+    g_autofree char *outlook =
+        left_ns > 0 ? g_strdup_printf(", %.0f%%, about %s left", share * 100, left) : g_strdup("");
     if (!progress->on_terminal) {
-        fprintf(stderr, "heaprig: %s, %.0f%%, about %s left\n", stage, share * 100, left);
+        hr_note("%s%s", stage, outlook);
         return;
     }
-    g_autoptr(GString) line = g_string_new("[");
-    for (int i = 0; i < BAR_WIDTH; i++) {
-        g_string_append_c(line, i + 0.5 < share * BAR_WIDTH ? '#' : '-');
-    }
-    g_string_append_printf(line, "] %2.0f%%  %s left  %s  ", share * 100, left, stage);
+    g_autoptr(GString) line = g_string_new(NULL);
+    append_bar(line, share);
+    g_string_append_printf(line, "%s%s  ", stage, outlook);
     hr_append_terminal(line, detail);
     fit_to_terminal(line);
     fprintf(stderr, ERASE_LINE "%s", line->str);
+}
+
+void hr_progress_note(const hr_progress *progress, const char *title, const char *news) {
+    hr_progress_clear(progress);
+    hr_note("%s: %s", title, news);
 }
 
 void hr_progress_clear(const hr_progress *progress) {

@@ -1,6 +1,7 @@
 /* What a run records about where it came from. */
 #include "experiment/prefix.h"
 #include "placement/tuning.h"
+#include "runner/estimate.h"
 #include "runner/rig_parts.h"
 
 #include <string.h>
@@ -50,8 +51,11 @@ static char *build_id(const hr_plan *plan) {
         const hr_job *job = plan->jobs->pdata[i];
         hash_file(checksum, seen, job->executable);
         hash_arguments(checksum, seen, job);
+        if (job->allocator && strchr(job->combination->strategy.name, '/')) {
+            hash_file(checksum, seen, job->allocator);
+        }
     }
-    if (plan->is_of_build) {
+    if (plan->build) {
         g_autofree char *libraries = g_build_filename(plan->directory, "lib", NULL);
         hash_libraries(checksum, seen, plan->directory);
         hash_libraries(checksum, seen, libraries);
@@ -122,6 +126,10 @@ hr_run *hr_rig_describe(const hr_rig *rig, const hr_plan *plan, hr_run_kind kind
     hr_pairs_set(&run->facts, "heaprig", HR_VERSION);
     hr_pairs_set(&run->facts, "cgroups", hr_cgroups_kind(rig->cgroups));
     hr_pairs_set(&run->facts, HR_BUILD_ID_FACT, id);
+    if (plan->jobs->len) {
+        g_autofree char *sample_time = hr_plan_sample_time(plan);
+        hr_pairs_set(&run->facts, HR_SAMPLE_TIME_FACT, sample_time);
+    }
     hr_tuning tunings[HR_TUNING_COUNT];
     hr_tuning_read("/sys", tunings);
     for (int i = 0; i < HR_TUNING_COUNT; i++) {
@@ -130,7 +138,6 @@ hr_run *hr_rig_describe(const hr_rig *rig, const hr_plan *plan, hr_run_kind kind
         }
     }
     read_build(plan->prefix, run);
-    read_commit(experiment->programs->len || plan->is_of_build ? plan->directory : plan->prefix,
-                run);
+    read_commit(experiment->programs->len || plan->build ? plan->directory : plan->prefix, run);
     return run;
 }

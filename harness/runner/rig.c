@@ -1,11 +1,15 @@
 #include "runner/allocator.h"
 #include "runner/driver.h"
+#include "runner/estimate.h"
 #include "runner/neighbour.h"
+#include "runner/others.h"
 #include "runner/rig_parts.h"
 #include "support/error.h"
 #include "support/units.h"
 
 #include <inttypes.h>
+
+enum { MOST_RECALIBRATIONS = 4 };
 
 static const hr_driver *const drivers[] = {
     [HR_KIND_SUITE] = &hr_suite_driver,
@@ -48,15 +52,8 @@ static void clear_attempt(hr_attempt *attempt) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_attempt, clear_attempt)
 
-static void add_own_words(hr_process *process, const hr_job *job, const hr_program *program) {
-    for (unsigned i = program->executable ? 0 : 1; i < program->words.count; i++) {
-        g_ptr_array_add(process->words, hr_job_fill(job, program->words.values[i]->text));
-    }
-    const hr_yaml_node *variables = program->environment;
-    for (unsigned i = 0; variables && i < variables->count; i++) {
-        g_autofree char *value = hr_job_fill(job, variables->items[i]->text);
-        hr_pairs_set(&process->environment, variables->keys[i]->text, value);
-    }
+static char *fill_for_job(const void *job, const char *text) {
+    return hr_job_fill(job, text);
 }
 
 static hr_attempt new_attempt(const hr_job *job, uint64_t operations, int round) {
@@ -71,13 +68,9 @@ static hr_attempt new_attempt(const hr_job *job, uint64_t operations, int round)
     process->footprint = benchmark->kind == HR_KIND_COMMAND ? hr_footprint_new() : NULL;
     if (benchmark->program) {
         process->directory = plan->directory;
-        add_own_words(process, job, benchmark->program);
+        hr_process_add_program(process, benchmark->program, fill_for_job, job);
     }
-    if (plan->is_of_build) {
-        /* A copied build still names the original's libraries in its run path. */
-        g_autofree char *folders = g_strdup_printf("%s/lib:%s", plan->directory, plan->directory);
-        hr_process_prepend_path(process, "LD_LIBRARY_PATH", folders);
-    }
+    hr_process_use_build(process, plan->build);
     return attempt;
 }
 
@@ -136,7 +129,7 @@ static void record_usage(const hr_job *job, const hr_cgroup_usage *usage, hr_sam
     }
 }
 
-static bool blame_memory(hr_attempt *attempt, const hr_cgroup_usage *usage) {
+static void blame_memory(hr_attempt *attempt, const hr_cgroup_usage *usage) {
     const hr_process *process = &attempt->process;
     uint64_t limit = attempt->job->limits.memory_limit_bytes;
     g_autofree char *size =
@@ -145,14 +138,14 @@ static bool blame_memory(hr_attempt *attempt, const hr_cgroup_usage *usage) {
         attempt->sample->timeline =
             hr_footprint_timeline(process->footprint, process->result.start_ns);
     }
-    return hr_process_blame(process, attempt->job->cell, HR_CELL_OOM,
-                            limit ? "the kernel killed it at its memory limit of %s"
-                                  : "the kernel killed it at %s, when memory ran out",
-                            size);
+    hr_process_blame(process, attempt->job->cell, HR_CELL_OOM,
+                     limit ? "the kernel killed it at its memory limit of %s"
+                           : "the kernel killed it at %s, when memory ran out",
+                     size);
 }
 
 /* With no `proof`, the sample itself has said which allocator it had. */
-static bool prove_allocator(hr_attempt *attempt, const hr_mailbox *proof) {
+static void prove_allocator(hr_attempt *attempt, const hr_mailbox *proof) {
     const char *library = attempt->job->allocator;
     hr_pairs *effective = &attempt->sample->effective;
     g_autoptr(GError) error = NULL;
@@ -160,16 +153,13 @@ static bool prove_allocator(hr_attempt *attempt, const hr_mailbox *proof) {
     g_autofree char *served = proof ? hr_mailbox_read(proof, &length, &error)
                                     : g_strdup(hr_pairs_get(effective, "allocator"));
     if (error || !hr_allocator_verify(library, served, &error)) {
-        return hr_attempt_fail(attempt, error);
-    }
-    if (proof) {
+        hr_attempt_fail(attempt, error);
+    } else if (proof) {
         hr_pairs_set(effective, "allocator", library);
     }
-    return true;
 }
 
-/* Returns whether the cell is still ok. */
-static bool interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mailbox *proof) {
+static void interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mailbox *proof) {
     const hr_job *job = attempt->job;
     const hr_process *process = &attempt->process;
     hr_sample *sample = attempt->sample;
@@ -179,20 +169,43 @@ static bool interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mai
     record_settings(job, hr_cgroup_get_settings(process->group), &sample->effective);
     record_usage(job, &usage, sample);
     if (usage.oom_kills > 0) {
-        return blame_memory(attempt, &usage);
+        blame_memory(attempt, &usage);
+        return;
     }
     if (!hr_process_succeeded(process, job->cell)) {
-        return false;
+        return;
     }
     hr_sample_set(sample, hr_metric_find("peak_rss"), (double)process->result.peak_rss_bytes);
+    attempt->span_ns = process->result.end_ns - process->result.start_ns;
     if (!driver->read(attempt)) {
-        return false;
+        return;
     }
     hr_pairs_printf(&sample->effective, "operations", "%" PRIu64, attempt->operations);
     if (process->affinity) {
         hr_pairs_set(&sample->effective, "affinity", process->affinity);
     }
-    return !job->allocator || !is_sample || prove_allocator(attempt, proof);
+    if (job->allocator && is_sample) {
+        prove_allocator(attempt, proof);
+    }
+}
+
+static bool run_alone(hr_attempt *attempt, GError **error) {
+    hr_process *process = &attempt->process;
+    hr_cpu_times before = hr_cpu_times_now(process->placement);
+    bool ran = hr_process_run(process, error);
+    hr_sample_set(
+        attempt->sample, hr_metric_find("others_share"),
+        hr_others_share(before, hr_cpu_times_now(process->placement), process->tree_cpu_ns));
+    return ran;
+}
+
+static bool run_beside_neighbour(hr_rig *rig, hr_attempt *attempt, GError **error) {
+    const hr_job *job = attempt->job;
+    hr_neighbour neighbour = {0};
+    bool ran =
+        hr_neighbour_start(&neighbour, rig->cgroups, job->neighbour, job->placement, error) &&
+        hr_process_run(&attempt->process, error);
+    return hr_neighbour_stop(&neighbour, ran ? error : NULL) && ran;
 }
 
 static bool run_in_group(hr_rig *rig, hr_attempt *attempt, GError **error) {
@@ -204,11 +217,8 @@ static bool run_in_group(hr_rig *rig, hr_attempt *attempt, GError **error) {
         hr_allocator_preload(job->allocator, &attempt->process, proof);
     }
     driver->ask(attempt);
-    hr_neighbour neighbour = {0};
-    bool ran = (!job->neighbour || hr_neighbour_start(&neighbour, rig->cgroups, job->neighbour,
-                                                      job->placement, error)) &&
-               hr_process_run(&attempt->process, error);
-    ran = hr_neighbour_stop(&neighbour, ran ? error : NULL) && ran;
+    bool ran =
+        job->neighbour ? run_beside_neighbour(rig, attempt, error) : run_alone(attempt, error);
     if (ran) {
         interpret(attempt, driver, proof);
     }
@@ -238,13 +248,45 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
     return ran;
 }
 
-bool hr_rig_sample(hr_rig *rig, hr_job *job, uint64_t operations, int round, bool with_timeline,
-                   hr_sample **sample, GError **error) {
-    g_auto(hr_attempt) attempt = new_attempt(job, operations, round);
+/* Calibration was slower than this sample, as on a loaded machine. A count that stays the same
+ * however far calibration aims is the benchmark's own. */
+static void reject_short_sample(hr_job *job, const hr_attempt *attempt) {
+    if (!job->short_samples++) {
+        job->first_short_operations = attempt->operations;
+    }
+    if (job->short_samples <= MOST_RECALIBRATIONS) {
+        double shortfall =
+            HR_QUOTA_MARGIN * (double)job->least_ns / (double)MAX(attempt->span_ns, 1);
+        job->aim_ns = (uint64_t)((double)job->aim_ns * MIN(shortfall, 2));
+        job->cell->operations = 0;
+    } else if (attempt->operations == job->first_short_operations) {
+        hr_process_blame(&attempt->process, job->cell, HR_CELL_SKIPPED,
+                         "it ends too soon for the quota to bind; raise the count of operations "
+                         "that it sets, or shorten `cpu_period`");
+    } else {
+        hr_process_blame(&attempt->process, job->cell, HR_CELL_FAILED,
+                         "after %u calibrations it still ends too soon for the quota to bind; "
+                         "measure on an idle machine, or raise any minimum time that it sets",
+                         job->short_samples);
+    }
+}
+
+bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
+                   GError **error) {
+    g_auto(hr_attempt) attempt = new_attempt(job, job->cell->operations, round);
     attempt.with_timeline = with_timeline;
-    bool ran = run_attempt(rig, &attempt, error);
+    *sample = NULL;
+    int64_t started_us = g_get_monotonic_time();
+    if (!run_attempt(rig, &attempt, error)) {
+        return false;
+    }
     hr_cell_status status = job->cell->status;
-    bool tells = status == HR_CELL_OK || (status == HR_CELL_OOM && attempt.sample->timeline);
-    *sample = ran && tells ? g_steal_pointer(&attempt.sample) : NULL;
-    return ran;
+    if (status == HR_CELL_OK && attempt.span_ns < job->least_ns) {
+        reject_short_sample(job, &attempt);
+    } else if (status == HR_CELL_OK || (status == HR_CELL_OOM && attempt.sample->timeline)) {
+        hr_pairs_printf(&attempt.sample->effective, HR_ELAPSED_FACT, "%" PRId64,
+                        (g_get_monotonic_time() - started_us) * 1000);
+        *sample = g_steal_pointer(&attempt.sample);
+    }
+    return true;
 }

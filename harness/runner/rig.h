@@ -5,7 +5,7 @@
  *     rig = hr_rig_open(error);
  *     hr_rig_prepare(rig, plan, target_ns, error);
  *     hr_rig_calibrate(rig, job, error);                          once for each job
- *     hr_rig_sample(rig, job, job->cell->operations, round, false, &sample, error);
+ *     hr_rig_sample(rig, job, round, false, &sample, error);
  *
  * When a program crashes, hangs or runs out of memory, these calls still succeed: they set the
  * status, message and output of `job->cell`. Give them only jobs whose status is ok. They fail when
@@ -31,11 +31,17 @@ bool hr_rig_prepare(hr_rig *rig, hr_plan *plan, uint64_t target_ns, GError **err
  * as its collections and its quota need. A command's operation is one whole run. */
 bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error);
 
-/* Sets `sample`, which the caller frees, if the cell is still ok afterwards. Otherwise it is NULL,
- * or holds just the timeline that led to running out of memory. Google Benchmark before 1.8 cannot
- * be given a count, so it is given the target time instead. */
-bool hr_rig_sample(hr_rig *rig, hr_job *job, uint64_t operations, int round, bool with_timeline,
-                   hr_sample **sample, GError **error);
+/* Takes a sample of the cell's count of operations. Google Benchmark before 1.8 cannot be given a
+ * count, so it is given the target time instead. The caller frees `sample`, which is NULL if:
+ *
+ * - the cell is no longer ok, unless a timeline shows how it ran out of memory;
+ * - the sample spanned too few periods of its quota. The cell's count is then 0 again: drop its
+ *   earlier samples and calibrate, which now aims higher. After a few such turns it is not ok. */
+bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
+                   GError **error);
+
+/* What to tell the user of the second case. */
+#define HR_SHORT_SAMPLE_NOTE "a sample spanned under 10 periods, so the cell starts again"
 
 /* A new run that records the experiment, the machine, the kernel, the compiler, the commit, the
  * seed and, as the fact HR_BUILD_ID_FACT, a checksum of the plan's programs. The caller adds label
@@ -43,8 +49,5 @@ bool hr_rig_sample(hr_rig *rig, hr_job *job, uint64_t operations, int round, boo
 hr_run *hr_rig_describe(const hr_rig *rig, const hr_plan *plan, hr_run_kind kind);
 
 #define HR_BUILD_ID_FACT "build id"
-
-/* Prints each reason for which cells are not ok, once, with the cells that it cost. */
-void hr_plan_report_losses(const hr_plan *plan);
 
 #endif

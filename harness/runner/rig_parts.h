@@ -4,6 +4,9 @@
 
 #include "runner/rig.h"
 
+/* Calibration first aims this far past a job's `least_ns`. */
+#define HR_QUOTA_MARGIN 1.15
+
 struct hr_rig {
     hr_topology *topology;
     hr_cgroups *cgroups;

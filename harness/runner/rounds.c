@@ -1,8 +1,9 @@
 #include "runner/rounds.h"
 
+#include "runner/estimate.h"
 #include "runner/progress.h"
 
-enum { CALIBRATION = -1, START_UP_NS = 3000000 };
+enum { CALIBRATION = -1 };
 
 typedef struct {
     hr_job *job;
@@ -15,6 +16,7 @@ typedef struct {
     hr_store *store;
     const hr_run *run;
     int rounds;
+    int furthest_round; /* that has begun */
     task *tasks;
     unsigned count;
     double left_ns;
@@ -24,17 +26,20 @@ typedef struct {
     hr_progress progress;
 } session;
 
-double hr_job_least_cost_ns(const hr_job *job) {
-    bool is_timed = job->combination->benchmark->kind != HR_KIND_COMMAND;
-    return (double)(MAX(is_timed ? job->target_ns : 0, job->least_ns) + START_UP_NS);
-}
-
 /* The round that the cell takes part in next. */
 static int next_round(const session *self, const hr_cell *cell) {
     if (cell->status != HR_CELL_OK) {
         return self->rounds;
     }
     return cell->operations ? (int)cell->sample_count : CALIBRATION;
+}
+
+static int earliest_round(const session *self) {
+    int earliest = self->rounds;
+    for (unsigned i = 0; i < self->count; i++) {
+        earliest = MIN(earliest, next_round(self, self->tasks[i].job->cell));
+    }
+    return earliest;
 }
 
 static void estimate(session *self, task *each, double cost_ns) {
@@ -65,9 +70,14 @@ static bool take_step(session *self, hr_job *job, int round, GError **error) {
                hr_store_update_cell(self->store, cell, error);
     }
     g_autoptr(hr_sample) sample = NULL;
+    if (!hr_rig_sample(self->rig, job, round, round == 0, &sample, error)) {
+        return false;
+    }
+    if (!cell->operations) {
+        return hr_store_restart_cell(self->store, cell, error);
+    }
     /* The status goes first, so that a kill in between cannot pass a failed sample off as good. */
-    return hr_rig_sample(self->rig, job, cell->operations, round, round == 0, &sample, error) &&
-           (cell->status == HR_CELL_OK || hr_store_update_cell(self->store, cell, error)) &&
+    return (cell->status == HR_CELL_OK || hr_store_update_cell(self->store, cell, error)) &&
            (!sample || hr_store_add_sample(self->store, cell, sample, error));
 }
 
@@ -90,7 +100,9 @@ static bool take_round(session *self, int round, GError **error) {
     g_autofree char *stage = round == CALIBRATION
                                  ? g_strdup("calibrating")
                                  : g_strdup_printf("round %d of %d", round + 1, self->rounds);
-    bool is_new_stage = round % (self->rounds / MOST_LINES + 1) <= 0;
+    bool is_new_stage =
+        round > self->furthest_round && round % (self->rounds / MOST_LINES + 1) <= 0;
+    self->furthest_round = MAX(self->furthest_round, round);
     for (unsigned i = 0; i < self->count; i++) {
         task *each = &self->tasks[order[i]];
         const hr_cell *cell = each->job->cell;
@@ -106,8 +118,9 @@ static bool take_round(session *self, int round, GError **error) {
         }
         observe(self, each, (double)(g_get_monotonic_time() - started_us) * 1000);
         if (cell->status != HR_CELL_OK) {
-            hr_progress_clear(&self->progress);
-            hr_note("%s: %s", title, hr_cell_status_name(cell->status));
+            hr_progress_note(&self->progress, title, hr_cell_status_name(cell->status));
+        } else if (!cell->operations) {
+            hr_progress_note(&self->progress, title, HR_SHORT_SAMPLE_NOTE);
         }
     }
     return true;
@@ -119,6 +132,7 @@ bool hr_rounds_measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run,
                     .store = store,
                     .run = run,
                     .rounds = (int)plan->experiment->samples,
+                    .furthest_round = CALIBRATION - 1,
                     .tasks = tasks,
                     .count = plan->jobs->len,
                     .progress = hr_progress_start()};
@@ -129,7 +143,7 @@ bool hr_rounds_measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run,
         estimate(&self, &tasks[i], hr_job_least_cost_ns(tasks[i].job));
     }
     bool measured = true;
-    for (int round = CALIBRATION; measured && round < self.rounds; round++) {
+    for (int round; measured && (round = earliest_round(&self)) < self.rounds;) {
         measured = take_round(&self, round, error);
     }
     hr_progress_clear(&self.progress);

@@ -1,6 +1,7 @@
 /* Measures a plan into a store: it calibrates each cell once, then takes rounds that each visit
  * every cell once, in an order that the run's seed shuffles. Drift of the machine so falls on all
- * cells alike. Each result is stored as it comes. */
+ * cells alike. Each result is stored as it comes. A cell that has to start again catches up with
+ * the others before they go on. */
 #ifndef HR_RUNNER_ROUNDS_H
 #define HR_RUNNER_ROUNDS_H
 
@@ -13,8 +14,5 @@ hr_run *hr_rounds_resume(hr_store *store, hr_plan *plan, const hr_run *like, GEr
 
 /* Takes the samples that the cells still lack, and finishes the run. */
 bool hr_rounds_measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GError **error);
-
-/* The least that one sample of a prepared job can take, before any has been seen. */
-double hr_job_least_cost_ns(const hr_job *job);
 
 #endif

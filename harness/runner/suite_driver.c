@@ -27,8 +27,8 @@ static void ask(hr_attempt *attempt) {
     }
     if (!attempt->operations) {
         hr_process_add_word(process, "target_ns=%" PRIu64, job->target_ns);
-        if (job->least_ns) {
-            hr_process_add_word(process, "least_ns=%" PRIu64, job->least_ns);
+        if (job->aim_ns) {
+            hr_process_add_word(process, "least_ns=%" PRIu64, job->aim_ns);
         }
         return;
     }
@@ -78,6 +78,24 @@ static bool read_distribution(json_object *distribution, hr_events *events) {
     return buckets != NULL;
 }
 
+static void read_span(hr_attempt *attempt, json_object *reply) {
+    double start_ns = hr_json_get_number(reply, "start_ns");
+    double end_ns = hr_json_get_number(reply, "end_ns");
+    double threads = hr_json_get_number(reply, "threads");
+    if (is_count(threads)) {
+        hr_pairs_printf(&attempt->sample->effective, "threads", "%.0f", threads);
+    }
+    if (!is_count(start_ns) || !is_count(end_ns - start_ns)) {
+        return;
+    }
+    hr_time_span span = {(uint64_t)start_ns, (uint64_t)end_ns};
+    attempt->span_ns = hr_time_span_ns(span);
+    if (attempt->jvm_log) {
+        hr_jvm_log_read(attempt->jvm_log, span,
+                        is_count(threads) ? (unsigned)MIN(threads, G_MAXUINT) : 1, attempt->sample);
+    }
+}
+
 static bool read_sample(hr_attempt *attempt, json_object *reply, GError **error) {
     hr_sample *sample = attempt->sample;
     json_object *metrics = hr_json_get(reply, "metrics", json_type_object);
@@ -100,16 +118,7 @@ static bool read_sample(hr_attempt *attempt, json_object *reply, GError **error)
     if (effective) {
         hr_json_to_pairs(effective, &sample->effective);
     }
-    double start_ns = hr_json_get_number(reply, "start_ns");
-    double end_ns = hr_json_get_number(reply, "end_ns");
-    double threads = hr_json_get_number(reply, "threads");
-    if (is_count(threads)) {
-        hr_pairs_printf(&sample->effective, "threads", "%.0f", threads);
-    }
-    if (attempt->jvm_log && is_count(start_ns) && is_count(end_ns - start_ns)) {
-        hr_jvm_log_read(attempt->jvm_log, (hr_time_span){(uint64_t)start_ns, (uint64_t)end_ns},
-                        is_count(threads) ? (unsigned)MIN(threads, G_MAXUINT) : 1, sample);
-    }
+    read_span(attempt, reply);
     return true;
 }
 

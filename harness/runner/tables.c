@@ -1,6 +1,5 @@
 #include "runner/tables.h"
 
-#include "runner/rounds.h"
 #include "support/units.h"
 
 #include <math.h>
@@ -34,39 +33,17 @@ static double median_of(const hr_cell *cell, const char *metric) {
     return figure ? figure->median : NAN;
 }
 
-/* From hr_cell_key to the double that one of its samples measured for. */
-static GHashTable *earlier_spans(const char *directory) {
-    GHashTable *spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_READ, NULL);
-    g_autoptr(hr_run) run = store ? hr_store_find_run(store, NULL, NULL) : NULL;
-    g_autoptr(hr_summary) summary = run ? hr_summary_load(store, run, NULL) : NULL;
-    for (unsigned i = 0; summary && i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
-        double ns = median_of(cell, "time") * (double)cell->operations;
-        g_hash_table_insert(spans, hr_cell_key(cell), g_memdup2(&ns, sizeof ns));
-    }
-    return spans;
-}
-
-hr_table *hr_plan_table(const hr_plan *plan, const char *directory, double *total_ns) {
-    g_autoptr(GHashTable) spans = earlier_spans(directory);
+hr_table *hr_plan_table(const hr_plan *plan, const hr_estimate *estimate) {
     g_autoptr(GPtrArray) cells = hr_plan_cells(plan);
     g_autoptr(GPtrArray) axes = g_ptr_array_new();
     hr_table *table = new_cell_table(cells, axes);
-    hr_table_add_column(table, "cpus");
+    hr_table_add_column(table, "affinity");
     hr_table_add_column(table, "estimate");
-    *total_ns = 0;
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const hr_job *job = plan->jobs->pdata[i];
-        g_autofree char *key = hr_cell_key(job->cell);
-        const double *earlier = g_hash_table_lookup(spans, key);
-        double ns = fmax(hr_job_least_cost_ns(job), earlier ? *earlier : 0) *
-                    (plan->experiment->samples + 1);
-        bool will_run = job->cell->status == HR_CELL_OK;
-        start_row(table, job->cell, axes, "planned");
-        hr_table_add_text(table, hr_pairs_get(&job->cell->asked, "affinity"));
-        hr_table_add_quantity(table, will_run ? ns : NAN, HR_UNIT_NS);
-        *total_ns += will_run ? ns : 0;
+    for (unsigned i = 0; i < cells->len; i++) {
+        const hr_cell *cell = cells->pdata[i];
+        start_row(table, cell, axes, "planned");
+        hr_table_add_text(table, hr_pairs_get(&cell->asked, "affinity"));
+        hr_table_add_quantity(table, estimate->job_ns[i], HR_UNIT_NS);
     }
     return table;
 }

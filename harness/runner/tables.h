@@ -2,14 +2,12 @@
 #ifndef HR_RUNNER_TABLES_H
 #define HR_RUNNER_TABLES_H
 
-#include "runner/plan.h"
+#include "runner/estimate.h"
 #include "store/summary.h"
 #include "support/table.h"
 
-/* A row for each cell of a prepared plan, with the time that it is expected to take. That goes by
- * the same cell of the newest run in `directory`, if there is one, and is otherwise a lower bound.
- */
-hr_table *hr_plan_table(const hr_plan *plan, const char *directory, double *total_ns);
+/* A row for each cell of a prepared plan, with its CPUs and its share of the estimate. */
+hr_table *hr_plan_table(const hr_plan *plan, const hr_estimate *estimate);
 
 /* A row for each cell, with the leading figure of each family. */
 hr_table *hr_closing_table(const hr_summary *summary);

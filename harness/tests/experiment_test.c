@@ -135,7 +135,7 @@ static const struct {
     {"programs: {name: t, command: [echo, \u201ca, b\u201d]}", "e.yaml:1:37:", "curly quotes"},
     {"programs: {name: t, command: [echo, \u2018-X{x}\u2019]}", "e.yaml:1:", "curly quotes"},
     {TRUE_ "name: \u201ca: b\u201d", "e.yaml:2:", "curly quotes"},
-    {TRUE_ "name: caf\xe9 au lait", "e.yaml:", "save it as UTF-8"},
+    {TRUE_ "name: caf\xe9 au lait", "e.yaml:2:", "save it as UTF-8"},
 };
 
 TEST_EACH(damage_from_pasting_is_named_on_its_line, COUNT_OF(pasted)) {
@@ -172,6 +172,17 @@ TEST(set_may_leave_an_axis_of_the_file_with_nothing_to_apply_to) {
                                      .filters = (char *[]){"objects", NULL}};
     const char *yaml = SUITE "matrix: {strategy: old, heap: 2x, cpu_limit: 1, cpu_period: 1s}";
     ck_assert_str_eq(resolve_changed(yaml, &changes, 0), "objects strategy=glibc cpu_limit=none; ");
+}
+
+TEST(a_cell_records_the_default_of_each_named_axis_that_applies_to_it) {
+    resolve(SUITE "matrix: [{strategy: old, heap: 2x, cpu_limit: 1}, {strategy: [young, glibc]}]");
+    g_autoptr(hr_experiment) experiment = hr_experiment_load("e.yaml", NULL, NULL);
+    g_autoptr(hr_plan) plan = hr_plan_resolve(experiment, NULL, NULL);
+    static const char *const expected[] = {"", "heap=default cpu_limit=none", "cpu_limit=none"};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const hr_job *job = plan->jobs->pdata[i];
+        ck_assert_str_eq(hr_test_keep(hr_pairs_text(&job->cell->asked)), expected[i]);
+    }
 }
 
 TEST(shards_keep_a_benchmark_together_and_hold_each_cell_once) {

@@ -126,6 +126,14 @@ TEST(a_program_that_neither_build_has_is_bad_input) {
     ck_assert(!g_file_test("a.log", G_FILE_TEST_EXISTS));
 }
 
+TEST(an_option_that_could_not_take_effect_is_bad_input) {
+    write_build("old", "a", "");
+    write_build("new", "a", "");
+    ASSERT_STATUS(GATE("--max-pairs=0"), 2);
+    ASSERT_STATUS(GATE("--label=lost"), 2);
+    ASSERT_STATUS(GATE("--label=#1", "--out=out"), 2);
+}
+
 TEST(shipped_suites_come_from_each_build) {
     hr_test_write("e.yaml", "benchmarks: [objects/ring]\n");
     hr_test_write_script("old/libexec/heaprig/objects",

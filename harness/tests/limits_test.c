@@ -21,15 +21,77 @@ TEST(a_quota_holds_a_suite_and_a_short_command_back_over_ten_periods) {
         ck_assert_str_eq(hr_pairs_get(&cell->effective, "cpu_limit"), "100m");
         ck_assert_double_gt(hr_test_median(cell, "throttled"), 0);
         ck_assert_double_gt(hr_test_median(cell, "time"), 4 * hr_test_median(cell, "cpu_time"));
-        /* A suite's count is fixed, and a loaded machine may have been slow to calibrate it. */
         double span_ns =
             hr_test_median(cell, "time") * (double)effective_number(cell, "operations");
-        ck_assert_double_ge(span_ns, (is_suite ? 4 : 9.999) * 50e6);
+        ck_assert_double_ge(span_ns, 9.9 * 50e6);
     }
     const hr_cell *ring = hr_test_cell("objects/ring");
     ck_assert_ptr_nonnull(hr_cell_figure(ring, "pauses_throttled"));
     ck_assert_double_le(hr_test_median(ring, "pause_unthrottled_max"),
                         hr_test_median(ring, "pause_max"));
+}
+
+#define UNDER_QUOTA                                                                                \
+    "programs: {name: s, benchmark: suite}\nthresholds: {peak_rss: 900%}\nsamples: 3\n"            \
+    "matrix: {cpu_limit: 500m, cpu_period: 100ms}"
+
+/* A suite that only says how long it took. `changes` is a shell snippet that may set `count`, the
+ * answer to a calibration, or `each`, the ns of an operation; `turn` counts its samples from 0. */
+static void write_suite(const char *path, const char *changes) {
+    g_autofree char *body = g_strdup_printf(
+        "exec >$HEAPRIG_REPLY\n"
+        "for word; do case $word in least_ns=*|operations=*) eval $word; esac; done\n"
+        ": >>turns; turn=$(wc -l <turns) count=$((${least_ns:-0} / 1000000)) each=1000000\n%s\n"
+        "case $1 in\n"
+        "*list*) echo '{\"protocol\": 1, \"benchmarks\": [{\"name\": \"b\"}]}';;\n"
+        "*calibrate) printf '{\"status\": \"ok\", \"operations\": %%s}' $count;;\n"
+        "*) echo $operations >>turns; printf '{\"status\": \"ok\", \"start_ns\": 1, "
+        "\"end_ns\": %%s, \"metrics\": {\"time\": %%s}}' $((1 + operations * each)) $each;;\n"
+        "esac",
+        changes);
+    hr_test_write_script(path, body);
+}
+
+TEST(a_sample_under_ten_periods_makes_its_cell_start_again_with_a_larger_count) {
+    if (!hr_test_has_cgroups()) {
+        return;
+    }
+    write_suite("suite", "[ $turn -lt 2 ] || each=500000");
+    hr_test_output output = RUN(UNDER_QUOTA);
+    ASSERT_STATUS(output, 0);
+    ASSERT_CONTAINS(output.err, "starts again");
+    ck_assert_str_eq(hr_test_read("turns"), "1150\n1150\n1150\n2300\n2300\n2300\n");
+    const hr_cell *cell = hr_test_cell("b");
+    ck_assert_uint_eq(cell->operations, 2300);
+    ck_assert_int_eq(hr_cell_figure(cell, "time")->samples, 3);
+    ck_assert_double_eq(hr_test_median(cell, "time"), 500000);
+}
+
+TEST_EACH(a_cell_that_never_spans_ten_periods_has_no_figures, 2) {
+    if (!hr_test_has_cgroups()) {
+        return;
+    }
+    write_suite("suite", _i ? "count=$((turn + 1))" : "count=7");
+    ASSERT_CONTAINS(RUN(UNDER_QUOTA).err, "too soon for the quota to bind");
+    ck_assert_int_eq(hr_test_cell("b")->status, _i ? HR_CELL_FAILED : HR_CELL_SKIPPED);
+}
+
+TEST(a_gate_lengthens_both_builds_when_the_faster_spans_under_ten_periods) {
+    if (!hr_test_has_cgroups()) {
+        return;
+    }
+    write_suite("old/suite", "");
+    write_suite("new/suite", "each=500000");
+    hr_test_write("e.yaml", UNDER_QUOTA);
+    ASSERT_STATUS(HEAPRIG("gate", "e.yaml", "--baseline=old", "--candidate=new", "--out=out"), 0);
+    const hr_cell *cell = hr_test_cell("b");
+    ck_assert_uint_eq(cell->operations, 2300);
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (int64_t i = 0; i < cell->sample_count; i++) {
+        g_string_append(counts, "2300\n");
+    }
+    ck_assert(g_str_has_suffix(hr_test_read("old/turns"), counts->str));
+    ck_assert_str_eq(hr_test_read("new/turns"), g_string_prepend(counts, "1150\n")->str);
 }
 
 TEST(a_cell_over_its_memory_limit_is_stored_as_oom_and_the_run_goes_on) {

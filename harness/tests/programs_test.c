@@ -23,6 +23,13 @@ TEST(with_a_build_folder_programs_come_from_there) {
     ASSERT_STATUS(RUN("programs: {name: app, command: ./app}\nsamples: 1", "--build", "other"), 0);
 }
 
+TEST(with_a_build_folder_a_program_lists_its_benchmarks_with_that_builds_libraries) {
+    hr_test_write_script("other/bench", "case $*:$LD_LIBRARY_PATH in *'=^$':*) ;; "
+                                        "*/other/lib:*) echo own;; *) echo foreign;; esac");
+    ASSERT_CONTAINS(RUN("programs: {name: p, benchmark: bench}", "--build=other", "--dry-run").out,
+                    "own");
+}
+
 TEST(a_sample_is_pinned_to_the_cpus_that_it_records) {
     ASSERT_STATUS(RUN("programs: {name: app, command: [sh, -c, 'cat /proc/self/status >status']}\n"
                       "matrix: {cores: 1}\nsamples: 1"),
@@ -133,6 +140,21 @@ TEST(an_allocator_is_preloaded_by_a_path_with_a_space) {
     ASSERT_STATUS(RUN("programs: {name: app, command: [grep, -q, jemalloc, /proc/self/maps]}\n"
                       "matrix: {strategy: ./my lib.so}\nsamples: 1"),
                   0);
+}
+
+TEST(a_changed_allocator_library_changes_the_build_id) {
+    ASSERT_STATUS(RUN(MAPS "matrix: {strategy: [jemalloc, mimalloc]}\nsamples: 1"), 0);
+    const hr_cell *cells[] = {hr_test_cell("strategy=jemalloc"), hr_test_cell("strategy=mimalloc")};
+    const char *ids[COUNT_OF(cells)];
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        unlink("mine.so");
+        ck_assert_int_eq(symlink(hr_pairs_get(&cells[i]->asked, "allocator"), "mine.so"), 0);
+        ASSERT_STATUS(RUN("programs: {name: app, command: 'true'}\n"
+                          "matrix: {strategy: ./mine.so}\nsamples: 1"),
+                      0);
+        ids[i] = hr_pairs_get(&hr_test_summary()->run->facts, "build id");
+    }
+    ck_assert_str_ne(ids[0], ids[1]);
 }
 
 TEST(a_cell_fails_if_another_allocator_served_malloc) {

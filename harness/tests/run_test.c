@@ -60,6 +60,25 @@ TEST(a_dry_run_lists_the_cells_and_runs_nothing) {
     ck_assert(!g_file_test("order", G_FILE_TEST_EXISTS) && !g_file_test("out", G_FILE_TEST_EXISTS));
 }
 
+TEST(an_estimate_counts_what_a_suite_says_of_its_warm_up_and_shortest_sample) {
+    hr_test_write_script("suite", "echo '{\"protocol\": 1, \"benchmarks\": [{\"name\": \"b\", "
+                                  "\"minimum_ns\": 2000000000, \"strategies\": [{\"name\": \"s\", "
+                                  "\"warm_up_ns\": 3000000000}]}]}' >$HEAPRIG_REPLY");
+    ASSERT_CONTAINS(RUN("programs: {name: p, benchmark: suite}\nsamples: 9", "--dry-run").err,
+                    "at least 50 s");
+}
+
+TEST(an_estimate_goes_by_the_whole_time_of_an_earlier_sample) {
+    const char *yaml = "programs: {name: app, command: [sleep, '0.1']}\nsamples: 1";
+    ASSERT_CONTAINS(RUN(yaml, "--dry-run").err, "the commands' own time comes on top");
+    ASSERT_STATUS(RUN(yaml), 0);
+    ASSERT_STATUS(RUN("programs: {name: other, command: 'true'}\nsamples: 1"), 0);
+    hr_test_output output = RUN(yaml, "--dry-run", "--samples=99", "--format=csv");
+    ASSERT_CONTAINS(output.err, "going by earlier runs");
+    ck_assert_double_ge(g_ascii_strtod(strrchr(output.out, ',') + 1, NULL), 100 * 0.1e9);
+    ASSERT_CONTAINS(RUN(yaml, "--dry-run", "--sample-time=1s").err, "at least");
+}
+
 TEST(a_broken_budget_exits_1_even_beside_a_failed_cell) {
     const char *programs = "programs: [{name: a, command: 'true'}, {name: b, command: 'false'}]\n";
     hr_test_output output =

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,10 +22,6 @@ static uint64_t now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-static uint64_t timeval_ns(struct timeval time) {
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
 /* Reaps the children that have ended, and tells whether any is left. */
@@ -129,7 +124,7 @@ int main(int count, char **words) {
     end_descendants();
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    report.cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+    report.cpu_ns = hr_usage_cpu_ns(&usage);
     report.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return write(HR_SUPERVISION_FD, &report, sizeof report) != sizeof report;
 }

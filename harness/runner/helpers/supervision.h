@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 enum { HR_SUPERVISION_FD = 3 };
@@ -24,6 +25,11 @@ typedef struct {
     uint64_t cpu_ns;           /* of all runs and their descendants */
     uint64_t peak_rss_bytes;   /* of the largest single process */
 } hr_supervision;
+
+static inline uint64_t hr_usage_cpu_ns(const struct rusage *usage) {
+    return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000000 +
+           (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
+}
 
 /* The parent of the process that an entry of /proc names; 0 if it is none, or is gone. */
 pid_t hr_parent_process(const char *entry);

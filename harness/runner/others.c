@@ -1,0 +1,52 @@
+#include "runner/others.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FEWEST_TICKS = 5 };
+
+/* A CPU's columns in /proc/stat. Those after them repeat parts of the first two. */
+enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, INTERRUPTS, SOFT_INTERRUPTS, STOLEN, COLUMNS };
+
+static bool holds(const hr_placement *placement, uint64_t cpu) {
+    const size_t bits = sizeof *placement->cpu_mask * CHAR_BIT;
+    return cpu / bits < HR_PLACEMENT_MASK_WORDS &&
+           placement->cpu_mask[cpu / bits] >> cpu % bits & 1;
+}
+
+hr_cpu_times hr_cpu_times_parse(const char *text, const hr_placement *placement, int64_t time_ns) {
+    hr_cpu_times times = {.time_ns = time_ns};
+    /* The first line, which is the sum of all CPUs, follows no newline. */
+    for (char *at = strstr(text, "\ncpu"); at; at = strstr(at, "\ncpu")) {
+        if (!holds(placement, g_ascii_strtoull(at + strlen("\ncpu"), &at, 10))) {
+            continue;
+        }
+        times.cpus++;
+        for (int column = 0; column < COLUMNS; column++) {
+            int64_t ticks = g_ascii_strtoll(at, &at, 10);
+            times.all_ticks += ticks;
+            times.idle_ticks += column == IDLE || column == IO_WAIT ? ticks : 0;
+        }
+    }
+    return times;
+}
+
+hr_cpu_times hr_cpu_times_now(const hr_placement *placement) {
+    g_autofree char *text = NULL;
+    g_file_get_contents("/proc/stat", &text, NULL, NULL);
+    return hr_cpu_times_parse(text ? text : "", placement, g_get_monotonic_time() * 1000);
+}
+
+double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu_ns) {
+    double tick_ns = 1e9 / (double)sysconf(_SC_CLK_TCK);
+    double span_ns = (double)(after.time_ns - before.time_ns);
+    /* Some sandboxes show counters that never move. */
+    if (span_ns < FEWEST_TICKS * tick_ns || after.all_ticks == before.all_ticks ||
+        after.cpus != before.cpus) {
+        return NAN;
+    }
+    double most_idle_ns = (double)(after.idle_ticks - before.idle_ticks + after.cpus) * tick_ns;
+    return fmax(1 - (most_idle_ns + (double)own_cpu_ns) / (span_ns * after.cpus), 0);
+}
