@@ -82,7 +82,7 @@ static char *allocate(hr_mutator *self, size_t size) {
     }
 }
 
-char *hr_allocate_slow(hr_thread *thread, size_t size) {
+static char *allocate_unformatted(hr_thread *thread, size_t size) {
     hr_mutator *self = hr_mutator_of(thread);
     if (size > hr_heap.limit || (self->failing_in != 0 && --self->failing_in == 0)) {
         return out_of_memory(size);
@@ -92,6 +92,14 @@ char *hr_allocate_slow(hr_thread *thread, size_t size) {
     bool counts_allocations = self->failing_in != 0 || hr_heap.options.stress != 0;
     thread->limit = counts_allocations ? NULL : self->buffer_end;
     return memory ? memory : out_of_memory(size);
+}
+
+char *hr_allocate_slow(hr_thread *thread, hr_word_pair header, size_t size) {
+    char *object = allocate_unformatted(thread, size);
+    if (object) {
+        hr_format(object, header, size);
+    }
+    return object;
 }
 
 /* Gives an array another type of the same shape, keeping what collections put in its mark word. */
@@ -110,7 +118,7 @@ char *hr_allocate_array_slow(hr_thread *thread, hr_kind element, size_t length) 
     const hr_type *type = hr_array_type(element);
     uint32_t count = (uint32_t)length;
     size_t size = hr_layout_array_size(type->array, hr_active.alignment, count);
-    char *array = hr_allocate_slow(thread, size);
+    char *array = allocate_unformatted(thread, size);
     if (!array) {
         return NULL;
     }

@@ -26,8 +26,8 @@ static void set_up(hr_bench *bench) {
 HR_INLINE object new_leaf(hr_thread *thread, const object_type *node, object *sibling) {
     object leaf = new_object_keeping(thread, node, sibling, sibling ? 1 : 0);
     if (MUST_FREE) {
-        set_ref(thread, leaf, node->offsets[LEFT], NO_OBJECT);
-        set_ref(thread, leaf, node->offsets[RIGHT], NO_OBJECT);
+        initialize_ref(thread, leaf, node->offsets[LEFT], NO_OBJECT);
+        initialize_ref(thread, leaf, node->offsets[RIGHT], NO_OBJECT);
     }
     return leaf;
 }
@@ -35,8 +35,8 @@ HR_INLINE object new_leaf(hr_thread *thread, const object_type *node, object *si
 HR_INLINE object new_parent(hr_thread *thread, const object_type *node, object left, object right) {
     object children[] = {left, right};
     object parent = new_object_keeping(thread, node, children, 2);
-    set_ref(thread, parent, node->offsets[LEFT], children[LEFT]);
-    set_ref(thread, parent, node->offsets[RIGHT], children[RIGHT]);
+    initialize_ref(thread, parent, node->offsets[LEFT], children[LEFT]);
+    initialize_ref(thread, parent, node->offsets[RIGHT], children[RIGHT]);
     return parent;
 }
 

@@ -25,7 +25,7 @@ HR_INLINE void put(hr_thread *thread, const cache *state, uint32_t key) {
     bytes_of(get_root(&payload))[0] = (uint8_t)key;
     object entry = new_object(thread, &state->entry);
     set_int(entry, state->entry.offsets[KEY], (int32_t)key);
-    set_ref(thread, entry, state->entry.offsets[PAYLOAD], pop_root(thread, &payload));
+    initialize_ref(thread, entry, state->entry.offsets[PAYLOAD], pop_root(thread, &payload));
     set_element(thread, get_root(&state->table), key, entry);
 }
 

@@ -120,6 +120,11 @@ HR_INLINE void set_ref(hr_thread *thread, object holder, size_t offset, object v
     __atomic_store_n((object *)(void *)(holder + offset), value, __ATOMIC_RELEASE);
 }
 
+HR_INLINE void initialize_ref(hr_thread *thread, object holder, size_t offset, object value) {
+    (void)thread;
+    *(object *)(void *)(holder + offset) = value;
+}
+
 HR_INLINE int32_t get_int(object holder, size_t offset) {
     return *(int32_t *)(void *)(holder + offset);
 }

@@ -74,6 +74,10 @@ HR_INLINE void set_ref(hr_thread *thread, object holder, size_t offset, object v
     hr_store_ref(thread, holder, offset, value);
 }
 
+HR_INLINE void initialize_ref(hr_thread *thread, object holder, size_t offset, object value) {
+    hr_initialize_ref(thread, holder, offset, value);
+}
+
 HR_INLINE int32_t get_int(object holder, size_t offset) {
     return hr_unsafe_get_int(holder, offset);
 }

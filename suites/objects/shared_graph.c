@@ -28,8 +28,8 @@ HR_INLINE void replace_node(hr_thread *thread, graph *state) {
     const size_t *offsets = state->node.offsets;
     uint32_t slot = random_below(&state->random, state->nodes);
     object node = new_node(thread, state, slot);
-    set_ref(thread, node, offsets[FIRST_EDGE], random_node(state));
-    set_ref(thread, node, offsets[SECOND_EDGE], random_node(state));
+    initialize_ref(thread, node, offsets[FIRST_EDGE], random_node(state));
+    initialize_ref(thread, node, offsets[SECOND_EDGE], random_node(state));
     object replaced = get_element(get_root(&state->table), slot);
     if (get_int(replaced, offsets[SLOT]) != (int32_t)slot) {
         hr_bench_fail("slot %u holds another slot's node", slot);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Slow paths of the inline functions below. */
-char *hr_allocate_slow(hr_thread *thread, size_t size);
+char *hr_allocate_slow(hr_thread *thread, hr_word_pair header, size_t size);
 char *hr_allocate_array_slow(hr_thread *thread, hr_kind element, size_t length);
 void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value);
 
@@ -18,23 +18,28 @@ HR_INLINE void hr_write_pair(char *memory, hr_word_pair pair) {
     *(hr_word_pair *)(void *)memory = pair;
 }
 
-/* Overlapping stores cover any small size, and the header goes last. Only an object of 8 bytes is
- * overrun, and a buffer leaves room for that in the layout that has them. */
+/* Overlapping stores, in rising order, cover any small size. Only an object of 8 bytes is overrun,
+ * and a buffer leaves room for that in the layout that has them. */
 HR_INLINE void hr_format(char *memory, hr_word_pair header, size_t size) {
     const hr_word_pair zero = {0, 0};
     const size_t pair = sizeof zero;
-    if (size > pair) {
-        if (HR_UNLIKELY(size > 2 * pair)) {
-            if (size > 4 * pair) {
-                memset(memory + pair, 0, size - 2 * pair);
-            } else {
-                hr_write_pair(memory + pair, zero);
-                hr_write_pair(memory + size - 2 * pair, zero);
-            }
-        }
-        hr_write_pair(memory + size - pair, zero);
-    }
     hr_write_pair(memory, header);
+    if (size <= pair) {
+        return;
+    }
+    if (HR_LIKELY(size == 2 * pair)) {
+        hr_write_pair(memory + pair, zero);
+    } else if (size < 2 * pair) {
+        memset(memory + pair, 0, pair / 2);
+    } else if (size <= 3 * pair) {
+        hr_write_pair(memory + pair, zero);
+        hr_write_pair(memory + size - pair, zero);
+    } else if (size <= 5 * pair) {
+        memset(memory + pair, 0, 2 * pair);
+        memset(memory + size - 2 * pair, 0, 2 * pair);
+    } else {
+        memset(memory + pair, 0, size - pair);
+    }
 }
 
 /* As hr_allocate, and keeps the `count` references in `kept` good, such as those that the new
@@ -44,12 +49,13 @@ HR_MUST_CHECK HR_INLINE hr_status hr_allocate_keeping(hr_thread *thread, const h
     size_t size = type->size;
     char *memory = thread->cursor;
     if (HR_LIKELY((uintptr_t)memory + size <= (uintptr_t)thread->limit)) {
-        thread->cursor = memory + size;
+        hr_format(memory, type->header, size);
+        thread->cursor = memory + size; /* last, so that the next allocation need not reload it */
     } else {
         for (size_t i = 0; i < count; i++) {
             hr_push(thread, kept[i]);
         }
-        memory = hr_allocate_slow(thread, size);
+        memory = hr_allocate_slow(thread, type->header, size);
         for (size_t i = count; i-- > 0;) {
             kept[i] = *--thread->handles_top;
         }
@@ -57,7 +63,6 @@ HR_MUST_CHECK HR_INLINE hr_status hr_allocate_keeping(hr_thread *thread, const h
             return HR_OUT_OF_MEMORY;
         }
     }
-    hr_format(memory, type->header, size);
     out->address = memory;
     return HR_OK;
 }
@@ -78,9 +83,9 @@ HR_MUST_CHECK HR_INLINE hr_status hr_allocate_array(hr_thread *thread, hr_kind e
     char *memory = thread->cursor;
     if (HR_LIKELY(length <= HR_INLINE_ARRAY_BYTES &&
                   (uintptr_t)memory + size <= (uintptr_t)thread->limit)) {
-        thread->cursor = memory + size;
         hr_format(memory, type->header, size);
         memcpy(memory + hr_active.array_length_offset, &count, sizeof count);
+        thread->cursor = memory + size;
     } else if (!(memory = hr_allocate_array_slow(thread, element, length))) {
         return HR_OUT_OF_MEMORY;
     }
@@ -159,6 +164,21 @@ HR_INLINE void hr_store_ref(hr_thread *thread, hr_ref object, size_t offset, hr_
         hr_barrier_slow(thread, slot, value);
     }
     hr_slot_publish(slot, value);
+}
+
+/* As hr_store_ref, for a constructor: no other thread can reach the object yet. It orders nothing,
+ * so the compiler can merge it with the allocation and with the stores beside it. */
+HR_INLINE void hr_initialize_ref(hr_thread *thread, hr_ref object, size_t offset, hr_ref value) {
+    void *slot = object.address + offset;
+    if (HR_WIDE_REFS) {
+        *(uintptr_t *)slot = (uintptr_t)value.address;
+    } else {
+        *(uint32_t *)slot = hr_ref_compress(value);
+    }
+    if (HR_BARRIER && HR_UNLIKELY((uintptr_t)object.address < hr_active.young_start) &&
+        (uintptr_t)value.address >= hr_active.log_floor) {
+        hr_barrier_slow(thread, slot, value);
+    }
 }
 
 HR_INLINE size_t hr_ref_element_offset(size_t index) {
