@@ -5,14 +5,14 @@
 #include <execinfo.h>
 #include <stdlib.h>
 
+static void do_nothing(void *data) {
+    (void)data;
+}
+
 void hr_safepoint_run(hr_thread *thread, void (*operation)(void *data), void *data) {
     hr_mutator *self = hr_mutator_of(thread);
     hr_world_lock(self);
-    hr_world_stop(self, HR_PAUSE_OPERATION, false);
-    if (operation) {
-        operation(data);
-    }
-    hr_world_resume(self);
+    hr_world_operate(self, operation ? operation : do_nothing, data);
 }
 
 static void describe(hr_mutator *mutator, bool is_caller, FILE *out) {

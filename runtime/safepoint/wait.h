@@ -49,6 +49,35 @@ HR_INLINE bool hr_spin(hr_spinner *spinner, uint64_t budget_ns) {
     return now_ns - spinner->since_ns < budget_ns;
 }
 
+/* A counter that threads can wait on. Both fields are sequentially consistent: either the waker
+ * sees the sleeper, or the sleeper sees the new value. */
+typedef struct {
+    HR_CACHE_ALIGNED _Atomic uint32_t value;
+    _Atomic uint32_t sleepers;
+} hr_beacon;
+
+/* Follows a change of the value. */
+HR_INLINE void hr_beacon_wake(hr_beacon *beacon, uint32_t count) {
+    if (beacon->sleepers != 0) {
+        hr_futex_wake(&beacon->value, count);
+    }
+}
+
+/* Spins, then sleeps once. Returns whether the value is no longer `seen`. */
+HR_INLINE bool hr_beacon_await(hr_beacon *beacon, uint32_t seen, uint64_t spin_ns,
+                               const struct timespec *timeout) {
+    hr_spinner spinner = {0};
+    while (beacon->value == seen) {
+        if (spin_ns == 0 || !hr_spin(&spinner, spin_ns)) {
+            beacon->sleepers++;
+            hr_futex_wait(&beacon->value, seen, timeout);
+            beacon->sleepers--;
+            break;
+        }
+    }
+    return beacon->value != seen;
+}
+
 /* One round of a wait for a thread that needs only an instant, if it is on a CPU. */
 HR_INLINE void hr_back_off(uint32_t *rounds) {
     if (++*rounds < 128) {

@@ -30,6 +30,9 @@ static struct {
     bool under_quota;
     bool stress;
     uint64_t lock_wanted_ns;
+    hr_mutator *requester;
+    void (*operation)(void *data); /* NULL unless any thread may do the stop's work */
+    void *operation_data;
     hr_stop_event event;
 } world;
 
@@ -42,37 +45,15 @@ static HR_CACHE_ALIGNED struct {
     bool capture_stacks;
 } request;
 
-/* A counter that threads can wait on. Both fields are sequentially consistent: either the waker
- * sees the sleeper, or the sleeper sees the new value. */
-typedef struct {
-    HR_CACHE_ALIGNED _Atomic uint32_t value;
-    _Atomic uint32_t sleepers;
-} beacon;
-
-static beacon arrivals;
+/* The threads that have yet to arrive; below zero until the requester has counted them. Whoever
+ * brings it to zero knows that the world is stopped, and sees what all the others wrote. */
+static HR_CACHE_ALIGNED _Atomic int32_t awaited;
 static _Atomic(hr_mutator *) last_arrival;
-static beacon news;    /* to parked threads: a task or the resume */
-static beacon helpers; /* TASK_OPEN, and ONE_HELPER for each thread in the task */
+
+static hr_beacon all_arrived; /* to the requester */
+static hr_beacon news;        /* to parked threads: a task or the resume */
+static hr_beacon helpers;     /* TASK_OPEN, and ONE_HELPER for each thread in the task */
 static void (*shared_task)(hr_mutator *worker);
-
-static void wake(beacon *signal, uint32_t count) {
-    if (signal->sleepers != 0) {
-        hr_futex_wake(&signal->value, count);
-    }
-}
-
-static void await_change(beacon *signal, uint32_t seen, uint64_t spin_ns,
-                         const struct timespec *timeout) {
-    hr_spinner spinner = {0};
-    while (signal->value == seen) {
-        if (spin_ns == 0 || !hr_spin(&spinner, spin_ns)) {
-            signal->sleepers++;
-            hr_futex_wait(&signal->value, seen, timeout);
-            signal->sleepers--;
-            return;
-        }
-    }
-}
 
 static void protect_global_page(bool accessible) {
     hr_memory_protect((hr_region){hr_poll_page, sizeof hr_poll_page}, accessible);
@@ -124,12 +105,56 @@ void hr_world_remove(hr_mutator *mutator) {
     *link = mutator->next;
 }
 
+/* ---- Done by whichever thread has the stopped world ---- */
+
+static bool stop_protects_global_page(void) {
+    return hr_active.poll == HR_POLL_GLOBAL_PAGE && world.event.threads_awaited != 0 &&
+           !world.stress;
+}
+
+static void note_stopped(void) {
+    world.event.stopped_ns = hr_now_ns();
+    if (world.event.threads_awaited != 0) {
+        world.event.last_thread = atomic_load_explicit(&last_arrival, memory_order_relaxed)->name;
+    }
+}
+
+/* Threads that sleep are still to be woken. */
+static void release_threads(void) {
+    if (stop_protects_global_page()) {
+        protect_global_page(true);
+    }
+    world.event.resumed_ns = hr_now_ns();
+    for (hr_mutator *other = world.threads; other; other = other->next) {
+        if (other != world.requester) {
+            atomic_store_explicit(&other->thread.poll_address, world.idle_poll_address,
+                                  memory_order_relaxed);
+            other->thread.state &= ~(uint32_t)(HR_STATE_STOP | HR_STATE_PARKED);
+        }
+    }
+    news.value++;
+}
+
+static void operate(void) {
+    note_stopped();
+    world.operation(world.operation_data);
+    release_threads();
+}
+
 /* ---- The stopped thread's side ---- */
 
-static void arrive(hr_mutator *self) {
+/* A thread that would only wait for the requester to get a CPU does the operation itself. */
+static void arrive(hr_mutator *self, bool parks) {
     atomic_store_explicit(&last_arrival, self, memory_order_relaxed);
-    arrivals.value++;
-    wake(&arrivals, 1);
+    if (--awaited != 0) {
+        return;
+    }
+    if (parks && world.operation) {
+        operate();
+        hr_beacon_wake(&news, INT_MAX);
+    }
+    all_arrived.value++;
+    hr_beacon_wake(&all_arrived, 1);
 }
 
 static void help(hr_mutator *self) {
@@ -138,7 +163,7 @@ static void help(hr_mutator *self) {
         if (atomic_compare_exchange_weak(&helpers.value, &seen, seen + ONE_HELPER)) {
             shared_task(self);
             helpers.value -= ONE_HELPER;
-            wake(&helpers, 1);
+            hr_beacon_wake(&helpers, 1);
             return;
         }
     }
@@ -148,7 +173,7 @@ static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns
     for (uint32_t seen = news.value; self->thread.state & HR_STATE_PARKED; seen = news.value) {
         help(self);
         bool shares_cpu = sched_getcpu() == request.cpu;
-        await_change(&news, seen, shares_cpu ? 0 : hr_world_spin_ns(), NULL);
+        hr_beacon_await(&news, seen, shares_cpu ? 0 : hr_world_spin_ns(), NULL);
     }
     hr_record_pause(&self->thread, kind, start_ns);
 }
@@ -163,7 +188,7 @@ void hr_world_yield(hr_mutator *self) {
         self->frame_count = backtrace(self->frames, HR_MAX_FRAMES);
     }
     self->thread.state |= HR_STATE_PARKED;
-    arrive(self);
+    arrive(self, true);
     await_resume(self, kind, start_ns);
 }
 
@@ -181,7 +206,7 @@ void hr_native_enter(hr_thread *thread) {
         hr_abort("thread \"%s\" entered native state twice", hr_mutator_of(thread)->name);
     }
     if (before & HR_STATE_STOP) {
-        arrive(hr_mutator_of(thread));
+        arrive(hr_mutator_of(thread), false);
     }
 }
 
@@ -261,37 +286,31 @@ static void name_late_threads(uint64_t waited_ns) {
 }
 
 static void await_arrivals(void) {
+    uint32_t seen = all_arrived.value;
+    if ((awaited += (int32_t)world.event.threads_awaited) == 0) {
+        return;
+    }
     uint64_t slow_ns = hr_runtime_options()->slow_stop_ns;
     slow_ns = slow_ns ? slow_ns : DEFAULT_SLOW_STOP_NS;
     const struct timespec patience = {(time_t)(slow_ns / 1000000000), (long)(slow_ns % 1000000000)};
     uint64_t spin_ns = world.event.threads_awaited < world.cpus
                            ? HR_MIN(hr_world_spin_ns(), (uint64_t)SPIN_FOR_ARRIVALS_NS)
                            : 0;
-    bool named = false;
-    for (uint32_t seen = arrivals.value; seen != world.event.threads_awaited;) {
-        await_change(&arrivals, seen, spin_ns, named ? NULL : &patience);
-        seen = arrivals.value;
-        if (!named && seen != world.event.threads_awaited) {
-            uint64_t waited_ns = hr_now_ns() - world.event.requested_ns;
-            named = waited_ns >= slow_ns;
-            if (named) {
-                name_late_threads(waited_ns);
-            }
+    for (bool named = false;
+         !hr_beacon_await(&all_arrived, seen, spin_ns, named ? NULL : &patience);) {
+        uint64_t waited_ns = hr_now_ns() - world.event.requested_ns;
+        if (!named && waited_ns >= slow_ns) {
+            name_late_threads(waited_ns);
+            named = true;
         }
     }
-    world.event.last_thread = atomic_load_explicit(&last_arrival, memory_order_relaxed)->name;
 }
 
-static bool stop_protects_global_page(void) {
-    return hr_active.poll == HR_POLL_GLOBAL_PAGE && world.event.threads_awaited != 0 &&
-           !world.stress;
-}
-
-void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+static void request_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+    world.requester = self;
     world.event = (hr_stop_event){.kind = kind, .requested_ns = hr_now_ns()};
     atomic_store_explicit(&request.requested_ns, world.event.requested_ns, memory_order_relaxed);
     atomic_store_explicit(&request.kind, kind, memory_order_relaxed);
-    atomic_store_explicit(&arrivals.value, 0, memory_order_relaxed);
     atomic_store_explicit(&request.cpu, sched_getcpu(), memory_order_relaxed);
     request.capture_stacks = capture_stacks;
     for (hr_mutator *other = world.threads; other; other = other->next) {
@@ -311,22 +330,9 @@ void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
     if (world.event.threads_awaited != 0) {
         await_arrivals();
     }
-    world.event.stopped_ns = hr_now_ns();
 }
 
-void hr_world_resume(hr_mutator *self) {
-    if (stop_protects_global_page()) {
-        protect_global_page(true);
-    }
-    world.event.resumed_ns = hr_now_ns();
-    for (hr_mutator *other = world.threads; other; other = other->next) {
-        if (other != self) {
-            atomic_store_explicit(&other->thread.poll_address, world.idle_poll_address,
-                                  memory_order_relaxed);
-            other->thread.state &= ~(uint32_t)(HR_STATE_STOP | HR_STATE_PARKED);
-        }
-    }
-    news.value++;
+static void end_stop(hr_mutator *self) {
     const hr_event_callbacks *events = &hr_runtime_options()->events;
     if (events->stop) {
         events->stop(events->data, &world.event);
@@ -334,13 +340,38 @@ void hr_world_resume(hr_mutator *self) {
     hr_pause_kind kind = world.event.kind;
     uint64_t start_ns = world.lock_wanted_ns ? world.lock_wanted_ns : world.event.requested_ns;
     hr_world_unlock();
-    wake(&news, INT_MAX); /* last, since a thread that it wakes may take this one's CPU */
+    hr_beacon_wake(&news, INT_MAX); /* last, since a thread that it wakes may take this CPU */
     if (self) {
         hr_record_pause(&self->thread, kind, start_ns);
     }
 }
 
+void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+    request_stop(self, kind, capture_stacks);
+    note_stopped();
+}
+
+void hr_world_resume(hr_mutator *self) {
+    release_threads();
+    end_stop(self);
+}
+
+void hr_world_operate(hr_mutator *self, void (*operation)(void *data), void *data) {
+    world.operation = operation;
+    world.operation_data = data;
+    request_stop(self, HR_PAUSE_OPERATION, false);
+    if (world.event.resumed_ns == 0) {
+        operate();
+    }
+    world.operation = NULL;
+    end_stop(self);
+}
+
 /* ---- Sharing work with the parked threads ---- */
+
+uint32_t hr_world_running_threads(void) {
+    return world.event.threads_awaited + 1;
+}
 
 bool hr_world_has_helpers(void) {
     return world.event.threads_awaited != 0 && world.cpus > 1;
@@ -353,7 +384,7 @@ uint64_t hr_world_spin_ns(void) {
 void hr_world_wake_helpers(void) {
     uint32_t working = helpers.value / ONE_HELPER + 1;
     if (working < world.cpus) {
-        wake(&news, world.cpus - working);
+        hr_beacon_wake(&news, world.cpus - working);
     }
 }
 
@@ -368,6 +399,6 @@ void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker)) {
     task(self);
     helpers.value -= TASK_OPEN;
     for (uint32_t seen = helpers.value; seen != 0; seen = helpers.value) {
-        await_change(&helpers, seen, hr_world_spin_ns(), NULL);
+        hr_beacon_await(&helpers, seen, hr_world_spin_ns(), NULL);
     }
 }

@@ -49,10 +49,16 @@ void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks);
 /* Also releases the lock, and reports the stop and the caller's pause. */
 void hr_world_resume(hr_mutator *self);
 
+/* Needs the lock, and releases it. Stops, runs `operation` and resumes; the last thread to stop
+ * does the last two if it can. */
+void hr_world_operate(hr_mutator *self, void (*operation)(void *data), void *data);
+
 /* Parks the caller if a stop is waiting for it. */
 void hr_world_yield(hr_mutator *self);
 
-/* During a stop: whether other threads can share the work, and how long one may wait busily. */
+/* During a stop: how many threads it took from their work, the requester too; whether others can
+ * share the work; and how long one may wait busily. */
+uint32_t hr_world_running_threads(void);
 bool hr_world_has_helpers(void);
 uint64_t hr_world_spin_ns(void);
 

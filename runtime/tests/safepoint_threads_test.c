@@ -95,6 +95,39 @@ TEST(a_native_thread_neither_delays_a_stop_nor_is_paused) {
     fixture_stop(thread);
 }
 
+static void note_runner(void *runner) {
+    *(hr_thread **)runner = hr_thread_current();
+}
+
+/* Thread 1 arrives by polling, or by turning native. */
+static void stop_or_arrive(hr_thread *thread, size_t index, void *polls) {
+    static hr_thread *_Atomic arriver;
+    if (index == 0) {
+        await_spinners(thread, 1);
+        hr_thread *runner = NULL;
+        hr_safepoint_run(thread, note_runner, &runner);
+        REQUIRE(runner == thread || (polls && runner == arriver));
+        REQUIRE(seen.last_stop.threads_awaited == 1);
+        return;
+    }
+    arriver = thread;
+    for (seen.spinning++; thread->state == 0;) {
+        sched_yield();
+    }
+    if (polls) {
+        hr_poll(thread);
+    }
+    hr_native_enter(thread);
+    hr_native_leave(thread);
+}
+
+TEST_EACH(an_operation_runs_on_its_caller_or_on_a_thread_at_a_poll, 2) {
+    hr_thread *thread = start(HR_POLL_FLAG);
+    fixture_threads(thread, 2, stop_or_arrive, _i ? thread : NULL);
+    ck_assert_uint_eq(seen.stops, 1);
+    fixture_stop(thread);
+}
+
 static void *visit_briefly(void *exit_attached) {
     hr_thread *thread;
     OK(hr_thread_attach("visitor", &thread));
