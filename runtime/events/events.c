@@ -1,11 +1,8 @@
+#include "events/clock.h"
 #include "heaprig/runtime.h"
 
-#include <time.h>
-
 uint64_t hr_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    return hr_clock_ns(CLOCK_MONOTONIC);
 }
 
 void hr_record_pause(hr_thread *thread, hr_pause_kind kind, uint64_t start_ns) {

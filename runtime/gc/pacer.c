@@ -1,14 +1,15 @@
 #include "gc/pacer.h"
 
+#include "events/clock.h"
 #include "gc/mark.h"
 #include "gc/nursery.h"
 #include "heap/heap.h"
-
-#include <time.h>
+#include "safepoint/world.h"
 
 enum {
     DEFAULT_PAUSE_TARGET_NS = 150000,
     REST_NS = 70000, /* pauses that come much closer than this feel like one */
+    MOST_CROWDING = 16,
     LONGEST_PRETENURE_STREAK = 32,
     LONGEST_PRETENURE_NS = 50000000, /* or a heap that has calmed down would never end it */
 };
@@ -22,7 +23,6 @@ enum {
 /* A position is a value of hr_lines.taken: time, as the old space experiences it. */
 static struct {
     size_t budget;
-    uint64_t pause_target_ns;
     uint64_t rested_ns;
     size_t stripe_bytes;
     size_t pretenure_streak; /* in nurseries */
@@ -39,6 +39,18 @@ static struct {
 
 static size_t less(size_t amount, size_t by) {
     return amount - HR_MIN(amount, by);
+}
+
+/* Threads that outnumber the CPUs wait whole scheduler slices anyway, and a stop must switch each
+ * of them in and out. So pauses are this many times longer, and rarer. */
+static uint64_t crowding(void) {
+    size_t queueing = less(hr_world_running_threads(), hr_heap.cpus);
+    return HR_MIN(1 + 4 * queueing / hr_heap.cpus, (size_t)MOST_CROWDING);
+}
+
+static uint64_t pause_target_ns(void) {
+    uint64_t asked_ns = hr_heap.options.pause_target_ns;
+    return asked_ns != 0 ? asked_ns : DEFAULT_PAUSE_TARGET_NS * crowding();
 }
 
 /* What the old space may reach while it is marked. The rest is for the pause that comes next. */
@@ -60,8 +72,6 @@ static void set_trigger(size_t survived, size_t floor) {
 void hr_pacer_start(size_t budget) {
     memset(&pacer, 0, sizeof pacer);
     pacer.budget = budget;
-    pacer.pause_target_ns =
-        hr_heap.options.pause_target_ns ? hr_heap.options.pause_target_ns : DEFAULT_PAUSE_TARGET_NS;
     pacer.stripe_bytes = 2 * SMALLEST_STRIPE;
     set_trigger(0, 0);
     pacer.pause_position = pacer.trigger;
@@ -79,15 +89,10 @@ bool hr_pacer_old_work_is_due(size_t bytes) {
     return hr_lines.taken + bytes >= pacer.pause_position;
 }
 
-/* Good to a scheduler tick, and cheap enough to read for every hole. */
-static uint64_t coarse_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
+/* The coarse clock is cheap enough to read for every hole. */
 bool hr_pacer_pretenures(void) {
-    return hr_lines.taken < pacer.pretenure_until && coarse_now_ns() < pacer.pretenure_until_ns;
+    return hr_lines.taken < pacer.pretenure_until &&
+           hr_clock_ns(CLOCK_MONOTONIC_COARSE) < pacer.pretenure_until_ns;
 }
 
 void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t took_ns) {
@@ -96,7 +101,7 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
         return; /* too little to judge by */
     }
     /* Half the target is left for marking. */
-    size_t fitting = stripe_used * (pacer.pause_target_ns / 2) / HR_MAX(took_ns, UINT64_C(1));
+    size_t fitting = stripe_used * (pause_target_ns() / 2) / HR_MAX(took_ns, UINT64_C(1));
     fitting = HR_MIN(HR_MAX(fitting, pacer.stripe_bytes / 2), 2 * pacer.stripe_bytes);
     pacer.stripe_bytes = hr_round_up(
         HR_MIN(HR_MAX(fitting, SMALLEST_STRIPE), hr_nursery_stripe_capacity()), HR_GRANULE);
@@ -108,7 +113,7 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
         pacer.pretenure_streak /= 4;
     }
     pacer.pretenure_until = hr_lines.taken + pacer.pretenure_streak * nursery_bytes;
-    pacer.pretenure_until_ns = coarse_now_ns() + LONGEST_PRETENURE_NS;
+    pacer.pretenure_until_ns = hr_clock_ns(CLOCK_MONOTONIC_COARSE) + LONGEST_PRETENURE_NS;
 }
 
 void hr_pacer_stop_pretenuring(void) {
@@ -151,8 +156,8 @@ hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
         return (hr_slice_plan){.deadline_ns = UINT64_MAX};
     }
     size_t owed = (size_t)((double)likely_live() * (double)used / (double)room);
-    uint64_t soonest_ns = hr_now_ns() + pacer.pause_target_ns / 3;
-    return (hr_slice_plan){HR_MAX(pause_start_ns + pacer.pause_target_ns, soonest_ns),
+    uint64_t soonest_ns = hr_now_ns() + pause_target_ns() / 3;
+    return (hr_slice_plan){HR_MAX(pause_start_ns + pause_target_ns(), soonest_ns),
                            less(owed, hr_marked_bytes())};
 }
 
@@ -190,5 +195,5 @@ void hr_pacer_pause_ended(bool tidying) {
     } else {
         pacer.pause_position = hr_lines.taken + less(pacer.trigger, hr_lines.occupied);
     }
-    pacer.rested_ns = hr_now_ns() + REST_NS;
+    pacer.rested_ns = hr_now_ns() + REST_NS * crowding();
 }

@@ -2,7 +2,7 @@
 
 #include "safepoint/world.h"
 
-enum { MOST_AT_ONCE = 256, ROUNDS_BETWEEN_WAKES = 64 };
+enum { MOST_AT_ONCE = 256, ROUNDS_BEFORE_WAKING = 4, ROUNDS_BETWEEN_WAKES = 64 };
 
 static void move(hr_work_pool *pool, hr_stack *from, hr_stack *to, size_t count) {
     hr_stack_move(from, to, count);
@@ -30,7 +30,7 @@ void hr_work_offer(hr_work_pool *pool, hr_stack *own, size_t round) {
     if (own->count < 2) {
         return;
     }
-    if (round % ROUNDS_BETWEEN_WAKES == 0) {
+    if (round % ROUNDS_BETWEEN_WAKES == ROUNDS_BEFORE_WAKING) {
         hr_world_wake_helpers();
     }
     if (atomic_load_explicit(&pool->hungry, memory_order_relaxed) == 0 ||

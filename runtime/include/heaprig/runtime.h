@@ -29,8 +29,8 @@ typedef struct {
     size_t min_heap;                  /* used before the heap's growth follows the live data */
     bool pretouch;                    /* fault min_heap in at the start */
     bool disable_explicit_gc;         /* as -XX:+DisableExplicitGC */
-    uint64_t pause_target_ns;         /* what `generational` aims for; by default 0.15 ms */
-    uint64_t slow_stop_ns;            /* when to name a late thread; by default 1 s */
+    uint64_t pause_target_ns; /* what `generational` aims for; 0.15 ms, or more if crowded */
+    uint64_t slow_stop_ns;    /* when to name a late thread; by default 1 s */
     hr_event_callbacks events;
     /* For tests. `stress` collects at every Nth allocation, poll and return from native state, and
      * protects or poisons the memory that objects leave. `verify` checks the heap around every
