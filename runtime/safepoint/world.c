@@ -146,7 +146,7 @@ static void operate(void) {
 /* A thread that would only wait for the requester to get a CPU does the operation itself. */
 static void arrive(hr_mutator *self, bool parks) {
     atomic_store_explicit(&last_arrival, self, memory_order_relaxed);
-    if (--awaited != 0) {
+    if (atomic_fetch_sub(&awaited, 1) != 1) {
         return;
     }
     if (parks && world.operation) {
@@ -287,7 +287,8 @@ static void name_late_threads(uint64_t waited_ns) {
 
 static void await_arrivals(void) {
     uint32_t seen = all_arrived.value;
-    if ((awaited += (int32_t)world.event.threads_awaited) == 0) {
+    int32_t count = (int32_t)world.event.threads_awaited;
+    if (atomic_fetch_add(&awaited, count) == -count) {
         return;
     }
     uint64_t slow_ns = hr_runtime_options()->slow_stop_ns;
