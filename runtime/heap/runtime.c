@@ -43,6 +43,7 @@ hr_heap_stats hr_heap_read_stats(void) {
         .committed_peak = hr_memory_committed_peak(),
         .used = hr_heap.collector ? hr_heap.collector->used() : 0,
         .live = hr_heap.live,
+        .tenured = hr_heap.collector == &hr_generational ? hr_lines.taken : 0,
         .collections = hr_heap.collections,
         .old_collections = hr_heap.old_collections,
         .compactions = hr_heap.compactions,

@@ -63,8 +63,9 @@ typedef struct {
     size_t limit;
     size_t committed; /* what the heap has put to use and not returned to the system */
     size_t committed_peak;
-    size_t used; /* by objects, live or dead, and by the threads' allocation buffers */
-    size_t live; /* found by the latest old collection; unknown while old_collections is 0 */
+    size_t used;      /* by objects, live or dead, and by the threads' allocation buffers */
+    size_t live;      /* found by the latest old collection; unknown while old_collections is 0 */
+    uint64_t tenured; /* bytes ever put in the old space of `generational` */
     uint64_t collections;     /* stops that collected, of every kind */
     uint64_t old_collections; /* completed traces of the whole heap */
     uint64_t compactions;
