@@ -1,4 +1,4 @@
-# Nothing here stores a reference, and it polls once in thousands of reads, so one build serves.
-hr_add_suite(slice SOURCES bulk.c read.c)
+# read.c takes a span and polls once in thousands of reads, so one build of it serves.
+hr_add_suite(slice SOURCES read.c twins.c VARIANTS bulk.c)
 # gcc's -O2 does not vectorise a loop of unknown length.
-target_compile_options(suite_slice PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_source_files_properties(read.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

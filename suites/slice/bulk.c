@@ -1,6 +1,4 @@
 /* slice/bulk: one operation that must read the whole of a text. */
-#include "peers/hotspot.h"
-
 #include <heaprig/bench_runtime.h>
 #include <heaprig/safepoint.h>
 #include <heaprig/slice_utf8.h>
@@ -67,15 +65,33 @@ HR_INLINE int64_t perform(hr_thread *thread, bulk_operation operation, bulk inpu
     }
 }
 
-static void run(hr_bench *bench, uint64_t operations) {
+HR_INLINE void repeat(hr_bench *bench, bulk_operation operation, uint64_t operations) {
     hr_thread *thread = bench->thread;
     bulk inputs = *(const bulk *)bench->state;
-    for (uint64_t i = 0; i < operations; i++) {
-        if (perform(thread, inputs.operation, inputs) != inputs.expected) {
+    for (; operations > 0; operations--) {
+        if (perform(thread, operation, inputs) != inputs.expected) {
             hr_bench_fail("%s gave a wrong answer", hr_bench_choice(bench, "operation"));
         }
         hr_poll(thread);
     }
+}
+
+/* Each operation has a loop of its own, as it has in the twin, where the choice is a constant. */
+#define LOOP(name, operation)                                                                      \
+    static void name(hr_bench *bench, uint64_t operations) {                                       \
+        repeat(bench, operation, operations);                                                      \
+    }
+
+LOOP(run_equals, EQUALS)
+LOOP(run_compare, COMPARE)
+LOOP(run_search, SEARCH)
+LOOP(run_hash, HASH)
+LOOP(run_utf8_count, UTF8_COUNT)
+
+static void run(hr_bench *bench, uint64_t operations) {
+    static void (*const loops[])(hr_bench *, uint64_t) = {run_equals, run_compare, run_search,
+                                                          run_hash, run_utf8_count};
+    loops[((const bulk *)bench->state)->operation](bench, operations);
 }
 
 HR_BENCHMARK(.name = "slice/bulk", HR_ON_RUNTIME, .strategies = "generational",
@@ -86,4 +102,3 @@ HR_BENCHMARK(.name = "slice/bulk", HR_ON_RUNTIME, .strategies = "generational",
                              "equals compare search hash utf8-count"},
                             {"size", "Bytes of text", HR_BENCH_BYTES, "4096",
                              .minimum = PATTERN_BYTES, .maximum = HR_MAX_SLICE_BYTES}})
-HR_JAVA_TWIN("slice/bulk", "hotspot-serial")

@@ -1,6 +1,4 @@
 /* slice/scan and slice/random: checked reads of a slice whose ints count up from 0. */
-#include "peers/hotspot.h"
-
 #include <heaprig/bench_runtime.h>
 #include <heaprig/safepoint.h>
 #include <heaprig/slice.h>
@@ -89,8 +87,7 @@ static void run_random(hr_bench *bench, uint64_t operations) {
                  .operation = "one checked getInt", .set_up = set_up, .run = (function),           \
                  .granule = (reads),                                                               \
                  .parameters = {                                                                   \
-                     {"backing", "Where the bytes are", HR_BENCH_CHOICE, "heap", "heap direct"}})  \
-    HR_JAVA_TWIN(benchmark, "hotspot-serial")
+                     {"backing", "Where the bytes are", HR_BENCH_CHOICE, "heap", "heap direct"}})
 
 READ_BENCHMARK("slice/scan", "in order", run_scan, INTS)
 READ_BENCHMARK("slice/random", "at random", run_random, RANDOM_READS)
