@@ -1,45 +1,25 @@
 /* xxHash64 comes from its library. MurmurHash3 is here because it must resume after a poll. */
 #include "slice/internal.h"
 #include "slice/kernels.h"
+#include "slice/stripes.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-/* Below this, the library's single call is the faster. */
-enum { VECTOR_HASH_BYTES = 1024 };
-
-/* The lanes follow the length in every release of the library, under changing names. */
-_Static_assert(offsetof(XXH64_state_t, total_len) == 0 && sizeof(XXH64_state_t) == 88,
-               "xxHash's state has changed: see where its lanes are");
-
-HR_LONG_PATH uint64_t xxhash64_long(hr_thread *thread, hr_handle slice, uint64_t seed) {
-    union {
-        XXH64_state_t library;
-        struct {
-            uint64_t length;
-            uint64_t lanes[4];
-        };
-    } state;
-    XXH64_reset(&state.library, seed);
-    /* Only the last chunk can end inside a stripe, so the library holds no bytes back before it. */
-    HR_EACH_CHUNK(thread, chunk, 0, hr_slice_length(slice)) {
-        const uint8_t *bytes = hr_slice_bytes(slice) + chunk.start;
-        size_t done = hr_kernels.hash_stripes(state.lanes, bytes, chunk.bytes);
-        state.length += done;
-        XXH64_update(&state.library, bytes + done, chunk.bytes - done);
-    }
-    return XXH64_digest(&state.library);
-}
-
-__attribute__((flatten)) uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice,
-                                                    uint64_t seed) {
+uint64_t hr_slice_xxhash64_slow(hr_thread *thread, hr_handle slice, uint64_t seed) {
     size_t length = hr_slice_length(slice);
-    return length < VECTOR_HASH_BYTES ? XXH64(hr_slice_bytes(slice), length, seed)
-                                      : xxhash64_long(thread, slice, seed);
+    hr_hash_lanes lanes = hr_lanes_start(seed);
+    HR_EACH_CHUNK(thread, chunk, 0, length - length % HR_STRIPE_BYTES) {
+        hr_kernels.hash_stripes(&lanes, hr_slice_bytes(slice) + chunk.start, chunk.bytes);
+    }
+    return hr_lanes_finish(lanes, hr_slice_bytes(slice), length);
 }
 
-int32_t hr_slice_hash_code(hr_thread *thread, hr_handle slice) {
-    return (int32_t)(uint32_t)hr_slice_xxhash64(thread, slice, 0);
+__attribute__((flatten)) uint64_t hr_hash_bytes(const uint8_t *bytes, size_t length,
+                                                uint64_t seed) {
+    /* The first copy is the same code, which the compiler then frees of its loop over words. */
+    if (length < 16) {
+        return XXH64(bytes, length, seed);
+    }
+    return length < HR_STRIPE_BYTES ? XXH64(bytes, length, seed)
+                                    : hr_kernels.hash(bytes, length, seed);
 }
 
 static uint32_t rotate32(uint32_t value, int bits) {
@@ -106,9 +86,9 @@ hr_hash128 hr_slice_murmur3_128(hr_thread *thread, hr_handle slice, uint64_t see
     HR_EACH_CHUNK(thread, chunk, 0, length - rest) {
         const uint8_t *bytes = hr_slice_bytes(slice) + chunk.start;
         for (size_t i = 0; i < chunk.bytes; i += 16) {
-            low ^= scramble_low((uint64_t)hr_unsafe_get_long_at(bytes + i));
+            low ^= scramble_low(hr_word_at(bytes + i));
             low = (rotate64(low, 27) + high) * 5 + 0x52dce729;
-            high ^= scramble_high((uint64_t)hr_unsafe_get_long_at(bytes + i + 8));
+            high ^= scramble_high(hr_word_at(bytes + i + 8));
             high = (rotate64(high, 31) + low) * 5 + 0x38495ab5;
         }
     }

@@ -1,14 +1,16 @@
 /* A word at a time, for any processor. */
 #include "slice/kernels.h"
 
+#include "slice/internal.h"
 #include "slice/sequence.h"
+#include "slice/stripes.h"
 
 /* To try each of so few places is faster than memmem's set-up. */
 enum { FEW_STARTS = 32 };
 
 static size_t skip_ascii(const uint8_t *bytes, size_t length) {
     size_t i = 0;
-    while (i + 8 <= length && !((uint64_t)hr_unsafe_get_long_at(bytes + i) & HR_NON_ASCII_BITS)) {
+    while (i + 8 <= length && !(hr_word_at(bytes + i) & HR_NON_ASCII_BITS)) {
         i += 8;
     }
     while (i < length && bytes[i] < 0x80) {
@@ -22,18 +24,15 @@ static bool is_ascii(const uint8_t *bytes, size_t length) {
 }
 
 static size_t count_starts(const uint8_t *bytes, size_t length) {
-    size_t continuations = 0;
+    size_t starts = 0;
     size_t i = 0;
-    for (; i + 8 <= length; i += 8) {
-        uint64_t word = (uint64_t)hr_unsafe_get_long_at(bytes + i);
-        /* The product sums the eight one-bit flags in its top byte. */
-        continuations +=
-            ((word & ~(word << 1) & HR_NON_ASCII_BITS) >> 7) * 0x0101010101010101 >> 56;
+    for (size_t run; (run = hr_smaller(length - i, HR_INLINE_COUNT_BYTES)) >= 8; i += run) {
+        starts += hr_count_short_starts(bytes + i, run);
     }
     for (; i < length; i++) {
-        continuations += hr_is_continuation(bytes[i]);
+        starts += !hr_is_continuation(bytes[i]);
     }
-    return length - continuations;
+    return starts;
 }
 
 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
@@ -50,13 +49,26 @@ static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *p
     return NULL;
 }
 
-static size_t hash_nothing(uint64_t lanes[4], const uint8_t *bytes, size_t length) {
-    (void)lanes, (void)bytes, (void)length;
-    return 0;
+static uint64_t hash(const uint8_t *bytes, size_t length, uint64_t seed) {
+    return XXH64(bytes, length, seed);
 }
 
-const hr_kernel_set hr_portable_kernels = {is_ascii, count_starts, skip_ascii, find, hash_nothing};
-hr_kernel_set hr_kernels = {is_ascii, count_starts, skip_ascii, find, hash_nothing};
+static void hash_stripes(hr_hash_lanes *lanes, const uint8_t *bytes, size_t length) {
+    hr_hash_lanes now = *lanes;
+    for (; length >= HR_STRIPE_BYTES; length -= HR_STRIPE_BYTES, bytes += HR_STRIPE_BYTES) {
+        now.a = XXH64_round(now.a, hr_word_at(bytes));
+        now.b = XXH64_round(now.b, hr_word_at(bytes + 8));
+        now.c = XXH64_round(now.c, hr_word_at(bytes + 16));
+        now.d = XXH64_round(now.d, hr_word_at(bytes + 24));
+    }
+    *lanes = now;
+}
+
+#define PORTABLE_KERNELS                                                                           \
+    { is_ascii, count_starts, skip_ascii, find, hash, hash_stripes }
+
+const hr_kernel_set hr_portable_kernels = PORTABLE_KERNELS;
+hr_kernel_set hr_kernels = PORTABLE_KERNELS;
 
 #if defined(__x86_64__)
 __attribute__((constructor)) static void choose_kernels(void) {

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct hr_hash_lanes;
+
 typedef struct {
     bool (*is_ascii)(const uint8_t *bytes, size_t length);
     /* Of the bytes that are not 10xxxxxx. */
@@ -16,9 +18,10 @@ typedef struct {
     /* As memmem, for a pattern of 2 to `length` bytes. The time is linear. */
     const uint8_t *(*find)(const uint8_t *bytes, size_t length, const uint8_t *pattern,
                            size_t pattern_length);
-    /* Takes xxHash64's four lanes through whole stripes of 32 bytes, and returns how many bytes
-     * that was. It leaves the rest, which may be all, to the library. */
-    size_t (*hash_stripes)(uint64_t lanes[4], const uint8_t *bytes, size_t length);
+    /* xxHash64 of at least one stripe. */
+    uint64_t (*hash)(const uint8_t *bytes, size_t length, uint64_t seed);
+    /* Takes xxHash64's lanes through the whole stripes, of which there is at least one. */
+    void (*hash_stripes)(struct hr_hash_lanes *lanes, const uint8_t *bytes, size_t length);
 } hr_kernel_set;
 
 /* The fastest set that this processor runs. */

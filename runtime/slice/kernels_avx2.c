@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 
 #include "slice/sequence.h"
+#include "slice/stripes.h"
 
 #include <immintrin.h>
 
@@ -23,12 +24,6 @@ AVX2 static inline uint32_t top_bits(__m256i vector) {
 AVX2 static inline __m256i load_ends(const uint8_t *bytes, size_t length) {
     return _mm256_loadu2_m128i((const __m128i *)(const void *)(bytes + length - HALF),
                                (const __m128i *)(const void *)bytes);
-}
-
-/* One bit for each byte of that range. */
-AVX2 static inline uint32_t end_bits(__m256i ends, size_t length) {
-    uint32_t bits = top_bits(ends);
-    return (bits & 0xFFFF) | bits >> HALF << (length - HALF);
 }
 
 /* From 1 to WIDTH. A load that straddles two cache lines costs two. */
@@ -57,12 +52,8 @@ AVX2 static bool is_ascii(const uint8_t *bytes, size_t length) {
 }
 
 /* -1 in each byte from 0x80 to 0xBF. */
-AVX2 static inline __m256i continuations_in(__m256i vector) {
-    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-0x40), vector);
-}
-
 AVX2 static inline __m256i continuations(const uint8_t *bytes) {
-    return continuations_in(load(bytes));
+    return _mm256_cmpgt_epi8(_mm256_set1_epi8(-0x40), load(bytes));
 }
 
 AVX2 static inline size_t count_bits(uint64_t bits) {
@@ -84,10 +75,7 @@ AVX2 static inline size_t count_strides(const uint8_t *bytes, size_t strides) {
 
 AVX2 static size_t count_starts(const uint8_t *bytes, size_t length) {
     if (length < WIDTH) {
-        return length < HALF
-                   ? hr_portable_kernels.count_starts(bytes, length)
-                   : length -
-                         count_bits(end_bits(continuations_in(load_ends(bytes, length)), length));
+        return hr_portable_kernels.count_starts(bytes, length);
     }
     size_t i = bytes_to_boundary(bytes);
     size_t count = count_bits(top_bits(continuations(bytes)) & ((UINT64_C(1) << i) - 1));
@@ -158,12 +146,9 @@ AVX2 static inline __m256i candidates(const uint8_t *at, size_t last_index, __m2
     return _mm256_cmpeq_epi8(load(at), first) & _mm256_cmpeq_epi8(load(at + last_index), last);
 }
 
-/* For a length from HALF to 2 * WIDTH. */
+/* For a length from WIDTH to 2 * WIDTH. */
 AVX2 static inline uint64_t places_of(uint8_t byte, const uint8_t *bytes, size_t length) {
     __m256i wanted = _mm256_set1_epi8((char)byte);
-    if (length <= WIDTH) {
-        return end_bits(_mm256_cmpeq_epi8(load_ends(bytes, length), wanted), length);
-    }
     uint64_t high = top_bits(_mm256_cmpeq_epi8(load(bytes + length - WIDTH), wanted));
     return top_bits(_mm256_cmpeq_epi8(load(bytes), wanted)) | high << (length - WIDTH);
 }
@@ -175,7 +160,7 @@ AVX2 static inline const uint8_t *find_short(const uint8_t *bytes, size_t length
                     places_of(pattern[last_index], bytes, length) >> last_index;
     for (; bits != 0; bits &= bits - 1) {
         const uint8_t *candidate = bytes + __builtin_ctzll(bits);
-        if (hr_same_bytes(candidate, pattern, pattern_length)) {
+        if (hr_same_short_bytes(candidate, pattern, pattern_length)) {
             return candidate;
         }
     }
@@ -202,7 +187,8 @@ find_long(const uint8_t *bytes, size_t length, const uint8_t *pattern, size_t pa
         for (uint32_t bits = top_bits(candidates(at, last_index, first, last)); bits != 0;
              bits &= bits - 1) {
             const uint8_t *candidate = at + __builtin_ctz(bits);
-            if (hr_same_bytes(candidate, pattern, pattern_length)) {
+            if (pattern_length <= 16 ? hr_same_few_bytes(candidate, pattern, pattern_length)
+                                     : memcmp(candidate, pattern, pattern_length) == 0) {
                 return candidate;
             }
             /* On repetitive text the filter passes too much, and the time would be quadratic. */
@@ -218,7 +204,7 @@ find_long(const uint8_t *bytes, size_t length, const uint8_t *pattern, size_t pa
 
 AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8_t *pattern,
                                 size_t pattern_length) {
-    if (length >= HALF && length <= 2 * WIDTH) {
+    if (length >= WIDTH && length <= 2 * WIDTH) {
         return find_short(bytes, length, pattern, pattern_length);
     }
     return (length - pattern_length >= WIDTH ? find_long : hr_portable_kernels.find)(
@@ -227,40 +213,38 @@ AVX2 static const uint8_t *find(const uint8_t *bytes, size_t length, const uint8
 
 typedef uint64_t word_vector __attribute__((vector_size(WIDTH)));
 
-AVX2 static inline word_vector premultiply(const uint8_t *stripe) {
-    return (word_vector)load(stripe) * UINT64_C(0xC2B2AE3D27D4EB4F);
-}
-
 static inline uint64_t hash_round(uint64_t lane, uint64_t product) {
-    lane += product;
-    /* Or the compiler would vectorise the lanes too, and lengthen their chains. */
-    __asm__("" : "+r"(lane));
-    return (lane << 31 | lane >> 33) * UINT64_C(0x9E3779B185EBCA87);
+    lane = XXH_rotl64(lane + product, 31) * XXH_PRIME64_1;
+    /* Keeps the lanes scalar, and in turn: four multiplications in a row wait for one another. */
+    __asm__ volatile("" : "+r"(lane));
+    return lane;
 }
 
-/* A round has two multiplications, and most processors start one scalar one in a cycle. The first
- * does not depend on the lane, so the vector unit does it. */
-AVX2 static size_t hash_stripes(uint64_t lanes[4], const uint8_t *bytes, size_t length) {
-    uint64_t a = lanes[0], b = lanes[1], c = lanes[2], d = lanes[3];
-    size_t i = 0;
-    for (; i + STRIDE <= length; i += STRIDE) {
-        const uint8_t *at = bytes + i;
-        word_vector products[] = {premultiply(at), premultiply(at + WIDTH),
-                                  premultiply(at + 2 * WIDTH), premultiply(at + 3 * WIDTH)};
-        /* Through memory, which is cheaper than sixteen extractions. */
-        __asm__("" : "+m"(products));
-#pragma GCC unroll 4
-        for (int stripe = 0; stripe < 4; stripe++) {
-            a = hash_round(a, products[stripe][0]);
-            b = hash_round(b, products[stripe][1]);
-            c = hash_round(c, products[stripe][2]);
-            d = hash_round(d, products[stripe][3]);
-        }
-    }
-    lanes[0] = a, lanes[1] = b, lanes[2] = c, lanes[3] = d;
-    return i;
+/* A stripe has eight multiplications, and most processors start one scalar one in a cycle. The
+ * four of its words depend on no lane, so the vector unit can do them. It is given the two that
+ * lie first in a half of the vector: to extract the others costs as much as to multiply. */
+AVX2 HR_INLINE void hash_stripes(hr_hash_lanes *lanes, const uint8_t *bytes, size_t length) {
+    hr_hash_lanes now = *lanes;
+    const uint8_t *last = bytes + length - HR_STRIPE_BYTES;
+    do {
+        word_vector products = (word_vector)load(bytes) * XXH_PRIME64_2;
+        now.a = hash_round(now.a, products[0]);
+        now.b = hash_round(now.b, hr_word_at(bytes + 8) * XXH_PRIME64_2);
+        now.c = hash_round(now.c, products[2]);
+        now.d = hash_round(now.d, hr_word_at(bytes + 24) * XXH_PRIME64_2);
+        bytes += HR_STRIPE_BYTES;
+    } while (bytes <= last);
+    *lanes = now;
 }
 
-const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, skip_valid, find, hash_stripes};
+AVX2 __attribute__((flatten)) static uint64_t hash(const uint8_t *bytes, size_t length,
+                                                   uint64_t seed) {
+    hr_hash_lanes lanes = hr_lanes_start(seed);
+    hash_stripes(&lanes, bytes, length);
+    return hr_lanes_finish(lanes, bytes, length);
+}
+
+const hr_kernel_set hr_avx2_kernels = {is_ascii, count_starts, skip_valid,
+                                       find,     hash,         hash_stripes};
 
 #endif

@@ -28,7 +28,7 @@ HR_LONG_PATH size_t count_long(hr_thread *thread, hr_handle text) {
     return count;
 }
 
-size_t hr_utf8_count_code_points(hr_thread *thread, hr_handle text) {
+size_t hr_utf8_count_code_points_slow(hr_thread *thread, hr_handle text) {
     hr_span span = hr_slice_span(text);
     return hr_is_short(span.length) ? hr_kernels.count_starts(span.bytes, span.length)
                                     : count_long(thread, text);

@@ -1,5 +1,7 @@
 /* The vector and the portable loops against plain ones, on ranges that touch protected pages. */
 #include "../slice/kernels.h"
+#include "../slice/stripes.h"
+#include "heaprig/slice_utf8.h"
 #include "support/fixture.h"
 
 #include <sys/mman.h>
@@ -77,6 +79,66 @@ TEST_EACH(the_first_match_is_found_in_repetitive_and_varied_text, COUNT_OF(sets)
         REQUIRE(sets[_i]->find(bytes, length, pattern, pattern_length) ==
                 (first < starts ? bytes + first : NULL));
     }
+}
+
+TEST_EACH(lanes_give_the_librarys_hash, COUNT_OF(sets)) {
+    uint8_t *room = guarded_room();
+    uint64_t seed = fixture_seed(5);
+    for (size_t i = 0; i < ROOM; i++) {
+        room[i] = (uint8_t)fixture_random(&seed, 256);
+    }
+    for (size_t length = HR_STRIPE_BYTES; length < 400; length++) {
+        const uint8_t *bytes = random_place(&seed, room, length);
+        hr_hash_lanes lanes = hr_lanes_start(seed);
+        sets[_i]->hash_stripes(&lanes, bytes, length);
+        REQUIRE(hr_lanes_finish(lanes, bytes, length) == XXH64(bytes, length, seed));
+        REQUIRE(sets[_i]->hash(bytes, length, seed) == XXH64(bytes, length, seed));
+    }
+}
+
+static hr_handle push_random(hr_thread *thread, uint64_t *seed, uint8_t *room, size_t length) {
+    static const uint8_t letters[] = {0, 0x80, 0xC0};
+    uint8_t *bytes = random_place(seed, room, length);
+    for (size_t i = 0; i < length; i++) {
+        bytes[i] = letters[fixture_random(seed, sizeof letters)];
+    }
+    hr_handle slice = hr_push(thread, HR_NULL);
+    OK(hr_slice_wrap_memory(thread, bytes, length, HR_NO_BASE, slice));
+    return slice;
+}
+
+static int sign(int order) {
+    return (order > 0) - (order < 0);
+}
+
+TEST(the_inline_paths_agree_with_the_c_library) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    uint8_t *rooms[] = {guarded_room(), guarded_room()};
+    uint64_t seed = fixture_seed(6);
+    for (int round = 0; round < 100000; round++) {
+        size_t length = 1 + fixture_random(&seed, round % 2 ? 50 : 140);
+        size_t part = 1 + fixture_random(&seed, round % 3 && length > 18 ? 18 : length);
+        hr_handle text = push_random(thread, &seed, rooms[0], length);
+        hr_handle other = push_random(thread, &seed, rooms[1], part);
+        const uint8_t *a = hr_slice_span(text).bytes;
+        uint8_t *b = hr_slice_span(other).bytes;
+        memcpy(b, a + (round % 5 ? fixture_random(&seed, length - part + 1) : 0), part);
+        b[fixture_random(&seed, part)] ^= round % 7 ? 0 : 0x80;
+
+        size_t start = round % 4 ? 0 : fixture_random(&seed, length);
+        const uint8_t *found = memmem(a + start, length - start, b, part);
+        REQUIRE(hr_slice_index_of(thread, text, other, start) == (found ? found - a : -1));
+        int order = memcmp(a, b, part) ?: length > part;
+        REQUIRE(sign(hr_slice_compare(thread, text, other)) == sign(order));
+        REQUIRE(hr_slice_equals(thread, text, other) == (order == 0));
+        size_t starts = 0;
+        for (size_t i = 0; i < length; i++) {
+            starts += a[i] != 0x80;
+        }
+        REQUIRE(hr_utf8_count_code_points(thread, text) == starts);
+        hr_pop(thread, text);
+    }
+    fixture_stop(thread);
 }
 
 /* By the table of RFC 3629; 0 if the sequence is invalid. */

@@ -316,7 +316,7 @@ TEST(a_failed_read_or_write_moves_nothing) {
 TEST(one_different_byte_anywhere_decides_equality_and_order) {
     hr_thread *thread = fixture_start((hr_options){0});
     fill_model();
-    for (size_t length = 1; length <= 130; length++) {
+    for (size_t length = 1; length <= 170; length++) {
         hr_handle slice = push_slice(thread, model, length);
         hr_handle greater = push_slice(thread, model, length);
         REQUIRE(hr_slice_equals(thread, slice, greater) &&
@@ -328,6 +328,14 @@ TEST(one_different_byte_anywhere_decides_equality_and_order) {
             REQUIRE(hr_slice_compare(thread, greater, slice) > 0);
             OK(hr_slice_set_byte(greater, i, (int8_t)model[i]));
         }
+        /* The first difference decides, and a prefix comes first. */
+        for (size_t i = 0; i + 1 < length; i++) {
+            OK(hr_slice_set_byte(greater, i, -1));
+            OK(hr_slice_set_byte(slice, length - 1, -1));
+            REQUIRE(hr_slice_compare(thread, slice, greater) < 0);
+            OK(hr_slice_set_byte(greater, i, (int8_t)model[i]));
+        }
+        REQUIRE(hr_slice_compare(thread, greater, push_slice(thread, model, length + 1)) < 0);
     }
     fixture_stop(thread);
 }
@@ -336,7 +344,7 @@ TEST(the_vector_hash_agrees_with_the_library_at_every_remainder) {
     hr_thread *thread = fixture_start((hr_options){0});
     fill_model();
     for (size_t rest = 0; rest <= 260; rest++) {
-        const size_t lengths[] = {900 + rest, CHUNK - 130 + rest};
+        const size_t lengths[] = {rest, 900 + rest, CHUNK - 130 + rest};
         for (size_t i = 0; i < COUNT_OF(lengths); i++) {
             hr_handle slice = push_slice(thread, model, lengths[i]);
             REQUIRE(hr_slice_xxhash64(thread, slice, rest) == XXH64(model, lengths[i], rest));

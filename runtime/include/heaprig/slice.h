@@ -20,6 +20,7 @@
 #define HEAPRIG_SLICE_H
 
 #include "heaprig/safepoint.h"
+#include "heaprig/short_bytes.h"
 #include "heaprig/span.h"
 
 /* A longer slice is refused with HR_BAD_ARGUMENT. */
@@ -101,10 +102,11 @@ HR_INLINE bool hr_slice_is_compact(hr_handle slice) {
 
 /* The base and offset that unsafe.h takes. Outside the heap they are null and an address. */
 HR_INLINE hr_ref hr_slice_base(hr_handle slice) {
-    /* The field is final, and eight bytes are there at either width. One plain load with no branch
-     * is what the compiler can move out of a loop. */
-    int64_t bits = hr_unsafe_get_long_at(hr_slice_fields_of(slice) + 1);
-    return HR_WIDE_REFS ? (hr_ref){(char *)bits} : hr_ref_expand((uint32_t)bits);
+    /* The field is final, and eight bytes are there at either width. Plain loads with no branch are
+     * what the compiler can move out of a loop. */
+    int64_t wide = hr_unsafe_get_long_at(hr_slice_fields_of(slice) + 1);
+    int32_t narrow = hr_unsafe_get_int_at(hr_slice_fields_of(slice) + 1);
+    return HR_WIDE_REFS ? (hr_ref){(char *)wide} : hr_ref_expand((uint32_t)narrow);
 }
 
 HR_INLINE size_t hr_slice_offset(hr_handle slice) {
@@ -168,30 +170,80 @@ HR_MUST_CHECK hr_status hr_slice_clear(hr_thread *thread, hr_handle slice, size_
 
 /* ---- Comparing, searching and hashing. For part of a slice, take a view. */
 
+/* Slow paths of the inline functions below. */
+int hr_slice_compare_slow(hr_thread *thread, hr_handle left, hr_handle right);
+ptrdiff_t hr_slice_index_of_slow(hr_thread *thread, hr_handle slice, hr_handle pattern,
+                                 size_t start);
+uint64_t hr_slice_xxhash64_slow(hr_thread *thread, hr_handle slice, uint64_t seed);
+
 /* Negative, 0 or positive, by unsigned bytes and then by length. */
-int hr_slice_compare(hr_thread *thread, hr_handle left, hr_handle right);
+HR_INLINE int hr_slice_compare(hr_thread *thread, hr_handle left, hr_handle right) {
+    hr_span a = hr_slice_span(left);
+    hr_span b = hr_slice_span(right);
+    size_t length = a.length < b.length ? a.length : b.length;
+    int order;
+    if (HR_LIKELY(length >= 8 && length <= HR_INLINE_ORDER_BYTES)) {
+        order = hr_order_short_bytes(a.bytes, b.bytes, length);
+    } else if (HR_LIKELY(length <= HR_POLL_CHUNK_BYTES)) {
+        order = memcmp(a.bytes, b.bytes, length);
+    } else {
+        return hr_slice_compare_slow(thread, left, right);
+    }
+    return order != 0 ? order : (int)a.length - (int)b.length;
+}
 
 HR_INLINE bool hr_slice_equals(hr_thread *thread, hr_handle left, hr_handle right) {
     hr_span a = hr_slice_span(left);
     hr_span b = hr_slice_span(right);
-    return a.length == b.length && (HR_LIKELY(a.length <= HR_POLL_CHUNK_BYTES)
-                                        ? hr_same_bytes(a.bytes, b.bytes, a.length)
-                                        : hr_slice_compare(thread, left, right) == 0);
+    if (a.length != b.length) {
+        return false;
+    }
+    if (HR_LIKELY(a.length <= HR_INLINE_EQUALS_BYTES)) {
+        return hr_same_short_bytes(a.bytes, b.bytes, a.length);
+    }
+    return HR_LIKELY(a.length <= HR_POLL_CHUNK_BYTES)
+               ? memcmp(a.bytes, b.bytes, a.length) == 0
+               : hr_slice_compare_slow(thread, left, right) == 0;
 }
 
 /* The first index from `start` at which `pattern` stands, or -1. An empty pattern stands at every
  * index below the length. */
-ptrdiff_t hr_slice_index_of(hr_thread *thread, hr_handle slice, hr_handle pattern, size_t start);
+HR_INLINE ptrdiff_t hr_slice_index_of(hr_thread *thread, hr_handle slice, hr_handle pattern,
+                                      size_t start) {
+    hr_span text = hr_slice_span(slice);
+    hr_span wanted = hr_slice_span(pattern);
+    size_t rest = text.length - start;
+    if (HR_UNLIKELY(start > text.length || wanted.length - 1 >= rest)) {
+        return wanted.length == 0 && start < text.length ? (ptrdiff_t)start : -1;
+    }
+    const uint8_t *found;
+    if (HR_LIKELY(rest - wanted.length < HR_INLINE_FIND_STARTS && wanted.length <= 16)) {
+        found = hr_find_short_bytes(text.bytes + start, rest, wanted.bytes, wanted.length);
+    } else if (HR_LIKELY(rest <= HR_POLL_CHUNK_BYTES)) {
+        found = hr_find_bytes(text.bytes + start, rest, wanted.bytes, wanted.length);
+    } else {
+        return hr_slice_index_of_slow(thread, slice, pattern, start);
+    }
+    return found ? found - text.bytes : -1;
+}
 
 /* `*index` is that of the first such byte, or -1. Fails with HR_BAD_ARGUMENT unless `value` is
  * from 0 to 255. */
 HR_MUST_CHECK hr_status hr_slice_index_of_byte(hr_thread *thread, hr_handle slice, int value,
                                                ptrdiff_t *index);
 
-/* The low half of xxHash64 with the seed 0. It is computed each time, so it follows writes. */
-int32_t hr_slice_hash_code(hr_thread *thread, hr_handle slice);
+HR_INLINE uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice, uint64_t seed) {
+    hr_span span = hr_slice_span(slice);
+    return HR_LIKELY(span.length <= HR_POLL_CHUNK_BYTES)
+               ? hr_hash_bytes(span.bytes, span.length, seed)
+               : hr_slice_xxhash64_slow(thread, slice, seed);
+}
 
-uint64_t hr_slice_xxhash64(hr_thread *thread, hr_handle slice, uint64_t seed);
+/* The low half of xxHash64 with the seed 0. It is computed each time, so it follows writes. */
+HR_INLINE int32_t hr_slice_hash_code(hr_thread *thread, hr_handle slice) {
+    return (int32_t)(uint32_t)hr_slice_xxhash64(thread, slice, 0);
+}
+
 uint32_t hr_slice_murmur3_32(hr_thread *thread, hr_handle slice, uint32_t seed);
 
 /* MurmurHash3's x64 form. Its 16 bytes are those of `low` and then `high`, little-endian. */

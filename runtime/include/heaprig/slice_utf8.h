@@ -12,10 +12,19 @@
 
 enum { HR_REPLACEMENT_CODE_POINT = 0xFFFD, HR_NO_CODE_POINT = -1 };
 
-/* ---- Measuring. The first three count the bytes that are not continuation bytes. */
+/* ---- Measuring. Each byte that is no continuation byte counts as a code point. */
 
 bool hr_utf8_is_ascii(hr_thread *thread, hr_handle text);
-size_t hr_utf8_count_code_points(hr_thread *thread, hr_handle text);
+
+/* The slow path of the next function. */
+size_t hr_utf8_count_code_points_slow(hr_thread *thread, hr_handle text);
+
+HR_INLINE size_t hr_utf8_count_code_points(hr_thread *thread, hr_handle text) {
+    hr_span span = hr_slice_span(text);
+    return HR_LIKELY(span.length >= 8 && span.length <= HR_INLINE_COUNT_BYTES)
+               ? hr_count_short_starts(span.bytes, span.length)
+               : hr_utf8_count_code_points_slow(thread, text);
+}
 
 /* The position that lies `count` code points after `position`, or -1 if no code point is there. */
 ptrdiff_t hr_utf8_offset_of_code_point(hr_thread *thread, hr_handle text, size_t position,

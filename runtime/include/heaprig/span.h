@@ -48,33 +48,6 @@ HR_MUST_CHECK HR_INLINE hr_status hr_span_check_write(hr_span span, size_t index
     return hr_span_check(span, index, count);
 }
 
-/* The bits in which 16 bytes differ. */
-HR_INLINE hr_word_pair hr_bytes_difference(const uint8_t *left, const uint8_t *right,
-                                           size_t index) {
-    hr_word_pair a;
-    hr_word_pair b;
-    memcpy(&a, left + index, sizeof a);
-    memcpy(&b, right + index, sizeof b);
-    return a ^ b;
-}
-
-/* As memcmp. At the lengths of most keys a call would cost more than the comparison, so those take
- * a few loads from each end, which may overlap. */
-HR_INLINE bool hr_same_bytes(const uint8_t *left, const uint8_t *right, size_t length) {
-    if (length >= 16 && length <= 64) {
-        size_t inner = length > 32 ? 16 : 0;
-        hr_word_pair bits = hr_bytes_difference(left, right, 0) |
-                            hr_bytes_difference(left, right, inner) |
-                            hr_bytes_difference(left, right, length - 16 - inner) |
-                            hr_bytes_difference(left, right, length - 16);
-        return (bits[0] | bits[1]) == 0;
-    }
-    if (length >= 8 && length < 16) {
-        return memcmp(left, right, 8) == 0 && memcmp(left + length - 8, right + length - 8, 8) == 0;
-    }
-    return memcmp(left, right, length) == 0;
-}
-
 /* The values of a Slice: the name in function names, the C type, and the primitive in memory. */
 #define HR_EACH_SIGNED_VALUE(apply)                                                                \
     apply(byte, int8_t, byte) apply(short, int16_t, short) apply(int, int32_t, int)                \
