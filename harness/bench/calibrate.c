@@ -60,8 +60,7 @@ double hr_growth_that_fits(const hr_outcome *trial) {
     return fmax((usable_capacity * (double)trial->after.capacity - fixed) / growing, 1);
 }
 
-static uint64_t run_trial(uint64_t operations, hr_outcome *trial) {
-    uint64_t start_ns = hr_bench_now_ns();
+static void run_trial(uint64_t operations, hr_outcome *trial) {
     int fatal_signal = hr_trial_run_forked(operations, trial);
     if (fatal_signal) {
         signal(fatal_signal, SIG_DFL);
@@ -70,7 +69,6 @@ static uint64_t run_trial(uint64_t operations, hr_outcome *trial) {
     if (trial->status != HR_TRIAL_OK) {
         hr_abandon(trial->status, "%s", trial->message);
     }
-    return hr_bench_now_ns() - start_ns;
 }
 
 static uint64_t grown(const hr_outcome *trial, double growth, double growth_limit) {
@@ -85,20 +83,18 @@ static double nanoseconds_each(const hr_outcome *trial) {
 
 /* One stall can make a trial look far longer than its work is, and the samples would then be far
  * too short. So a brief trial that is much slower than the one before it is tried again. */
-static uint64_t run_believable_trial(uint64_t operations, hr_outcome *trial) {
+static void run_believable_trial(uint64_t operations, hr_outcome *trial) {
     double expected_each_ns = trial->operations > 0 ? nanoseconds_each(trial) : 0;
-    uint64_t whole_ns = run_trial(operations, trial);
+    run_trial(operations, trial);
     if (nanoseconds_each(trial) > SUSPECT_SLOWDOWN * expected_each_ns &&
         hr_time_span_ns(trial->measured) > SHORTEST_STALL_NS &&
         hr_time_span_ns(trial->measured) < LONGEST_STALL_NS) {
         hr_outcome again;
-        uint64_t again_ns = run_trial(operations, &again);
+        run_trial(operations, &again);
         if (nanoseconds_each(&again) < nanoseconds_each(trial)) {
             *trial = again;
-            return again_ns;
         }
     }
-    return whole_ns;
 }
 
 static double growth_for_time(const hr_outcome *trial, double wanted_ns, uint64_t least_ns) {
@@ -107,16 +103,16 @@ static double growth_for_time(const hr_outcome *trial, double wanted_ns, uint64_
     return wanted_ns / fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
 }
 
-hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
+uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->operations) {
-        return (hr_calibration){definition->operations, definition->minimum_ns};
+        return definition->operations;
     }
     double wanted_ns = fmax(fmax((double)target_ns, (double)definition->minimum_ns),
                             floor_margin * (double)least_ns);
     hr_outcome trial = {0};
     for (uint64_t operations = definition->granule; (double)operations < most_operations;) {
-        double whole_ns = (double)run_believable_trial(operations, &trial);
+        run_believable_trial(operations, &trial);
         double limit = hr_growth_that_fits(&trial);
         double growth = fmin(limit, fmax(growth_for_time(&trial, wanted_ns, least_ns),
                                          growth_for_collections(&trial)));
@@ -131,10 +127,7 @@ hr_calibration hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
                        "`heap` or shorten `cpu_period`",
                        longest_ns / 1e6);
         }
-        uint64_t chosen = grown(&trial, growth, limit);
-        double added_ns =
-            (with_warm_up(chosen) - with_warm_up(operations)) * nanoseconds_each(&trial);
-        return (hr_calibration){chosen, (uint64_t)fmax(whole_ns + added_ns, 0)};
+        return grown(&trial, growth, limit);
     }
     hr_bench_fail("%s takes no time; pass its results to hr_bench_keep", definition->name);
 }

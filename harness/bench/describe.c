@@ -55,6 +55,9 @@ static void put_strategy(json_object *strategies, json_object *axes, const hr_be
     if (definition->host->launch_jvm) {
         hr_reply_put(strategy, "jvm", json_object_new_boolean(true));
     }
+    if (definition->host->warm_up_ns) {
+        hr_reply_put_number(strategy, "warm_up_ns", definition->host->warm_up_ns);
+    }
     const hr_bench_axis *axis;
     for (size_t i = 0; (axis = hr_definition_axis(definition, name, i)); i++) {
         json_object *item = find_named(axes, axis->name);
@@ -104,6 +107,9 @@ void hr_reply_description(void) {
         json_object *benchmark =
             put_named(benchmarks, first->name, first->description ? first->description : "");
         hr_reply_put_text(benchmark, "operation", first->operation ? first->operation : "");
+        if (first->minimum_ns) {
+            hr_reply_put_number(benchmark, "minimum_ns", first->minimum_ns);
+        }
         put_strategies_and_axes(benchmark, definitions);
         put_metrics(benchmark, first->metrics);
     }

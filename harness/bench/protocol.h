@@ -12,10 +12,12 @@
  *
  *   {"protocol": 1, "benchmarks": [{
  *      "name": "buffers/cycle", "description": "...", "operation": "one get, write and release",
+ *      "minimum_ns": 300000000,                          the shortest sample, if it has one
  *      "strategies": [                                   the first is the default
  *        {"name": "pooled"},
  *        {"name": "tcmalloc", "malloc": true},           the harness preloads it (not glibc)
- *        {"name": "netty", "jvm": true},                 see JAVA
+ *        {"name": "netty", "jvm": true,                  see JAVA
+ *         "warm_up_ns": 1000000000},                     a sample's usual time before it measures
  *        {"name": "boehm", "unavailable": "why, and the cure"}],
  *      "axes": [
  *        {"name": "size", "description": "...", "type": "bytes", "default": "256",
@@ -40,9 +42,9 @@
  * enough collections and whole units of work. `least_ns` (ten periods, under a quota) is a hard
  * floor: a cell that cannot run so long, such as epsilon in a small heap, is "skipped".
  *
- *   {"status": "ok", "operations": 8000000, "expected_ns": 13000000}
+ *   {"status": "ok", "operations": 8000000}
  *
- * "operations" is for each thread, and "expected_ns" is a whole sample, set-up included.
+ * "operations" is for each thread.
  *
  * SAMPLE:  suite --heaprig=sample benchmark=NAME strategy=NAME [AXIS=VALUE...] operations=N
  *                [timeline=1] [cpu_stat=PATH]

@@ -173,10 +173,9 @@ void hr_reply_sample(const hr_outcome *outcome) {
     hr_reply_send(reply);
 }
 
-void hr_reply_calibration(hr_calibration calibration) {
+void hr_reply_calibration(uint64_t operations) {
     json_object *reply = new_reply(HR_TRIAL_OK);
-    hr_reply_put_number(reply, "operations", calibration.operations);
-    hr_reply_put_number(reply, "expected_ns", calibration.expected_ns);
+    hr_reply_put_number(reply, "operations", operations);
     hr_reply_send(reply);
 }
 

@@ -2,13 +2,12 @@
 #ifndef HR_BENCH_REPLY_H
 #define HR_BENCH_REPLY_H
 
-#include "calibrate.h"
 #include "outcome.h"
 
 #include <json.h>
 
 void hr_reply_description(void);
-void hr_reply_calibration(hr_calibration calibration);
+void hr_reply_calibration(uint64_t operations);
 void hr_reply_sample(const hr_outcome *outcome);
 void hr_reply_abandoned(const hr_outcome *outcome);
 

@@ -71,8 +71,45 @@ __attribute__((format(printf, 2, 3))) static void add(command *java, const char 
     va_end(values);
 }
 
-/* HotSpot at its best. The heap is not pre-touched: the warm-up touches all of it that the
- * measured operations use, and so one run gives both the best time and a true footprint. */
+static void add_all(command *java, const char *const *options) {
+    for (; *options; options++) {
+        add(java, "%s", *options);
+    }
+}
+
+static const char *const hotspot_tuning[] = {
+    "-XX:+UseTransparentHugePages",
+    "-XX:-UsePerfData",
+    /* The C workloads inline their recursion by hand. */
+    "-XX:MaxRecursiveInlineLevel=2",
+    /* A hot loop gets worse code once it is inlined into the loop around it. */
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=dontinline,*::lap",
+    NULL,
+};
+
+static const char *const netty_tuning[] = {
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    /* The pooled allocator. With the 16 MiB chunks of older versions it does not pool at all under
+     * a direct limit below 96 MiB. */
+    "-Dio.netty.allocator.maxOrder=9",
+    /* Its thread caches would stop at 32 KiB, and at fewer buffers than a hand-off has under way.
+     */
+    "-Dio.netty.allocator.maxCachedBufferCapacity=262144",
+    "-Dio.netty.allocator.smallCacheSize=512",
+    "-Dio.netty.allocator.normalCacheSize=512",
+    /* Buffers would start 16 bytes into a page, where some processors copy several times slower. */
+    "-Dio.netty.allocator.directMemoryCacheAlignment=64",
+    /* The adaptive allocator has no thread caches outside an event loop, or in a small heap. */
+    "-Dio.netty.allocator.useCachedMagazinesForNonEventLoopThreads=true",
+    "-Dio.netty.allocator.lowMemory=false",
+    "-Dio.netty.allocator.disableThreadLocalMagazinesOnLowMemory=false",
+    NULL,
+};
+
+/* HotSpot at its best. java/WarmUp.java touches the heap. */
 static void add_tuning(command *java, const hr_bench *bench, int version) {
     uint64_t heap_bytes = hr_bench_heap_bytes(bench);
     heap_bytes = heap_bytes ? heap_bytes : (uint64_t)DEFAULT_HEAP_PER_THREAD * bench->threads;
@@ -83,8 +120,7 @@ static void add_tuning(command *java, const hr_bench *bench, int version) {
         add(java, "-XX:MaxDirectMemorySize=%" PRIu64, hr_bench_direct_limit(bench));
     }
     add(java, "-XX:ActiveProcessorCount=%u", hr_bench_processors());
-    add(java, "-XX:+UseTransparentHugePages");
-    add(java, "-XX:-UsePerfData");
+    add_all(java, hotspot_tuning);
     if (version >= 24) {
         add(java, "-XX:+UnlockExperimentalVMOptions");
         add(java, "-XX:+UseCompactObjectHeaders");
@@ -95,8 +131,6 @@ static void add_tuning(command *java, const hr_bench *bench, int version) {
     if (version >= 23) {
         add(java, "--sun-misc-unsafe-memory-access=allow");
     }
-    add(java, "--add-opens=java.base/java.nio=ALL-UNNAMED");
-    add(java, "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
 }
 
 static void add_class_path(command *java, const hr_bench *bench, const char *twins) {
@@ -105,9 +139,8 @@ static void add_class_path(command *java, const hr_bench *bench, const char *twi
         return;
     }
     add(java, "--class-path=%s:%s", twins, netty_class_path());
-    add(java, "-Dio.netty.tryReflectionSetAccessible=true");
-    add(java, "-Dio.netty.leakDetection.level=%s",
-        hr_bench_has("leak_detection") ? hr_bench_choice(bench, "leak_detection") : "disabled");
+    add_all(java, netty_tuning);
+    add(java, "-Dio.netty.leakDetection.level=%s", hr_bench_choice(bench, "leak_detection"));
 }
 
 /* Of two values for a name, the twin takes the first. */
@@ -116,7 +149,6 @@ static void add_definition(command *java, const hr_bench *bench) {
     add(java, "threads=%u", bench->threads);
     add(java, "granule=%" PRIu64, definition->granule);
     add(java, "minimum_ns=%" PRIu64, definition->minimum_ns);
-    add(java, "fixed_operations=%" PRIu64, definition->operations);
     add(java, "single_driver=%d", definition->single_driver);
     for (size_t i = 0; i < HR_BENCH_MOST_PARAMETERS && definition->parameters[i].name; i++) {
         const char *name = definition->parameters[i].name;
@@ -151,6 +183,7 @@ const hr_bench_host hr_hotspot_host = {
     .strategies = HR_HOTSPOT_COLLECTORS,
     .axes = axes,
     .rank = 3,
+    .warm_up_ns = 1000000000,
     .unavailable = hr_hotspot_unavailable,
     .launch_jvm = launch_jvm,
 };

@@ -26,23 +26,33 @@ abstract class BufferSource {
         return buffer;
     }
 
-    final void giveUp(Object[] shelf, int slot) {
+    Thread newThread(Runnable body) {
+        return new Thread(body);
+    }
+
+    /** The collector needs the slot cleared. */
+    void giveUp(Object[] shelf, int slot) {
         Object buffer = shelf[slot];
         shelf[slot] = null;
         giveUp(buffer);
     }
 
     private static BufferSource choose(String strategy) {
+        return switch (strategy) {
+            case "netty" -> netty();
+            case "hotspot-direct-explicit" -> new Cleaned();
+            default -> new Dropped();
+        };
+    }
+
+    /** By name, since the twins also build without Netty. */
+    private static BufferSource netty() {
         try {
-            return switch (strategy) {
-                case "netty" ->
-                        (BufferSource)
-                                Class.forName("NettySource").getDeclaredConstructor().newInstance();
-                case "hotspot-direct-explicit" -> new Cleaned();
-                default -> new Dropped();
-            };
-        } catch (ReflectiveOperationException failure) {
-            throw new IllegalStateException(failure);
+            return (BufferSource) Class.forName("NettySource").getDeclaredConstructor().newInstance();
+        } catch (ReflectiveOperationException | NoClassDefFoundError failure) {
+            throw new IllegalStateException(
+                    "cannot load Netty (" + failure + "); install libnetty-java, or list the jars"
+                            + " of netty-buffer and netty-common in $HEAPRIG_NETTY");
         }
     }
 

@@ -1,4 +1,4 @@
-class BuffersCycle extends Twin {
+final class BuffersCycle extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final boolean ARENA = text("strategy").equals("hotspot-arena");
     private static final int SIZE = (int) number("size");

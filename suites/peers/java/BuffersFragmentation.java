@@ -1,4 +1,4 @@
-class BuffersFragmentation extends Twin {
+final class BuffersFragmentation extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final int BURST_BYTES = 16 << 20, SMALLEST = 512, LARGEST = 32768;
     private static final int SIZE_FACTOR = 4, SURVIVOR_GAP = 64;

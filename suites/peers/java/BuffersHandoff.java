@@ -1,6 +1,6 @@
 import java.util.concurrent.atomic.AtomicLongArray;
 
-class BuffersHandoff extends Twin {
+final class BuffersHandoff extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final int SIZE = (int) number("size");
     private static final int SLOTS = 256, BATCH = 32, SPINS = 1024;
@@ -49,7 +49,7 @@ class BuffersHandoff extends Twin {
     }
 
     @Override
-    void setUp() throws Exception {
+    void setUp() {
         spawn(this::receive);
     }
 

@@ -1,4 +1,4 @@
-class BuffersMixed extends Twin {
+final class BuffersMixed extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final int BRIEF_SLOTS = 32, SLOTS = 2048, SMALLEST = 64, DOUBLINGS = 10;
     private static final int LAP = 256;

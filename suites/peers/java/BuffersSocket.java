@@ -6,7 +6,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 
-class BuffersSocket extends Twin {
+final class BuffersSocket extends Twin {
     private static final BufferSource SOURCE = BufferSource.CHOSEN;
     private static final int SIZE = (int) number("size");
 

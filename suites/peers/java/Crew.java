@@ -17,7 +17,7 @@ final class Crew {
     /** Of the latest run: what the twins timed themselves, if they did. */
     long ownTimeNanos;
 
-    Crew(Class<?> twin) throws ReflectiveOperationException {
+    Crew(Class<?> twin) {
         members = new Member[Twin.number("single_driver") != 0 ? 1 : (int) Twin.number("threads")];
         phaser = new Phaser(members.length + 1);
         for (int i = 0; i < members.length; i++) {

@@ -1,4 +1,3 @@
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -10,7 +9,7 @@ final class Kernel {
     private Kernel() {}
 
     /** The word after `key` in a file, or null. */
-    static String field(String path, String key) throws IOException {
+    private static String field(String path, String key) throws IOException {
         for (StringTokenizer words = words(path); words.hasMoreTokens(); ) {
             if (words.nextToken().equals(key)) {
                 return words.nextToken();
@@ -23,17 +22,8 @@ final class Kernel {
         return Long.parseLong(field("/proc/self/status", key));
     }
 
-    /** Of the threads that are alive. The JDK's own figure moves in steps of 10 ms. */
-    static long cpuNanos() {
-        long sum = 0;
-        for (String thread : new File("/proc/self/task").list()) {
-            try {
-                sum += Long.parseLong(words("/proc/self/task/" + thread + "/schedstat").nextToken());
-            } catch (IOException threadHasEnded) {
-                continue;
-            }
-        }
-        return sum;
+    static long statusBytes(String key) throws IOException {
+        return 1024 * status(key);
     }
 
     static long throttledNanos(String cpuStat) throws IOException {
@@ -56,7 +46,7 @@ final class Kernel {
         return cpus.toString();
     }
 
-    private static StringTokenizer words(String path) throws IOException {
+    static StringTokenizer words(String path) throws IOException {
         try (FileInputStream file = new FileInputStream(path)) {
             return new StringTokenizer(new String(file.readAllBytes(), StandardCharsets.UTF_8));
         }

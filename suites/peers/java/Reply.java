@@ -35,6 +35,9 @@ final class Reply {
     static synchronized void abandon(Throwable failure) {
         reserve = null;
         try {
+            if (failure instanceof ExceptionInInitializerError) {
+                failure = failure.getCause();
+            }
             boolean exhausted = failure instanceof OutOfMemoryError;
             new Reply()
                     .put("status", exhausted ? "oom" : "failed")

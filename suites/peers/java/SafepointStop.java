@@ -20,7 +20,7 @@ final class SafepointStop extends Twin {
     }
 
     @Override
-    void setUp() throws Exception {
+    void setUp() {
         for (int i = 0; i < number("threads"); i++) {
             spawn(SafepointStop::spin);
         }

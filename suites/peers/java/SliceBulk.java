@@ -13,7 +13,12 @@ final class SliceBulk extends Twin {
     private static final int EQUALS = 0, COMPARE = 1, SEARCH = 2, HASH = 3;
     private static final int OPERATION =
             List.of("equals", "compare", "search", "hash", "utf8-count").indexOf(text("operation"));
-    private static final int SIZE = (int) number("size"), BATCH = 1024;
+    private static final int SIZE = (int) number("size"), LAP = 1024;
+    private static final int SHORT_BYTES = 8192, CALLS_TO_COMPILE = 20_000;
+
+    /** As many words as a byte can count. */
+    private static final int BLOCK_BYTES = 255 * Long.BYTES;
+
     private static final String SENTENCE =
             "the quick brown fox jumps over the lazy dog, gr\u00f6\u00dfer als \uc5ec\uc6b0. ";
 
@@ -25,7 +30,7 @@ final class SliceBulk extends Twin {
     private static final long PRIME3 = 0x165667B19E3779F9L, PRIME4 = 0x85EBCA77C2B2AE63L;
     private static final long PRIME5 = 0x27D4EB2F165667C5L;
 
-    /** Volatile, or the compiler could do the work once for a whole batch. */
+    /** Volatile, or the compiler could do the work once for a whole lap. */
     private volatile byte[] text;
 
     private volatile String latin1Text;
@@ -33,20 +38,29 @@ final class SliceBulk extends Twin {
     private String pattern = "the end.";
     private long expected;
 
+    /** Only compiled code has the intrinsics, and a long text takes too few calls to get it. */
     @Override
     void setUp() {
+        if (OPERATION <= SEARCH && SIZE > SHORT_BYTES) {
+            prepare(SHORT_BYTES);
+            run(CALLS_TO_COMPILE);
+        }
+        prepare(SIZE);
+    }
+
+    private void prepare(int size) {
         byte[] sentence = SENTENCE.getBytes(StandardCharsets.UTF_8);
-        int body = SIZE - pattern.length();
+        int body = size - pattern.length();
         long codePoints = 0;
-        other = new byte[SIZE];
-        for (int i = 0; i < SIZE; i++) {
+        other = new byte[size];
+        for (int i = 0; i < size; i++) {
             other[i] = i < body ? sentence[i % sentence.length] : (byte) pattern.charAt(i - body);
             codePoints += (other[i] & 0xC0) != 0x80 ? 1 : 0;
         }
         text = other.clone();
         latin1Text = OPERATION == SEARCH ? new String(text, StandardCharsets.ISO_8859_1) : null;
         if (OPERATION == COMPARE) {
-            other[SIZE - 1] = '?';
+            other[size - 1] = '?';
         }
         if (OPERATION == HASH) {
             check(hash(sentence) == 0x299C4191E6CE7B24L, "this is not xxHash64");
@@ -100,12 +114,29 @@ final class SliceBulk extends Twin {
         return hash ^ hash >>> 32;
     }
 
+    /** The top bit of each byte of `word` that continues a code point. */
+    private static long continuationBits(long word) {
+        return word & ~(word << 1) & 0x8080808080808080L;
+    }
+
+    /** A count in each byte of a word. The compiler vectorises this, but not a sum of bitCounts. */
+    private static int continuationsInBlock(byte[] bytes, int start) {
+        long counts = 0;
+        for (int i = start; i < start + BLOCK_BYTES; i += 8) {
+            counts += continuationBits((long) LONGS.get(bytes, i)) >>> 7;
+        }
+        long pairs = (counts & 0x00FF00FF00FF00FFL) + (counts >>> 8 & 0x00FF00FF00FF00FFL);
+        return (int) (pairs * 0x0001000100010001L >>> 48);
+    }
+
     private static long countCodePoints(byte[] bytes) {
         int continuations = 0;
         int i = 0;
+        for (; i <= bytes.length - BLOCK_BYTES; i += BLOCK_BYTES) {
+            continuations += continuationsInBlock(bytes, i);
+        }
         for (; i <= bytes.length - 8; i += 8) {
-            long word = (long) LONGS.get(bytes, i);
-            continuations += Long.bitCount(word & ~(word << 1) & 0x8080808080808080L);
+            continuations += Long.bitCount(continuationBits((long) LONGS.get(bytes, i)));
         }
         for (; i < bytes.length; i++) {
             continuations += (bytes[i] & 0xC0) == 0x80 ? 1 : 0;
@@ -123,7 +154,7 @@ final class SliceBulk extends Twin {
         };
     }
 
-    private void batch(int operations) {
+    private void lap(int operations) {
         for (int i = 0; i < operations; i++) {
             check(perform() == expected, "the operation gave a wrong answer");
         }
@@ -131,8 +162,8 @@ final class SliceBulk extends Twin {
 
     @Override
     void run(long operations) {
-        for (; operations > 0; operations -= BATCH) {
-            batch((int) Math.min(operations, BATCH));
+        for (; operations > 0; operations -= LAP) {
+            lap((int) Math.min(operations, LAP));
         }
     }
 }

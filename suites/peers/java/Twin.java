@@ -3,11 +3,14 @@ import java.util.Map;
 
 /**
  * One thread of a benchmark's Java twin; the steps are those of heaprig/bench.h. Keep the hot loop
- * in a method that {@link #run} calls many times, so that it is compiled whole, and parameters in
- * static final fields. An exception fails the sample.
+ * in a method named lap, which {@link #run} calls many times and the JVM compiles by itself, and
+ * parameters in static final fields. An exception fails the sample.
  */
 abstract class Twin {
     static final Map<String, String> SETTINGS = new HashMap<>();
+
+    /** The settings that took effect, as text, for the sample's record. */
+    static final Reply EFFECTIVE = new Reply();
 
     /** From 0. Set before {@link #setUp}. */
     int index;
@@ -30,23 +33,23 @@ abstract class Twin {
         return Long.parseLong(SETTINGS.getOrDefault(name, "0"));
     }
 
+    /** `operations` rounded up to whole granules. */
+    static long whole(double operations) {
+        long granule = number("granule");
+        return Math.max(1, (long) Math.ceil(operations / granule)) * granule;
+    }
+
     static void check(boolean holds, String failure) {
         if (!holds) {
             throw new IllegalStateException(failure);
         }
     }
 
-    /** Starts a further thread. Netty's caches are fastest on a thread of its own class. */
-    static Thread spawn(Runnable body) throws ReflectiveOperationException {
-        Thread thread =
-                text("strategy").equals("netty")
-                        ? (Thread)
-                                Class.forName("io.netty.util.concurrent.FastThreadLocalThread")
-                                        .getConstructor(Runnable.class)
-                                        .newInstance(body)
-                        : new Thread(body);
+    /** Starts a further thread. */
+    static void spawn(Runnable body) {
+        boolean isNetty = text("strategy").equals("netty");
+        Thread thread = isNetty ? BufferSource.CHOSEN.newThread(body) : new Thread(body);
         thread.setDaemon(true);
         thread.start();
-        return thread;
     }
 }

@@ -34,6 +34,7 @@ typedef struct hr_bench_host {
     /* Among a benchmark's definitions the lowest rank has the default strategy. A definition with
      * no `run` takes all but its host and strategies from that one. */
     int rank;
+    uint64_t warm_up_ns; /* what a sample usually spends on starting and warming up the host */
 
     /* Why `strategy` can't run here, and the cure; or NULL. */
     const char *(*unavailable)(const char *strategy);

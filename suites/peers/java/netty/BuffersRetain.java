@@ -1,7 +1,7 @@
 import io.netty.buffer.ByteBuf;
 
 /** Netty counts in the same way whether or not the buffer has been lent. */
-final class NettyBuffersRetain extends Twin {
+final class BuffersRetain extends Twin {
     private static final int LAP = 256;
 
     private ByteBuf buffer;

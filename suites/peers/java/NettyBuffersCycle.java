@@ -1,1 +1,0 @@
-final class NettyBuffersCycle extends BuffersCycle {}

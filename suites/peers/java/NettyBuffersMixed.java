@@ -1,1 +1,0 @@
-final class NettyBuffersMixed extends BuffersMixed {}
