@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "store/store.h"
+#include "support/quantity.h"
 
 static char *keep_text;
 
@@ -8,8 +9,8 @@ static const GOptionEntry options[] = {{"keep", 0, 0, G_OPTION_ARG_STRING, &keep
                                        {0}};
 
 static int prune(const hr_invocation *call, GError **error) {
-    guint64 keep = 0;
-    if (!keep_text || !g_ascii_string_to_unsigned(keep_text, 10, 0, G_MAXINT, &keep, NULL)) {
+    uint64_t keep = 0;
+    if (!keep_text || !hr_parse_count(keep_text, 0, G_MAXINT, &keep, NULL)) {
         hr_bad_input(error, "prune: say how many runs keep their samples, such as --keep 30");
         return HR_EXIT_BAD_INPUT;
     }

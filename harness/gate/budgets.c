@@ -40,7 +40,7 @@ bool hr_check_stored_budgets(hr_store *store, const GPtrArray *cells, const hr_p
                              hr_comparison *comparison, GError **error) {
     for (guint i = 0; i < cells->len; i++) {
         const hr_cell *cell = cells->pdata[i];
-        g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, HR_SAMPLE_EVENTS, error);
+        g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, error);
         if (!samples) {
             return false;
         }

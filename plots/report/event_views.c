@@ -62,23 +62,19 @@ hr_chart *hr_view_percentiles(hr_view view, const hr_events *events, const char 
     return chart;
 }
 
-static size_t length_of(json_object *array) {
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 /* An array of double with NAN where the timeline has nothing. */
 static GArray *column_of(json_object *timeline, const char *name) {
     json_object *names = hr_json_get(timeline, "columns", json_type_array);
     json_object *rows = hr_json_get(timeline, "rows", json_type_array);
     size_t column = 0;
-    while (column < length_of(names) &&
+    while (column < hr_json_length(names) &&
            g_strcmp0(json_object_get_string(json_object_array_get_idx(names, column)), name) != 0) {
         column++;
     }
     GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
-    for (size_t i = 0; i < length_of(rows); i++) {
+    for (size_t i = 0; i < hr_json_length(rows); i++) {
         json_object *row = json_object_array_get_idx(rows, i);
-        double value = column < MIN(length_of(names), length_of(row))
+        double value = column < MIN(hr_json_length(names), hr_json_length(row))
                            ? hr_json_to_number(json_object_array_get_idx(row, column))
                            : NAN;
         g_array_append_val(values, value);
@@ -130,7 +126,7 @@ static void shade_throttling(hr_lines *lines, json_object *timeline, const GArra
 static void add_pauses(hr_lines *lines, json_object *timeline) {
     json_object *pauses = hr_json_get(timeline, "pauses", json_type_array);
     hr_curve *curves[2] = {NULL, NULL};
-    for (size_t i = 0; i < length_of(pauses); i++) {
+    for (size_t i = 0; i < hr_json_length(pauses); i++) {
         json_object *pause = json_object_array_get_idx(pauses, i);
         bool stretched =
             json_object_get_boolean(hr_json_get(pause, "throttled", json_type_boolean));

@@ -2,16 +2,6 @@
 
 enum { MOST_OWN_METRICS = 4 };
 
-const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric) {
-    for (unsigned i = 0; cell && cell->figures && i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
-        if (figure->metric == metric) {
-            return figure;
-        }
-    }
-    return NULL;
-}
-
 hr_estimate hr_figure_interval(const hr_figure *figure) {
     return figure ? (hr_estimate){figure->median, figure->ci_low, figure->ci_high}
                   : HR_BARE_VALUE(NAN);

@@ -68,8 +68,6 @@ char *hr_setting_text(const hr_pairs *setting);
 /* The same, of the axes on which `cells` do not differ. */
 char *hr_shared_setting_text(const GPtrArray *cells);
 
-/* NULL if the cell lacks it. */
-const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric);
 /* Absent if `figure` is NULL. */
 hr_estimate hr_figure_interval(const hr_figure *figure);
 /* What to show in place of a figure: "out of memory", "not measured" ... NULL if there is one. */

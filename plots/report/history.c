@@ -7,13 +7,6 @@
 
 enum { FEWEST_RUNS = 4, MOST_CHANGED_CHARTS = 24, FEWEST_CHARTS = 6, TICKS = 6, MOST_MARKERS = 60 };
 
-static const char *state_of(const hr_change *change) {
-    return change->accepted    ? "accepted"
-           : change->recovered ? "recovered"
-           : change->confirmed ? "confirmed"
-                               : "suspected";
-}
-
 static const hr_change *change_at(const hr_series *series, unsigned index) {
     return &g_array_index(series->changes, hr_change, index);
 }
@@ -72,9 +65,9 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
     g_autofree char *phrase = hr_metric_phrase(series->metric);
     g_autofree char *title = g_strdup_printf("%s: history of %s", series->cell->benchmark, phrase);
     g_autofree char *setting = hr_setting_text(&series->cell->axes);
-    g_autofree char *machine = hr_machine_text(&hr_history_run_at(history, series, 0)->machine);
+    g_autofree char *machine = hr_history_machine_text(history, series);
     g_autofree char *subtitle =
-        history->machine_count > 1
+        history->machines->len > 1
             ? g_strdup_printf("%s%son %s", setting, *setting ? ", " : "", machine)
             : g_strdup(setting);
     hr_chart *chart = hr_chart_new(title, subtitle);
@@ -94,8 +87,8 @@ static void add_rows(hr_sheet *sheet, const hr_history *history, const hr_series
         hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->before), series->metric->unit);
         hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->after), series->metric->unit);
         hr_sheet_add(sheet, (hr_entry){hr_format_change(change->ratio), NULL, change->ratio});
-        hr_sheet_add_text(sheet, change->regression ? "regression" : "improvement");
-        hr_sheet_add_text(sheet, state_of(change));
+        hr_sheet_add_text(sheet, hr_change_kind(change));
+        hr_sheet_add_text(sheet, hr_change_state(change));
     }
 }
 

@@ -235,7 +235,7 @@ TEST(history_is_drawn_with_its_change_point) {
     }
     const char *report = hr_fixture_report();
     ASSERT_HAS(report, "2023-12-02");
-    ASSERT_HAS(report, "confirmed");
+    ASSERT_HAS(report, "| step | regression |");
     ASSERT_HAS(hr_fixture_xml_text("report/charts/ring-history-of-time-for-one-operation.svg"),
                "regression");
 }

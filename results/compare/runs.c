@@ -130,6 +130,10 @@ static void note_run_differences(hr_comparison *comparison, const hr_run *a, con
         note_difference(comparison, settings[i], hr_pairs_get(&a->facts, settings[i]),
                         hr_pairs_get(&b->facts, settings[i]));
     }
+    if (!a->finished || !b->finished) {
+        hr_comparison_note(comparison, "The %s is unfinished.",
+                           a->finished ? "candidate" : "baseline");
+    }
     if (g_strcmp0(a->uid, b->uid) == 0) {
         hr_comparison_note(comparison, "Both sides are the same run; choose one with DIR@LABEL.");
     }
@@ -147,13 +151,21 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
     bool has_time = hr_cell_figure(baseline, "time") && hr_cell_figure(candidate, "time");
     for (guint i = 0; i < candidate->figures->len; i++) {
         const hr_figure *after = &g_array_index(candidate->figures, hr_figure, i);
-        const hr_figure *before = hr_cell_figure(baseline, after->metric->name);
+        const hr_figure *before = hr_figure_of(baseline, after->metric);
         double threshold = hr_threshold(with->thresholds, after->metric, has_time);
-        if (threshold > 0 && before && before->metric == after->metric) {
+        if (threshold > 0 && before) {
             judge_figures(with, candidate, before, after, threshold);
         } else if (threshold > 0) {
             hr_comparison_note(with->comparison, "Only the candidate has %s in %s.",
                                after->metric->name, candidate->benchmark);
+        }
+    }
+    for (guint i = 0; i < baseline->figures->len; i++) {
+        const hr_metric *metric = g_array_index(baseline->figures, hr_figure, i).metric;
+        if (hr_threshold(with->thresholds, metric, has_time) > 0 &&
+            !hr_figure_of(candidate, metric)) {
+            hr_comparison_note(with->comparison, "Only the baseline has %s in %s.", metric->name,
+                               candidate->benchmark);
         }
     }
 }

@@ -69,7 +69,7 @@ static char *read_topology(json_object *context) {
     GString *topology = g_string_new(NULL);
     g_string_printf(topology, "%.0f CPUs", cpus);
     json_object *caches = hr_json_get(context, "caches", json_type_array);
-    for (size_t i = 0; caches && i < json_object_array_length(caches); i++) {
+    for (size_t i = 0; i < hr_json_length(caches); i++) {
         double bytes = hr_json_get_number(json_object_array_get_idx(caches, i), "size");
         g_autofree char *size = hr_format_quantity(bytes, HR_UNIT_BYTES);
         g_string_append_printf(topology, "%s%s", i == 0 ? ", caches " : " + ", size);

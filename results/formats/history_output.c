@@ -1,28 +1,5 @@
 #include "formats/verdicts.h"
 
-const char *hr_change_state(const hr_change *change) {
-    if (change->accepted) {
-        return "accepted";
-    }
-    if (!change->confirmed) {
-        return "suspected";
-    }
-    if (!change->regression) {
-        return "improvement";
-    }
-    return change->recovered ? "recovered" : "regression";
-}
-
-static const char *kind_of(const hr_change *change) {
-    return change->last_index > change->index ? "creep" : "step";
-}
-
-static char *machine_of(const hr_history *history, const hr_series *series) {
-    return history->machine_count > 0
-               ? hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine))
-               : NULL;
-}
-
 static void add_change_object(json_object *array, const hr_history *history,
                               const hr_series *series, const hr_change *change) {
     json_object *object = hr_json_append_object(array);
@@ -30,7 +7,7 @@ static void add_change_object(json_object *array, const hr_history *history,
     hr_json_set_number(object, "index", (double)change->index);
     hr_json_set_number(object, "ratio", change->ratio);
     hr_json_set_text(object, "state", hr_change_state(change));
-    hr_json_set_text(object, "kind", kind_of(change));
+    hr_json_set_text(object, "kind", hr_change_kind(change));
     hr_json_set_number(object, "last_index", (double)change->last_index);
     hr_json_set_number(object, "before", change->before);
     hr_json_set_number(object, "after", change->after);
@@ -42,7 +19,7 @@ static void render_json(const hr_history *history, GString *out) {
     json_object *all = hr_json_add_array(document, "series");
     for (guint s = 0; s < history->series->len; s++) {
         const hr_series *series = history->series->pdata[s];
-        g_autofree char *machine = machine_of(history, series);
+        g_autofree char *machine = hr_history_machine_text(history, series);
         json_object *object = hr_json_append_object(all);
         hr_json_set_text(object, "benchmark", series->cell->benchmark);
         json_object_object_add(object, "axes", hr_json_from_pairs(&series->cell->axes));
@@ -67,7 +44,7 @@ static void add_change_row(hr_table *table, const hr_history *history, const hr_
     hr_table_add_text(table, hr_change_state(change));
     hr_table_add_text(table, title);
     hr_table_add_text(table, series->metric->name);
-    hr_table_add_text(table, kind_of(change));
+    hr_table_add_text(table, hr_change_kind(change));
     hr_table_add_number(table, (double)change->index);
     hr_table_add_text(table, range);
     hr_table_add_quantity(table, change->before, series->metric->unit);
@@ -84,7 +61,7 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
     g_autoptr(hr_table) table =
         hr_table_new("state", "benchmark", "metric", "kind", "index", "range", "before", "after",
                      for_people ? "change" : "ratio", NULL);
-    bool with_machines = history->machine_count > 1 || !for_people;
+    bool with_machines = history->machines->len > 1 || !for_people;
     if (with_machines) {
         hr_table_add_column(table, "machine");
     }
@@ -94,7 +71,7 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
             const hr_change *change = &g_array_index(series->changes, hr_change, i);
             add_change_row(table, history, series, change);
             if (with_machines) {
-                g_autofree char *machine = machine_of(history, series);
+                g_autofree char *machine = hr_history_machine_text(history, series);
                 hr_table_add_text(table, machine);
             }
         }

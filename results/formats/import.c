@@ -24,15 +24,16 @@ static bool read_file(const char *path, hr_recording *recording, GChecksum *iden
         return false;
     }
     g_checksum_update(identity, (const guchar *)text->str, (gssize)text->len);
-    char opening = text->str[strspn(text->str, " \t\r\n")];
+    const char *start = text->str + strspn(text->str, " \t\r\n");
+    char opening = *start;
     if (opening == '\0') {
         return hr_bad_input(error, "%s: the file is empty; was its benchmark run?", path);
     }
     if (opening != '[' && opening != '{') {
         return hr_bad_input(error,
-                            "%s: not JSON; write it with Google Benchmark's --benchmark_out=FILE, "
-                            "or JMH's -rf json",
-                            path);
+                            "%s: not JSON: it starts with \"%.*s\"; write it with Google "
+                            "Benchmark's --benchmark_out=FILE, or JMH's -rf json",
+                            path, (int)MIN(strcspn(start, "\r\n"), 40), start);
     }
     g_autofree char *topology = g_strdup(recording->run->machine.topology);
     size_t before = count_results(recording);
@@ -89,7 +90,8 @@ static hr_recording *read_run(const char *const *paths, size_t count,
     return g_steal_pointer(&recording);
 }
 
-static bool add_run(hr_store *store, hr_recording *recording, GString *outcome, GError **error) {
+/* Adds a sentence to `outcomes`. */
+static bool add_run(hr_store *store, hr_recording *recording, GPtrArray *outcomes, GError **error) {
     hr_run *run = recording->run;
     bool dated = run->started_unix != 0;
     bool known = false;
@@ -97,17 +99,15 @@ static bool add_run(hr_store *store, hr_recording *recording, GString *outcome, 
         (!known && !hr_store_add_recording(store, recording, error))) {
         return false;
     }
-    g_string_append(outcome, outcome->len > 0 ? "\nheaprig: " : "");
-    if (known) {
-        g_string_append_printf(outcome, "%s is in the store already", run->name);
-        return true;
-    }
     g_autofree char *title = hr_run_title(run);
     g_autofree char *date = hr_run_date(run);
-    g_string_append_printf(outcome, "imported %s@%s: %u benchmark%s, dated %s",
-                           hr_store_directory(store), title, recording->cells->len,
-                           recording->cells->len == 1 ? "" : "s",
-                           dated ? date : "now, since the file has no date; see --date");
+    guint count = recording->cells->len;
+    g_ptr_array_add(
+        outcomes,
+        known ? g_strdup_printf("%s is in the store already", run->name)
+              : g_strdup_printf("imported %s@%s: %u benchmark%s, dated %s",
+                                hr_store_directory(store), title, count, count == 1 ? "" : "s",
+                                dated ? date : "now, since the file has no date; see --date"));
     return true;
 }
 
@@ -115,27 +115,23 @@ bool hr_import(const char *const *paths, const hr_import_options *options, const
                GError **error) {
     size_t count = g_strv_length((char **)paths);
     size_t files_in_run = options->label || options->commit || options->date ? count : 1;
-    g_autoptr(GPtrArray) recordings =
-        g_ptr_array_new_with_free_func((GDestroyNotify)hr_recording_free);
-    for (size_t first = 0; first < count; first += files_in_run) {
-        hr_recording *recording = read_run(paths + first, files_in_run, options, error);
-        if (!recording) {
-            return false;
-        }
-        g_ptr_array_add(recordings, recording);
-    }
-    g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_CREATE, error);
+    /* One run is in memory at a time. The first is read before a store is made for it. */
+    g_autoptr(hr_recording) recording = read_run(paths, files_in_run, options, error);
+    g_autoptr(hr_store) store = recording ? hr_store_open(directory, HR_STORE_CREATE, error) : NULL;
     if (!store || !hr_store_begin(store, error)) {
         return false;
     }
-    g_autoptr(GString) outcome = g_string_new(NULL);
-    bool added = true;
-    for (guint i = 0; added && i < recordings->len; i++) {
-        added = add_run(store, recordings->pdata[i], outcome, error);
+    g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(g_free);
+    bool added = add_run(store, recording, outcomes, error);
+    for (size_t next = files_in_run; added && next < count; next++) {
+        g_autoptr(hr_recording) later = read_run(paths + next, 1, options, error);
+        added = later && add_run(store, later, outcomes, error);
     }
     if (!hr_store_end(store, added, error)) {
         return false;
     }
-    hr_note("%s", outcome->str);
+    for (guint i = 0; i < outcomes->len; i++) {
+        hr_note("%s", (const char *)outcomes->pdata[i]);
+    }
     return true;
 }

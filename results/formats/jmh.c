@@ -34,26 +34,26 @@ static conversion convert(const char *unit) {
     return (conversion){g_str_equal(unit, "counts") ? HR_UNIT_COUNT : unit, 1, HR_BETTER_NEITHER};
 }
 
-static size_t length_of(json_object *array) {
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 static double number_at(json_object *array, size_t index) {
-    return index < length_of(array) ? hr_json_to_number(json_object_array_get_idx(array, index))
-                                    : NAN;
+    return index < hr_json_length(array)
+               ? hr_json_to_number(json_object_array_get_idx(array, index))
+               : NAN;
 }
 
 /* Keeps an iteration's [value, count] pairs as events, and returns their mean. */
 static double read_histogram(json_object *pairs, double factor, hr_events *events) {
+    g_autofree hr_bucket *buckets = g_new(hr_bucket, hr_json_length(pairs));
+    size_t used = 0;
     double sum = 0;
-    for (size_t i = 0; i < length_of(pairs); i++) {
+    for (size_t i = 0; i < hr_json_length(pairs); i++) {
         double value = number_at(json_object_array_get_idx(pairs, i), 0) * factor;
         double count = number_at(json_object_array_get_idx(pairs, i), 1);
         if (isfinite(value) && count >= 1 && count < 0x1p40) {
-            hr_events_add(events, value, (uint64_t)count);
+            buckets[used++] = (hr_bucket){value, (uint64_t)count};
             sum += value * floor(count);
         }
     }
+    hr_events_add_buckets(events, buckets, used);
     return sum / (double)events->total;
 }
 
@@ -67,11 +67,11 @@ static void read_iterations(json_object *result, const hr_metric *metric, double
                             hr_recorded_cell *recorded, guint next) {
     json_object *histograms = hr_json_get(result, "rawDataHistogram", json_type_array);
     json_object *forks =
-        length_of(histograms) ? histograms : json_object_object_get(result, "rawData");
+        hr_json_length(histograms) ? histograms : json_object_object_get(result, "rawData");
     guint first = next;
-    for (size_t f = 0; f < length_of(forks); f++) {
+    for (size_t f = 0; f < hr_json_length(forks); f++) {
         json_object *fork = json_object_array_get_idx(forks, f);
-        for (size_t i = 0; i < length_of(fork); i++) {
+        for (size_t i = 0; i < hr_json_length(fork); i++) {
             hr_sample *sample = sample_at(recorded, next++);
             double value = number_at(fork, i) * factor;
             if (forks == histograms) {
@@ -173,7 +173,7 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
 bool hr_jmh_read(const char *text, size_t length, const char *source, hr_recording *recording,
                  GError **error) {
     g_autoptr(json_object) entries = hr_json_parse(text, length, source, error);
-    for (size_t i = 0; i < length_of(entries); i++) {
+    for (size_t i = 0; i < hr_json_length(entries); i++) {
         if (!read_entry(json_object_array_get_idx(entries, i), recording, error)) {
             g_prefix_error(error, "%s: entry %zu: ", source, i + 1);
             return false;

@@ -1,5 +1,8 @@
 #include "formats/recording.h"
 
+#include "store/database.h"
+#include "store/summary.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -57,6 +60,7 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
     if (!hr_store_begin(store, error)) {
         return false;
     }
+    recording->run->finished = true;
     bool added = hr_store_add_run(store, recording->run, NULL, error);
     for (guint i = 0; added && i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];
@@ -64,8 +68,12 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
         for (guint s = 0; added && s < recorded->samples->len; s++) {
             added = hr_store_add_sample(store, recorded->cell, recorded->samples->pdata[s], error);
         }
+        if (added) {
+            hr_cell_summarise(recorded->cell, recorded->samples);
+            hr_store_save_figures(store, recorded->cell);
+        }
     }
-    return hr_store_end(store, added && hr_store_finish_run(store, recording->run, error), error);
+    return hr_store_end(store, added, error);
 }
 
 double hr_ns_in_unit(const char *unit) {

@@ -22,14 +22,10 @@ void hr_comparison_render(const hr_comparison *comparison, const char *format, G
 /* Checks, before any work is done, that each path names a format, and makes its folder. */
 bool hr_comparison_check_paths(char *const *paths, GError **error);
 
-/* Prints the comparison, writes it to each of `paths` (may be NULL), and returns the exit status.
- */
+/* Prints the comparison, writes it to each of `paths`, if any, and returns the exit status. */
 hr_exit_status hr_comparison_deliver(const hr_comparison *comparison, const char *format,
                                      char *const *paths);
 
 void hr_history_render(const hr_history *history, hr_format format, GString *out);
-
-/* "regression", "improvement", "accepted", "recovered" or "suspected". */
-const char *hr_change_state(const hr_change *change);
 
 #endif

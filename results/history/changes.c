@@ -252,6 +252,23 @@ bool hr_change_is_open(const hr_change *change) {
     return change->regression && change->confirmed && !change->accepted && !change->recovered;
 }
 
+const char *hr_change_state(const hr_change *change) {
+    if (change->accepted) {
+        return "accepted";
+    }
+    if (!change->confirmed) {
+        return "suspected";
+    }
+    if (!change->regression) {
+        return "improvement";
+    }
+    return change->recovered ? "recovered" : "regression";
+}
+
+const char *hr_change_kind(const hr_change *change) {
+    return change->last_index > change->index ? "creep" : "step";
+}
+
 double hr_relative_noise(const double *values, size_t count) {
     if (!all_positive(values, count)) {
         return NAN;

@@ -25,6 +25,11 @@ GArray *hr_find_changes(const double *values, size_t count, const hr_metric *met
 /* A confirmed regression that is neither accepted nor recovered. */
 bool hr_change_is_open(const hr_change *change);
 
+/* "regression", "improvement", "accepted", "recovered" or "suspected". */
+const char *hr_change_state(const hr_change *change);
+/* "step" or "creep". */
+const char *hr_change_kind(const hr_change *change);
+
 /* The standard deviation of the logarithms from one point to the next, steps aside. NAN unless
  * all values are positive. */
 double hr_relative_noise(const double *values, size_t count);

@@ -66,6 +66,12 @@ const hr_run *hr_history_run_at(const hr_history *history, const hr_series *seri
     return history->runs->pdata[g_array_index(series->runs, guint, index)];
 }
 
+char *hr_history_machine_text(const hr_history *history, const hr_series *series) {
+    return history->machines->len > 0
+               ? hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine))
+               : NULL;
+}
+
 /* A full hash is shortened; a tag or any other name is not. */
 static char *short_commit(const char *commit) {
     bool hash = g_regex_match_simple("^[0-9a-f]{40,64}$", commit, 0, 0);

@@ -20,7 +20,6 @@ typedef struct {
     GPtrArray *series; /* hr_series, for each metric that has a threshold */
     GPtrArray *cells;  /* owns the series' cells */
     GArray *machines;  /* hr_machine: one for each group of alike machines */
-    size_t machine_count;
 } hr_history;
 
 /* Loads the series and finds their changes. */
@@ -37,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_history, hr_history_free)
 size_t hr_history_count_open(const hr_history *history);
 
 const hr_run *hr_history_run_at(const hr_history *history, const hr_series *series, size_t index);
+
+/* NULL for a file of values. The caller frees it. */
+char *hr_history_machine_text(const hr_history *history, const hr_series *series);
 
 /* "3f2a1c9..8be04d1": the commits, or else the runs, on both sides of it. The caller frees it. */
 char *hr_history_change_range(const hr_history *history, const hr_series *series,

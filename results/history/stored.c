@@ -37,7 +37,7 @@ static size_t group_of(hr_history *history, const hr_machine *machine) {
     hr_machine copy = {g_strdup(machine->cpu_model), g_strdup(machine->topology),
                        machine->memory_bytes};
     g_array_append_val(history->machines, copy);
-    return history->machine_count++;
+    return history->machines->len - 1;
 }
 
 /* The row's next columns are the benchmark and the axes, twice. */

@@ -6,9 +6,26 @@
 
 enum { LARGEST_FILE_BYTES = 16 << 20, MOST_VALUES = 200000 };
 
-/* Drops a comment, space, and the quotes that a spreadsheet may add. */
+/* #N/A or #DIV/0! stands for a value; taken for a comment, it would shift every later index. */
+static bool is_spreadsheet_error(const char *text) {
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                         "#NUM!", "#NAME?",  "#NULL!"};
+    for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
+        if (g_str_has_prefix(text, errors[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Drops a comment, space, and the quotes and trailing separators that a spreadsheet may add. */
 static char *bare_text(char *line) {
-    line[strcspn(line, "#")] = '\0';
+    if (!is_spreadsheet_error(line)) {
+        line[strcspn(line, "#")] = '\0';
+    }
+    for (char *end = line + strlen(line); end > line && strchr(",; \t", end[-1]);) {
+        *--end = '\0';
+    }
     g_strstrip(line);
     size_t length = strlen(line);
     if (length >= 2 && line[0] == '"' && line[length - 1] == '"') {
@@ -31,7 +48,8 @@ static bool read_value(const char *text, GArray *values, GError **error) {
     if (*end != '\0' || !(fabs(value) < 1e100)) {
         return hr_bad_input(error, "\"%.40s\" is not a number; %s", text,
                             strpbrk(text, ",;\t")
-                                ? "write one column, with a decimal point and no separators"
+                                ? "write one column, with a decimal point and no separators "
+                                  "(of a table: cut -d, -f2 FILE | heaprig history --values -)"
                                 : "write one number a line, with no unit");
     }
     g_array_append_val(values, value);

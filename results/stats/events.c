@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 enum { RESAMPLES = 1000, RESAMPLING_SEED = 1 };
 
@@ -29,13 +30,29 @@ void hr_events_add(hr_events *events, double value, uint64_t count) {
     events->buckets[events->bucket_count++] = (hr_bucket){value, count};
 }
 
-void hr_events_add_values(hr_events *events, double *values, size_t count) {
+static int compare_buckets(const void *left, const void *right) {
+    double a = ((const hr_bucket *)left)->value;
+    double b = ((const hr_bucket *)right)->value;
+    return (a > b) - (a < b);
+}
+
+void hr_events_add_buckets(hr_events *events, hr_bucket *buckets, size_t count) {
+    if (count > 1) {
+        qsort(buckets, count, sizeof *buckets, compare_buckets);
+    }
     g_auto(hr_events) more = {0};
-    hr_sort(values, count);
     for (size_t i = 0; i < count; i++) {
-        hr_events_add(&more, values[i], 1);
+        hr_events_add(&more, buckets[i].value, buckets[i].count);
     }
     hr_events_pool(events, &more);
+}
+
+void hr_events_add_values(hr_events *events, const double *values, size_t count) {
+    g_autofree hr_bucket *buckets = g_new(hr_bucket, count);
+    for (size_t i = 0; i < count; i++) {
+        buckets[i] = (hr_bucket){values[i], 1};
+    }
+    hr_events_add_buckets(events, buckets, count);
 }
 
 void hr_events_pool(hr_events *events, const hr_events *more) {

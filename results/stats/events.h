@@ -24,8 +24,11 @@ typedef struct {
 /* Adds `count` events. Ascending values are the fast order. */
 void hr_events_add(hr_events *events, double value, uint64_t count);
 
-/* Adds single events in any order. It sorts `values`. */
-void hr_events_add_values(hr_events *events, double *values, size_t count);
+/* Adds single events in any order. */
+void hr_events_add_values(hr_events *events, const double *values, size_t count);
+
+/* Adds buckets in any order. It sorts them. */
+void hr_events_add_buckets(hr_events *events, hr_bucket *buckets, size_t count);
 
 void hr_events_pool(hr_events *events, const hr_events *more);
 
@@ -34,8 +37,7 @@ void hr_events_pool(hr_events *events, const hr_events *more);
 double hr_events_quantile(const hr_events *events, double quantile);
 
 /* A 95% interval for a quantile of `pooled`, which pools two or more `samples`. The events of one
- * process are not independent, so it resamples whole samples. The same input gives the same ends.
- */
+ * process are not independent, so it resamples whole samples. Its ends repeat exactly. */
 hr_interval hr_events_interval(const hr_events *pooled, const hr_events *const *samples,
                                size_t count, double quantile);
 

@@ -50,6 +50,9 @@ GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error) {
 }
 
 static int bind_pairs(sqlite3_stmt *statement, int index, const hr_pairs *pairs) {
+    if (pairs->count == 0) {
+        return sqlite3_bind_text(statement, index, "{}", -1, SQLITE_STATIC);
+    }
     g_autoptr(json_object) object = hr_json_from_pairs(pairs);
     const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
     return sqlite3_bind_text(statement, index, text, -1, SQLITE_TRANSIENT);
@@ -193,6 +196,29 @@ int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *v
         result = hr_query_integer(&query);
     }
     return result;
+}
+
+int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values) {
+    hr_store_execute(store, sql, values);
+    return sqlite3_last_insert_rowid(store->database);
+}
+
+int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows) {
+    g_auto(hr_query) into = hr_query_start(target, insert, SQL_VALUES(SQL_INTEGER(owner)));
+    int columns = sqlite3_column_count(rows->statement);
+    bool of_metrics = g_strcmp0(sqlite3_column_name(rows->statement, 0), "metric") == 0;
+    while (!target->failure && hr_query_next(rows)) {
+        if (of_metrics) {
+            int64_t metric = hr_store_metric_id(target, hr_query_metric(rows));
+            sqlite3_bind_int64(into.statement, 2, metric);
+        }
+        for (int i = rows->column; i < columns; i++) {
+            sqlite3_bind_value(into.statement, i + 2, sqlite3_column_value(rows->statement, i));
+        }
+        hr_query_next(&into);
+        hr_query_clear(&into);
+    }
+    return sqlite3_last_insert_rowid(target->database);
 }
 
 void hr_store_script(hr_store *store, const char *sql) {

@@ -63,6 +63,13 @@ unsigned hr_query_choice(hr_query *query, const char *const *names);
 /* Runs a statement to its end. It returns the first column of the last row, or 0 with no rows. */
 int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values);
 
+/* Runs an INSERT, and returns the new row's id. */
+int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values);
+
+/* Runs `insert` for each of `rows`, which are of another store, with `owner` and then the row's
+ * columns. A first column named `metric` gets the target's id. Returns the last new row's id. */
+int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows);
+
 /* Runs several statements. */
 void hr_store_script(hr_store *store, const char *sql);
 

@@ -64,25 +64,41 @@ const hr_metric *hr_metric_table(size_t *count) {
 }
 
 const hr_metric *hr_metric_find(const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        if (g_str_equal(table[i].name, name)) {
-            return &table[i];
+    static GHashTable *by_name;
+    if (!by_name) {
+        by_name = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+            g_hash_table_insert(by_name, (char *)table[i].name, (void *)&table[i]);
         }
     }
-    return NULL;
+    return g_hash_table_lookup(by_name, name);
+}
+
+static guint hash_metric(const void *metric) {
+    return g_str_hash(((const hr_metric *)metric)->name);
+}
+
+static int compare_definitions(const hr_metric *a, const hr_metric *b) {
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->unit, b->unit);
+    return order ? order : (int)a->better - (int)b->better;
+}
+
+static gboolean same_definition(const void *a, const void *b) {
+    return compare_definitions(a, b) == 0;
 }
 
 const hr_metric *hr_metric_define(const char *name, const char *unit, hr_better better) {
+    const hr_metric wanted = {.name = name, .unit = unit, .better = better};
     const hr_metric *known = hr_metric_find(name);
-    if (known && g_str_equal(known->unit, unit) && known->better == better) {
+    if (known && same_definition(known, &wanted)) {
         return known;
     }
     static GHashTable *defined;
     if (!defined) {
-        defined = g_hash_table_new(g_str_hash, g_str_equal);
+        defined = g_hash_table_new(hash_metric, same_definition);
     }
-    g_autofree char *key = g_strdup_printf("%d %zu %s%s", better, strlen(name), name, unit);
-    hr_metric *metric = g_hash_table_lookup(defined, key);
+    hr_metric *metric = g_hash_table_lookup(defined, &wanted);
     if (!metric) {
         metric = g_new(hr_metric, 1);
         *metric = (hr_metric){.name = g_intern_string(name),
@@ -91,7 +107,7 @@ const hr_metric *hr_metric_define(const char *name, const char *unit, hr_better 
                               .unit = g_intern_string(unit),
                               .better = better,
                               .threshold = better == HR_BETTER_NEITHER ? 0 : own_threshold};
-        g_hash_table_insert(defined, g_steal_pointer(&key), metric);
+        g_hash_table_add(defined, metric);
     }
     return metric;
 }
@@ -100,12 +116,7 @@ int hr_metric_compare(const hr_metric *a, const hr_metric *b) {
     if (a->family != b->family) {
         return a->family < b->family ? -1 : 1;
     }
-    if (a->family != HR_FAMILY_OWN) {
-        return (a > b) - (a < b);
-    }
-    int order = strcmp(a->name, b->name);
-    order = order ? order : strcmp(a->unit, b->unit);
-    return order ? order : (int)a->better - (int)b->better;
+    return a->family == HR_FAMILY_OWN ? compare_definitions(a, b) : (a > b) - (a < b);
 }
 
 void hr_metrics_insert(GPtrArray *metrics, const hr_metric *metric) {

@@ -145,6 +145,16 @@ const hr_figure *hr_cell_figure(const hr_cell *cell, const char *metric_name) {
     return NULL;
 }
 
+const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric) {
+    for (guint i = 0; cell && i < cell->figures->len; i++) {
+        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+        if (figure->metric == metric) {
+            return figure;
+        }
+    }
+    return NULL;
+}
+
 char *hr_cell_title(const hr_cell *cell) {
     g_autofree char *axes = hr_pairs_text(&cell->axes);
     return g_strconcat(cell->benchmark, *axes ? " " : "", axes, NULL);

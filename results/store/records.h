@@ -91,6 +91,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_cell, hr_cell_free)
 
 /* NULL if the cell has no figure of that name. */
 const hr_figure *hr_cell_figure(const hr_cell *cell, const char *metric_name);
+/* The same by the metric itself, whose unit and direction count too. `cell` may be NULL. */
+const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric);
 
 /* Each hr_metric that `samples` yield, percentiles too, in the order of reports. */
 GPtrArray *hr_samples_metrics(const GPtrArray *samples);
@@ -137,8 +139,8 @@ typedef struct {
     /* Text that is equal just for runs of the same cells and settings, whatever their shard: a
      * checksum of the experiment with --set and --filter, say. Resume and merge go by it. */
     char *plan;
-    int shard_index,
-        shard_count; /* from 1. Both are 0 for a whole run; a merged run has only a count */
+    /* From 1. Both are 0 for a whole run; a merged run has only a count. */
+    int shard_index, shard_count;
     hr_machine machine;
     char *kernel;
     char *compiler;

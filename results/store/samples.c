@@ -81,33 +81,21 @@ static void read_events(hr_query *row, hr_events *events) {
     events->maximum = maximum;
 }
 
-static json_object *read_timeline(hr_query *row) {
-    const char *text = hr_query_text(row);
-    return text ? json_tokener_parse(text) : NULL;
-}
-
 /* The sample of the round in the row's next column. */
 static hr_sample *read_round(hr_query *row, GHashTable *by_round) {
     return g_hash_table_lookup(by_round, GINT_TO_POINTER(hr_query_integer(row)));
 }
 
-GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_parts parts,
-                                 GError **error) {
+GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error) {
     GPtrArray *samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
     g_autoptr(GHashTable) by_round = g_hash_table_new(NULL, NULL);
     const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
 
     /* A sample that another process adds meanwhile is not in `by_round`, and is left out. */
-    g_auto(hr_query) rows = hr_query_start(
-        store,
-        parts & HR_SAMPLE_DETAILS
-            ? "SELECT round, effective, timeline FROM samples WHERE cell = ? ORDER BY round"
-            : "SELECT round, NULL, NULL FROM samples WHERE cell = ? ORDER BY round",
-        of_cell);
+    g_auto(hr_query) rows =
+        hr_query_start(store, "SELECT round FROM samples WHERE cell = ? ORDER BY round", of_cell);
     while (hr_query_next(&rows)) {
         hr_sample *sample = hr_sample_new((int)hr_query_integer(&rows));
-        hr_query_pairs(&rows, &sample->effective);
-        sample->timeline = read_timeline(&rows);
         g_ptr_array_add(samples, sample);
         g_hash_table_insert(by_round, GINT_TO_POINTER(sample->round), sample);
     }
@@ -124,7 +112,7 @@ GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample
 
     g_auto(hr_query) distributions = hr_query_start(
         store, "SELECT round, name, maximum, buckets FROM distributions WHERE cell = ?", of_cell);
-    while ((parts & HR_SAMPLE_EVENTS) && hr_query_next(&distributions)) {
+    while (hr_query_next(&distributions)) {
         hr_sample *sample = read_round(&distributions, by_round);
         if (sample) {
             read_events(&distributions, hr_sample_events(sample, hr_query_text(&distributions)));
@@ -152,6 +140,6 @@ bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **
         store,
         "SELECT timeline FROM samples WHERE cell = ? AND timeline IS NOT NULL ORDER BY round DESC",
         SQL_VALUES(SQL_INTEGER(cell->id)));
-    *timeline = hr_query_next(&rows) ? read_timeline(&rows) : NULL;
+    *timeline = hr_query_next(&rows) ? json_tokener_parse(hr_query_text(&rows)) : NULL;
     return hr_store_check(store, error);
 }

@@ -55,10 +55,7 @@ static const char schema[] =
     "CREATE TABLE accepted (\n"
     "  run INTEGER NOT NULL REFERENCES runs, cell_key TEXT NOT NULL,\n"
     "  metric INTEGER NOT NULL REFERENCES metrics, reason TEXT,\n"
-    "  PRIMARY KEY (cell_key, metric, run));\n"
-    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";\n"
-                                                           "PRAGMA user_version = " G_STRINGIFY(
-                                                               SCHEMA_VERSION) ";\n";
+    "  PRIMARY KEY (cell_key, metric, run));\n";
 
 static bool is_empty(hr_store *store) {
     return hr_store_execute(store, "SELECT count(*) FROM sqlite_master", NULL) == 0;
@@ -68,6 +65,8 @@ static void create_tables(hr_store *store) {
     hr_store_script(store, "BEGIN IMMEDIATE");
     if (is_empty(store)) { /* another process may have got there first */
         hr_store_script(store, schema);
+        hr_store_script(store, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
+        hr_store_script(store, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
     }
     hr_store_script(store, "COMMIT");
 }

@@ -81,22 +81,14 @@ hr_store *hr_store_open_run(const char *reference, hr_run **run, GError **error)
 /* A run's hr_cell by position, without figures. */
 GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **error);
 
-typedef enum {
-    HR_SAMPLE_SCALARS = 0,
-    HR_SAMPLE_EVENTS = 1,
-    HR_SAMPLE_DETAILS = 2 /* `effective` and `timeline` */
-} hr_sample_parts;
-
-/* A cell's hr_sample by round, with the `parts` asked for. A pruned run has none. */
-GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_parts parts,
-                                 GError **error);
+/* A cell's hr_sample by round, without `effective` and `timeline`. A pruned run has none. */
+GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error);
 
 /* Pools the distribution `name` of all a cell's samples into `events`. */
 bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name, hr_events *events,
                           GError **error);
 
-/* Sets `timeline` to that of the cell's last sample that has one, or to NULL. The caller owns it.
- */
+/* Sets `timeline`, which the caller owns, to that of the cell's last sample with one, or NULL. */
 bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,
                             GError **error);
 

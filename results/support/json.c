@@ -56,6 +56,10 @@ double hr_json_get_number(json_object *object, const char *key) {
     return hr_json_to_number(json_object_object_get(object, key));
 }
 
+size_t hr_json_length(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
 json_object *hr_json_text(const char *text) {
     if (!text) {
         return NULL;

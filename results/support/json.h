@@ -17,6 +17,8 @@ json_object *hr_json_get(json_object *object, const char *key, json_type type);
 const char *hr_json_get_text(json_object *object, const char *key);
 double hr_json_get_number(json_object *object, const char *key);
 double hr_json_to_number(json_object *value);
+/* 0 for anything but an array. */
+size_t hr_json_length(json_object *array);
 
 /* NULL text and numbers that are not finite become null, so the output is strict JSON. */
 json_object *hr_json_text(const char *text);

@@ -75,7 +75,8 @@ char *hr_format_change(double ratio) {
         g_ascii_formatd(digits, sizeof digits, three_digit_format(ratio, true), ratio);
         return g_strconcat(digits, "x", NULL);
     }
-    g_ascii_formatd(digits, sizeof digits, "%+.1f", (ratio - 1) * 100);
+    g_ascii_formatd(digits, sizeof digits, "%+.1f",
+                    fabs(ratio - 1) < 0.0005 ? 0 : (ratio - 1) * 100);
     return g_strconcat(digits, "%", NULL);
 }
 

@@ -60,7 +60,7 @@ TEST(a_slower_machine_is_not_a_regression) {
     add_nights(store, "fast", 100, 8);
     add_nights(store, "slow", 150, 8);
     g_autoptr(hr_history) history = hr_history_load(store, NULL);
-    ck_assert_uint_eq(history->machine_count, 2);
+    ck_assert_uint_eq(history->machines->len, 2);
     ck_assert_uint_eq(history->series->len, 2);
     ck_assert_uint_eq(hr_history_count_open(history), 0);
 }
@@ -74,6 +74,7 @@ static hr_history *read_values(const char *text, GError **error) {
 static const char *const saved_forms[] = {
     "1.5\n2\n3e2\n",
     "\uFEFF1.5\r\n2\r\n300",
+    "time;\n1.5;\n2;\n300;\n",
     "# nightly\n\n  1.5 \n\t2 # slow\n\n300\n\n",
     "\"time (ns)\"\r\"1.5\"\r\"2\"\r\"300\"\r",
 };
@@ -92,6 +93,8 @@ static const char *const unclear_forms[][2] = {
      "values.txt:2: \"1,5\" is not a number; write one column, with a decimal point"},
     {"1\n\n5 ms\n", "values.txt:3: \"5 ms\""},
     {"nan\n1\n", "values.txt:1: \"nan\""},
+    {"1\n#DIV/0!\n3\n", "values.txt:2: \"#DIV/0!\" is not a number"},
+    {"1\n#N/A\n3\n", "values.txt:2: \"#N/A\""},
     {"# none\n", "no numbers"},
     {"\xff\xfe"
      "1",

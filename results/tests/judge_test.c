@@ -210,6 +210,18 @@ TEST(without_a_history_only_large_changes_count) {
     ASSERT_CLOSE(first_of(large)->ratio, 1.3);
 }
 
+TEST(a_metric_that_the_candidate_lost_is_named) {
+    g_autoptr(hr_store) store = scratch_store("s");
+    for (int night = 1; night <= 2; night++) {
+        hr_recording *run = new_run(NULL);
+        add_level(run, "a", "time", 100, 10);
+        add_level(run, "a", "peak_rss", 4e6, night == 1 ? 10 : 0);
+        keep_run(store, run);
+    }
+    g_autoptr(hr_comparison) comparison = compare_nights(store, 1, 2);
+    ck_assert_str_eq(comparison->notes->pdata[0], "Only the baseline has peak_rss in a.");
+}
+
 TEST(a_calm_history_narrows_the_margin) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(hr_store) store = scratch_store("s");

@@ -97,7 +97,29 @@ TEST(history_knows_which_machine_measured_each_shard) {
     ck_assert_uint_eq(copying.added, 1);
     ASSERT_CONTAINS((char *)joining.notes->pdata[0], "different machine");
     g_autoptr(hr_history) history = hr_history_load(archive, NULL);
-    ck_assert_uint_eq(history->machine_count, 2);
+    ck_assert_uint_eq(history->machines->len, 2);
+}
+
+TEST(samples_keep_their_metrics_in_a_store_that_numbers_them_otherwise) {
+    hr_recording *earlier = new_run("earlier");
+    add_level(earlier, "ring", "peak_rss", 4096, 1);
+    g_autoptr(hr_store) target = store_of("all", earlier);
+    hr_recording *run = new_run("whole");
+    hr_sample *original = add_level(run, "ring", "time", 3, 1)->samples->pdata[0];
+    hr_events_add(hr_sample_events(original, "pause"), 500, 7);
+    original->timeline = json_tokener_parse("{\"rows\": [1]}");
+    g_autoptr(hr_store) source = store_of("1", run);
+    g_auto(hr_merge_outcome) outcome = merge(target, source, NULL);
+    ck_assert_uint_eq(outcome.added, 1);
+
+    g_auto(loaded_run) loaded = load_run(target, "whole");
+    const hr_cell *cell = loaded.summary->cells->pdata[0];
+    g_autoptr(GPtrArray) samples = hr_store_load_samples(target, cell, NULL);
+    g_autoptr(json_object) timeline = NULL;
+    ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 3);
+    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], hr_metric_find("time")), 3);
+    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], hr_metric_find("pause_max")), 500);
+    ck_assert(hr_store_load_timeline(target, cell, &timeline, NULL) && timeline);
 }
 
 TEST(a_pruned_run_is_copied_with_its_figures) {

@@ -50,6 +50,11 @@ TEST_EACH(quantities_scale_to_three_digits, COUNT_OF(quantities)) {
     ck_assert_str_eq(text, quantities[_i].expected);
 }
 
+TEST(a_change_that_rounds_to_nothing_has_no_minus_sign) {
+    g_autofree char *text = hr_format_change(0.9999);
+    ck_assert_str_eq(text, "+0.0%");
+}
+
 TEST(a_typo_gets_the_nearest_name_and_anything_else_the_list) {
     const char *const names[] = {"pooled", "unpooled", "glibc", NULL};
     ck_assert_str_eq(hr_nearest_name("poled", names), "pooled");

@@ -1,0 +1,162 @@
+/* The shards of one run, which are a family, become one run of the target. */
+#include "store/copy.h"
+
+int64_t hr_run_holding(hr_store *store, const char *shard_uid) {
+    return hr_store_execute(store, "SELECT run FROM shards WHERE uid = ?",
+                            SQL_VALUES(SQL_TEXT(shard_uid)));
+}
+
+static bool are_siblings(const hr_run *a, const hr_run *b) {
+    return a->shard_count == b->shard_count && g_strcmp0(a->plan, b->plan) == 0 &&
+           g_strcmp0(a->label, b->label) == 0 && g_strcmp0(a->commit, b->commit) == 0;
+}
+
+static bool has_index(hr_store *target, int64_t run_id, int index) {
+    return hr_store_execute(target, "SELECT 1 FROM shards WHERE run = ? AND shard_index = ?",
+                            SQL_VALUES(SQL_INTEGER(run_id), SQL_INTEGER(index)));
+}
+
+/* Drops from `family` (hr_source_run) the shards that the target has, and returns the run that
+ * holds the newest of them, or 0. */
+static int64_t drop_merged(hr_store *target, GPtrArray *family) {
+    int64_t newest = 0;
+    for (guint i = family->len; i-- > 0;) {
+        int64_t holder = hr_run_holding(target, ((hr_source_run *)family->pdata[i])->run->uid);
+        if (holder) {
+            newest = holder;
+            g_ptr_array_remove_index(family, i);
+        }
+    }
+    return newest;
+}
+
+/* The newest merged run that still waits for all of `family`, or 0. */
+static int64_t find_waiting_run(hr_store *target, const hr_run *like, const GPtrArray *family) {
+    int64_t waiting = hr_store_execute(
+        target,
+        "SELECT id FROM runs WHERE NOT finished AND shard_index = 0 AND shard_count = ? AND "
+        "plan IS ? AND label IS ? AND commit_id IS ? ORDER BY started, id",
+        SQL_VALUES(SQL_INTEGER(like->shard_count), SQL_TEXT(like->plan), SQL_TEXT(like->label),
+                   SQL_TEXT(like->commit)));
+    for (guint i = 0; i < family->len; i++) {
+        if (has_index(target, waiting, ((hr_source_run *)family->pdata[i])->run->shard_index)) {
+            return 0;
+        }
+    }
+    return waiting;
+}
+
+/* Leaves only the newest attempt at each shard, so that one that was run again wins. */
+static void drop_superseded(hr_store *target, GPtrArray *family, hr_merge_outcome *outcome) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < family->len;) {
+        const hr_source_run *from = family->pdata[i];
+        if (g_hash_table_add(seen, GINT_TO_POINTER(from->run->shard_index))) {
+            i++;
+            continue;
+        }
+        if (!hr_run_holding(target, from->run->uid)) {
+            g_autofree char *date = hr_run_date(from->run);
+            g_ptr_array_add(outcome->notes,
+                            g_strdup_printf("%s: left out shard %d/%d of %s: it was run again",
+                                            from->store->directory, from->run->shard_index,
+                                            from->run->shard_count, date));
+        }
+        g_ptr_array_remove_index(family, i);
+    }
+}
+
+static bool copy_shard(hr_store *target, hr_run *merged, const hr_source_run *from,
+                       hr_merge_outcome *outcome, GError **error) {
+    const hr_run *shard = from->run;
+    if (!shard->finished) {
+        return true;
+    }
+    if (!merged->id && !hr_store_add_run(target, merged, NULL, error)) {
+        return false;
+    }
+    if (!hr_machine_alike(&shard->machine, &merged->machine)) {
+        g_autofree char *machine = hr_machine_text(&shard->machine);
+        g_ptr_array_add(outcome->notes,
+                        g_strdup_printf("shard %d/%d ran on a different machine (%s); compare its "
+                                        "cells only with each other",
+                                        shard->shard_index, shard->shard_count, machine));
+    }
+    outcome->added++;
+    hr_store_execute(target, "INSERT INTO shards VALUES (?, ?, ?, ?, ?, ?)",
+                     SQL_VALUES(SQL_INTEGER(merged->id), SQL_INTEGER(shard->shard_index),
+                                SQL_TEXT(shard->uid), SQL_TEXT(shard->machine.cpu_model),
+                                SQL_TEXT(shard->machine.topology),
+                                SQL_INTEGER(shard->machine.memory_bytes)));
+    return hr_copy_cells(target, merged->id, from, error);
+}
+
+static char *explain_missing(const hr_run *any, const GPtrArray *family, int index) {
+    const char *name = any->name ? any->name : "the run";
+    for (guint i = 0; i < family->len; i++) {
+        const hr_source_run *from = family->pdata[i];
+        if (from->run->shard_index == index) {
+            return g_strdup_printf("shard %d/%d of %s is unfinished in %s; finish it with --resume",
+                                   index, any->shard_count, name, from->store->directory);
+        }
+    }
+    return g_strdup_printf("shard %d/%d of %s is missing; run it with --shard %d/%d and the same "
+                           "options, label and commit as the others",
+                           index, any->shard_count, name, index, any->shard_count);
+}
+
+/* `family` is newest first. */
+static bool join_family(hr_store *target, GPtrArray *family, hr_merge_outcome *outcome,
+                        GError **error) {
+    hr_run merged = *((hr_source_run *)family->pdata[0])->run;
+    g_autofree char *uid = g_uuid_string_random();
+    merged.uid = uid;
+    drop_superseded(target, family, outcome);
+    int64_t holder = drop_merged(target, family);
+    merged.id = family->len > 0 ? find_waiting_run(target, &merged, family) : holder;
+    merged.shard_index = 0;
+    merged.finished = false;
+    for (guint i = 0; i < family->len; i++) {
+        if (!copy_shard(target, &merged, family->pdata[i], outcome, error)) {
+            return false;
+        }
+    }
+    guint missing_before = outcome->missing->len;
+    for (int index = 1; index <= merged.shard_count; index++) {
+        if (!has_index(target, merged.id, index)) {
+            g_ptr_array_add(outcome->missing, explain_missing(&merged, family, index));
+        }
+    }
+    if (outcome->missing->len == missing_before) {
+        hr_store_execute(target, "UPDATE runs SET finished = 1 WHERE id = ? AND NOT finished",
+                         SQL_VALUES(SQL_INTEGER(merged.id)));
+    }
+    return true;
+}
+
+static int newest_first(const void *left, const void *right) {
+    const hr_run *a = (*(hr_source_run *const *)left)->run;
+    const hr_run *b = (*(hr_source_run *const *)right)->run;
+    int64_t gap =
+        a->started_unix == b->started_unix ? b->id - a->id : b->started_unix - a->started_unix;
+    return (gap > 0) - (gap < 0);
+}
+
+bool hr_join_shards(hr_store *target, GPtrArray *shards, hr_merge_outcome *outcome,
+                    GError **error) {
+    g_ptr_array_sort(shards, newest_first);
+    bool joined = true;
+    while (joined && shards->len > 0) {
+        g_autoptr(GPtrArray) family = g_ptr_array_new_with_free_func(g_free);
+        const hr_run *first = ((hr_source_run *)shards->pdata[0])->run;
+        for (guint i = 0; i < shards->len;) {
+            if (are_siblings(((hr_source_run *)shards->pdata[i])->run, first)) {
+                g_ptr_array_add(family, g_ptr_array_steal_index(shards, i));
+            } else {
+                i++;
+            }
+        }
+        joined = join_family(target, family, outcome, error);
+    }
+    return joined;
+}
