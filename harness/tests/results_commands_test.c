@@ -105,3 +105,14 @@ TEST(merge_keeps_what_it_can_and_names_a_folder_without_a_store) {
     ASSERT_STATUS(output, 2);
     ck_assert(!g_file_test("none", G_FILE_TEST_EXISTS));
 }
+
+TEST(a_night_without_a_gate_publishes_no_earlier_verdicts) {
+    hr_test_output output = hr_test_spawn((const char *const[]){
+        "/bin/sh", "-ec",
+        "git init -q .; git -c user.name=t -c user.email=t@example.com commit -qm a --allow-empty\n"
+        "mkdir -p store/report; echo regressed >store/report/gate.md\n"
+        "HEAPRIG=true \"$0\" --build true store; ls store/report",
+        HR_SOURCE_DIR "/results/nightly/nightly.sh", NULL});
+    ASSERT_STATUS(output, 0);
+    ck_assert_str_eq(output.out, "history.md\n");
+}

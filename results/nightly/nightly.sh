@@ -75,7 +75,6 @@ gate() {
 
 history() { "$heaprig" history "$STORE" --format markdown | tee "$work/history.md"; }
 
-# Writing the report replaces its folder, so these go in last.
 add_summaries() {
   local file
   mkdir -p "$STORE/report"
@@ -101,9 +100,11 @@ night() {
   experiment=${option[experiment]}
   [[ ! -f $work/new/$experiment ]] || experiment=$work/new/$experiment
 
+  # A night without a gate must not publish last night's verdicts as its own.
+  rm -rf "$STORE"/report/{gate,gate.md,gate.xml,gate.json,history.md}
+
   # After a gate that could not decide, the next night tries the same baseline again.
   gated=0
-  rm -rf "$STORE/report/gate"
   if [[ -n $baseline ]] && step build "$baseline" "$work/old"; then
     step gate || gated=$?
   fi
