@@ -1,7 +1,6 @@
 #include "charts/canvas.h"
 
 #include "support/text.h"
-#include "support/units.h"
 
 #include <math.h>
 
@@ -63,7 +62,7 @@ int hr_text_width(const char *text) {
     return (int)ceil(width);
 }
 
-/* The end of the longest line from `start` that fits, after punctuation if there is some. */
+/* The end of the longest line from `start` that fits, after a comma or else other punctuation. */
 static const char *line_end(const char *start, double width) {
     const char *pause = NULL;
     const char *at = start;
@@ -72,7 +71,8 @@ static const char *line_end(const char *start, double width) {
         if (used > width && at > start) {
             return pause ? pause : at;
         }
-        if (strchr(" ,</_", *at) && used > width / 2) {
+        bool after_comma = pause && pause[-1] == ',';
+        if (strchr(after_comma ? "," : " ,</_", *at) && used > width / 2) {
             pause = at + 1;
         }
     }
@@ -145,7 +145,7 @@ void hr_canvas_end(hr_chart *chart, hr_box plot, const char *script) {
     g_string_append_printf(chart->body, "\n%s", script);
 }
 
-void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_estimate y,
+void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_measurement y,
                       const char *unit, const char *note) {
     if (series && !strstr(chart->series->str, series)) {
         g_string_append_printf(chart->series, "%s. ", series);

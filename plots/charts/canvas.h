@@ -21,8 +21,7 @@ void hr_append_data_line(GString *out, const double *values, size_t count);
 
 /* An upper estimate for the common sans-serif fonts. */
 int hr_text_width(const char *text);
-/* Breaks `text` into lines of `width` pixels. If it needs more than `max_lines`, its middle goes.
- */
+/* Breaks `text` into lines of `width` pixels. Past `max_lines`, its middle goes. */
 GStrv hr_text_wrap(const char *text, int width, unsigned max_lines);
 
 /* Draws title and subtitle. Returns the first free row of pixels below. */
@@ -43,7 +42,7 @@ typedef struct {
 void hr_canvas_end(hr_chart *chart, hr_box plot, const char *script);
 
 /* Adds a line to the chart's data. All but `unit` may be absent. */
-void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_estimate y,
+void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_measurement y,
                       const char *unit, const char *note);
 
 #endif

@@ -2,8 +2,9 @@
 #ifndef HR_CHARTS_CHART_H
 #define HR_CHARTS_CHART_H
 
+#include "support/units.h"
+
 #include <glib.h>
-#include <math.h>
 #include <stdbool.h>
 
 #define HR_CHART_DATA_HEADER "chart,setting,series,x,value,ci_low,ci_high,unit,note\n"
@@ -20,15 +21,6 @@ typedef struct {
     GString *data;   /* CSV, without the header */
     GString *series; /* their names, each followed by ". " */
 } hr_chart;
-
-/* A measured value and its interval. NAN is absent. */
-typedef struct {
-    double value;
-    double low;
-    double high;
-} hr_estimate;
-
-#define HR_BARE_VALUE(value) ((hr_estimate){(value), NAN, NAN})
 
 /* An empty chart. Either text may be empty. */
 hr_chart *hr_chart_new(const char *title, const char *subtitle);

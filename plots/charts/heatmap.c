@@ -1,7 +1,6 @@
 #include "charts/heatmap.h"
 
 #include "charts/ruler.h"
-#include "support/units.h"
 
 extern const char hr_heatmap_gp[];
 

@@ -7,7 +7,7 @@
 enum { HR_MAX_HEATMAP_SIDE = 9 };
 
 typedef struct {
-    hr_estimate value;
+    hr_measurement value;
     const char *note; /* why the value is absent; if both are NULL or NAN, the tile is blank */
 } hr_tile;
 

@@ -1,7 +1,5 @@
 #include "charts/lines.h"
 
-#include "support/units.h"
-
 extern const char hr_lines_gp[];
 
 #define SHADE "behind noclip fillcolor rgb \"#fbe9cf\" fillstyle solid noborder"

@@ -7,7 +7,7 @@
 
 typedef struct {
     double x;
-    hr_estimate y;
+    hr_measurement y;
     const char *label; /* for the data file, in place of `x`; borrowed, and may be NULL */
     const char *note;  /* why `y` is absent, shown above the plot; borrowed, and may be NULL */
     bool unmarked;

@@ -1,7 +1,5 @@
 #include "charts/rows.h"
 
-#include "support/units.h"
-
 extern const char hr_bars_gp[], hr_dots_gp[];
 
 enum { LABEL_WIDTH = 360, LABEL_LINES = 4, ROW_GAP = 6, GROUP_GAP = 6, INDENT = 10 };
@@ -14,6 +12,26 @@ typedef struct {
     GString *block;
     int label_width;
 } layout;
+
+static void clear_row(void *item) {
+    const hr_row *row = item;
+    g_free((char *)row->group);
+    g_free((char *)row->label);
+    g_free((char *)row->note);
+}
+
+GArray *hr_rows_new(void) {
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
+    g_array_set_clear_func(rows, clear_row);
+    return rows;
+}
+
+void hr_rows_add(GArray *rows, hr_row row) {
+    row.group = g_strdup(row.group);
+    row.label = g_strdup(row.label);
+    row.note = g_strdup(row.note);
+    g_array_append_val(rows, row);
+}
 
 static char *value_text(const hr_row *row, const char *unit) {
     return row->note ? g_strdup(row->note) : hr_format_quantity(row->value.value, unit);
@@ -96,4 +114,15 @@ void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, siz
     g_string_append_printf(chart->body, "$rows << END\n%sEND\n", block->str);
     bool bars = page.ruler.kind == HR_RULER_FROM_ZERO && !page.forest;
     hr_canvas_end(chart, page.plot, bars ? hr_bars_gp : hr_dots_gp);
+}
+
+hr_span hr_page_span(unsigned total, unsigned page, unsigned pages) {
+    unsigned first = total * page / pages;
+    return (hr_span){first, total * (page + 1) / pages - first};
+}
+
+char *hr_span_text(hr_span span, const char *things, unsigned total) {
+    return span.count < total ? g_strdup_printf("%s %u to %u of %u", things, span.first + 1,
+                                                span.first + span.count, total)
+                              : g_strdup("");
 }

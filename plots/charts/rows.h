@@ -5,16 +5,28 @@
 #include "charts/ruler.h"
 #include "charts/style.h"
 
-/* The strings are borrowed. */
 typedef struct {
     const char *group; /* a heading over the rows that share it; may be empty */
     const char *label;
-    hr_estimate value;
+    hr_measurement value;
     const char *note; /* shown in place of the value's text; if the value is absent, says why */
     hr_style style;
 } hr_row;
 
+/* An array of hr_row. Adding one copies its text. */
+GArray *hr_rows_new(void);
+void hr_rows_add(GArray *rows, hr_row row);
+
 /* `ruler` needs only its title, unit and kind. With HR_UNIT_RATIO it makes a forest plot. */
 void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count);
+
+/* The part of a long list that one of its equal pages holds. */
+typedef struct {
+    unsigned first, count;
+} hr_span;
+
+hr_span hr_page_span(unsigned total, unsigned page, unsigned pages);
+/* "cells 43 to 84 of 126", or "" if the span is all of them. The caller frees it. */
+char *hr_span_text(hr_span span, const char *things, unsigned total);
 
 #endif

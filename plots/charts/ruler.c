@@ -1,7 +1,5 @@
 #include "charts/ruler.h"
 
-#include "support/units.h"
-
 #include <math.h>
 
 /* Past this spread, the least value is a few pixels from zero on a linear axis. */
@@ -18,7 +16,7 @@ void hr_ruler_include(hr_ruler *ruler, double value) {
     ruler->has_values = true;
 }
 
-void hr_ruler_include_interval(hr_ruler *ruler, hr_estimate interval) {
+void hr_ruler_include_interval(hr_ruler *ruler, hr_measurement interval) {
     hr_ruler_include(ruler, interval.value);
     hr_ruler_include(ruler, interval.high);
     if (interval.low > 0 || interval.value <= 0) {
@@ -111,7 +109,7 @@ static void fit_logarithmic(hr_ruler *ruler) {
     for (int power = (int)floor(log(ruler->low) / log(base)); pow(base, power) <= ruler->high;
          power++) {
         add_logarithmic_tick(ruler, pow(base, power));
-        if (!binary && decades < 2.5) {
+        if (!binary && decades < 3) {
             add_logarithmic_tick(ruler, 2 * pow(base, power));
             add_logarithmic_tick(ruler, 5 * pow(base, power));
         }
@@ -133,11 +131,6 @@ double hr_ruler_share(const hr_ruler *ruler, double value) {
     return ruler->kind == HR_RULER_LOGARITHMIC
                ? log(value / ruler->low) / log(ruler->high / ruler->low)
                : (value - ruler->low) / (ruler->high - ruler->low);
-}
-
-double hr_ruler_value(const hr_ruler *ruler, double share) {
-    return ruler->kind == HR_RULER_LOGARITHMIC ? ruler->low * pow(ruler->high / ruler->low, share)
-                                               : ruler->low + (ruler->high - ruler->low) * share;
 }
 
 int hr_ruler_width(const hr_ruler *ruler) {

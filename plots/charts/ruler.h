@@ -5,9 +5,6 @@
 
 #include "charts/canvas.h"
 
-/* The unit of a value over a baseline. */
-#define HR_UNIT_RATIO "ratio"
-
 typedef enum {
     HR_RULER_AUTOMATIC, /* from zero, or logarithmic if that would flatten the small values */
     HR_RULER_FROM_ZERO,
@@ -38,15 +35,14 @@ typedef struct {
 
 void hr_ruler_include(hr_ruler *ruler, double value);
 /* Ends of intervals widen the range, but never take a logarithmic axis to zero. */
-void hr_ruler_include_interval(hr_ruler *ruler, hr_estimate interval);
+void hr_ruler_include_interval(hr_ruler *ruler, hr_measurement interval);
 /* Ticks come in rising order. Those that would collide are left out when the ruler is drawn. */
 void hr_ruler_add_tick(hr_ruler *ruler, double value, const char *label);
 
 /* Settles kind and range, and chooses ticks if there are none. */
 void hr_ruler_fit(hr_ruler *ruler);
-/* Where `value` lies, from 0 at the low end to 1 at the high end; and the reverse. */
+/* Where `value` lies, from 0 at the low end to 1 at the high end. */
 double hr_ruler_share(const hr_ruler *ruler, double value);
-double hr_ruler_value(const hr_ruler *ruler, double share);
 
 /* The pixels that a vertical ruler needs to the left of the plot. */
 int hr_ruler_width(const hr_ruler *ruler);

@@ -1,29 +1,14 @@
 #include "charts/rows.h"
 #include "report/views.h"
 
-typedef struct {
-    GArray *rows;
-    GStringChunk *text;
-} row_list;
-
-static row_list new_rows(void) {
-    return (row_list){g_array_new(FALSE, FALSE, sizeof(hr_row)), g_string_chunk_new(1024)};
-}
-
-static void add_row(row_list *list, const char *group, const char *label, const hr_cell *cell,
+static void add_row(GArray *rows, const char *group, const char *label, const hr_cell *cell,
                     const hr_metric *metric, const hr_grid_axis *series) {
-    hr_row row = {g_string_chunk_insert(list->text, group),
-                  g_string_chunk_insert(list->text, label),
-                  hr_figure_interval(hr_figure_of(cell, metric)), hr_absence(cell, metric),
-                  hr_cell_style(cell, series)};
-    g_array_append_val(list->rows, row);
+    hr_rows_add(rows, (hr_row){group, label, hr_figure_interval(hr_figure_of(cell, metric)),
+                               hr_absence(cell, metric), hr_cell_style(cell, series)});
 }
 
-static hr_chart *draw_and_free(row_list *list, hr_chart *chart, const hr_metric *metric) {
-    hr_chart_draw_rows(chart, hr_metric_ruler(metric), (const hr_row *)list->rows->data,
-                       list->rows->len);
-    g_array_unref(list->rows);
-    g_string_chunk_free(list->text);
+static hr_chart *draw(const GArray *rows, hr_chart *chart, const hr_metric *metric) {
+    hr_chart_draw_rows(chart, hr_metric_ruler(metric), (const hr_row *)rows->data, rows->len);
     return chart;
 }
 
@@ -44,7 +29,7 @@ static hr_grid headings_of(hr_view view, GPtrArray *cells) {
     hr_grid headings = {.cells = cells, .axes = g_ptr_array_new()};
     for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
         hr_grid_axis *axis = view.benchmark->axes->pdata[i];
-        if (axis != compared && !hr_group_find(&(hr_group){.cells = cells}, axis, NULL)) {
+        if (axis != compared && !hr_find_cell(cells, axis, NULL)) {
             g_ptr_array_add(headings.axes, axis);
         }
     }
@@ -69,7 +54,7 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     for (unsigned i = 0; i < view.cells->len; i++) {
         hr_cell *cell = view.cells->pdata[i];
-        if (cell->status != HR_CELL_OK || hr_figure_of(cell, metric)) {
+        if (hr_has_outcome(cell, metric)) {
             g_ptr_array_add(cells, cell);
         }
     }
@@ -79,44 +64,42 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr
     hr_grid headings = headings_of(view, cells);
     g_autoptr(GPtrArray) groups = hr_grid_groups(&headings, NULL, NULL);
     g_ptr_array_unref(headings.axes);
-    row_list list = new_rows();
+    g_autoptr(GArray) rows = hr_rows_new();
     for (unsigned i = 0, passed = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
-        if (list.rows->len > 0 && list.rows->len + group->cells->len > limit) {
+        if (rows->len > 0 && rows->len + group->cells->len > limit) {
             break;
         }
         g_autofree char *heading = hr_setting_text(&group->setting);
-        for (unsigned j = 0; j < group->cells->len && list.rows->len < limit; j++) {
+        for (unsigned j = 0; j < group->cells->len && rows->len < limit; j++) {
             if (passed++ < page->drawn) {
                 continue;
             }
             g_autofree char *label = label_of(view, group->cells->pdata[j], group);
-            add_row(&list, heading, label, group->cells->pdata[j], metric, view.series);
+            add_row(rows, heading, label, group->cells->pdata[j], metric, view.series);
         }
     }
-    page->drawn += list.rows->len;
+    page->drawn += rows->len;
     page->left = cells->len - page->drawn;
     g_autofree char *phrase = hr_metric_phrase(metric);
     view.cells = cells;
-    return draw_and_free(&list, hr_view_chart(view, "%s", phrase), metric);
+    return draw(rows, hr_view_chart(view, "%s", phrase), metric);
 }
 
 hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, const char *subtitle) {
-    const char *first = ((const hr_cell *)cells->pdata[0])->benchmark;
     bool repeats = false;
     for (unsigned i = 1; i < cells->len; i++) {
-        const char *name = ((const hr_cell *)cells->pdata[i])->benchmark;
-        repeats = repeats || g_str_equal(name, first);
-        first = name;
+        repeats = repeats || g_str_equal(((const hr_cell *)cells->pdata[i - 1])->benchmark,
+                                         ((const hr_cell *)cells->pdata[i])->benchmark);
     }
-    row_list list = new_rows();
+    g_autoptr(GArray) rows = hr_rows_new();
     for (unsigned i = 0; i < cells->len; i++) {
         const hr_cell *cell = cells->pdata[i];
         g_autofree char *setting = hr_setting_text(&cell->axes);
         g_autofree char *label = repeats || !*setting
                                      ? g_strdup(repeats ? setting : cell->benchmark)
                                      : g_strdup_printf("%s (%s)", cell->benchmark, setting);
-        add_row(&list, repeats ? cell->benchmark : "", label, cell, metric, NULL);
+        add_row(rows, repeats ? cell->benchmark : "", label, cell, metric, NULL);
     }
-    return draw_and_free(&list, hr_chart_new(metric->title, subtitle), metric);
+    return draw(rows, hr_chart_new(metric->title, subtitle), metric);
 }

@@ -1,6 +1,7 @@
 /* Which charts a run gets. It depends on the axes and metrics, never on an experiment's name. */
 #include "report/sections.h"
 
+#include "charts/rows.h"
 #include "report/views.h"
 
 enum {
@@ -90,7 +91,7 @@ static void add_sweeps(const plan *self, const hr_metric *metric, const hr_grid_
     g_autoptr(GPtrArray) groups = fullest_groups(self, x, series, metric);
     g_autofree char *caption =
         groups->len > most
-            ? g_strdup_printf("%s This is one of %u settings; heaprig plot draws the others.",
+            ? g_strdup_printf("%s This is one of %u settings; heaprig plot draws them all.",
                               INTERVALS, groups->len)
             : g_strdup(INTERVALS);
     for (unsigned i = 0; i < MIN(groups->len, most); i++) {
@@ -267,12 +268,9 @@ static void add_overview_pages(hr_document *document, const GPtrArray *cells,
                                const hr_metric *metric) {
     unsigned pages = (cells->len + MOST_BARS - 1) / MOST_BARS;
     for (unsigned page = 0; page < MIN(pages, MOST_OVERVIEW_PAGES); page++) {
-        unsigned first = cells->len * page / pages;
-        unsigned end = cells->len * (page + 1) / pages;
-        const GPtrArray part = {cells->pdata + first, end - first};
-        g_autofree char *subtitle =
-            pages > 1 ? g_strdup_printf("cells %u to %u of %u", first + 1, end, cells->len)
-                      : g_strdup("");
+        hr_span span = hr_page_span(cells->len, page, pages);
+        const GPtrArray part = {cells->pdata + span.first, span.count};
+        g_autofree char *subtitle = hr_span_text(span, "cells", cells->len);
         hr_document_add_chart(document, hr_view_overview(&part, metric, subtitle), INTERVALS);
     }
     if (pages > MOST_OVERVIEW_PAGES) {

@@ -1,12 +1,10 @@
 /* A cell may lack an axis for two reasons. Either the axis does not apply to it, as a heap does not
  * to glibc, or its part of the matrix left the axis at its default. Only in the first case may it
- * stand beside cells with any value, so in the second it is given a value of its own. */
+ * stand beside cells with any value, so in the second it is given a value of its own.
+ *
+ * The harness records such a default among the cell's `asked`. A cell that it did not plan, such as
+ * an imported one, has the axes that its benchmark has with the same strategy. */
 #include "report/grid.h"
-
-static const char *const limits[] = {"cpu_request", "cpu_limit", "memory_limit", "neighbour", NULL};
-static const char *const of_some_strategies[] = {
-    "heap",       "direct_limit",      "layout",    "poll", "leak_detection",
-    "cpu_policy", "active_processors", "host_cpus", NULL};
 
 static char *key_of(const hr_cell *cell, const char *axis, bool by_strategy) {
     const char *strategy = by_strategy ? hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS) : NULL;
@@ -19,13 +17,13 @@ static bool is_given(GHashTable *given, const hr_cell *cell, const char *axis, b
     return g_hash_table_contains(given, key);
 }
 
-static bool applies(GHashTable *given, const hr_cell *cell, const char *axis) {
-    if (g_str_equal(axis, "cpu_period")) {
-        const char *limit = hr_pairs_get(&cell->axes, "cpu_limit");
-        return limit && !g_str_equal(limit, "none");
+/* NULL if the axis does not apply. A period does only under a quota, where it is always asked. */
+static const char *default_of(GHashTable *given, const hr_cell *cell, const char *axis) {
+    const char *asked = hr_pairs_get(&cell->asked, axis);
+    if (asked) {
+        return g_str_equal(asked, "none") ? asked : "default";
     }
-    return !g_strv_contains(of_some_strategies, axis) || is_given(given, cell, axis, true) ||
-           hr_pairs_get(&cell->effective, axis);
+    return !g_str_equal(axis, "cpu_period") && is_given(given, cell, axis, true) ? "default" : NULL;
 }
 
 void hr_name_defaults(const hr_summary *summary) {
@@ -41,9 +39,10 @@ void hr_name_defaults(const hr_summary *summary) {
         hr_cell *cell = summary->cells->pdata[i];
         for (unsigned j = 0; j < summary->axes->len; j++) {
             const char *axis = summary->axes->pdata[j];
-            if (!hr_pairs_get(&cell->axes, axis) && is_given(given, cell, axis, false) &&
-                applies(given, cell, axis)) {
-                hr_pairs_set(&cell->axes, axis, g_strv_contains(limits, axis) ? "none" : "default");
+            bool left_out = !hr_pairs_get(&cell->axes, axis) && is_given(given, cell, axis, false);
+            const char *value = left_out ? default_of(given, cell, axis) : NULL;
+            if (value) {
+                hr_pairs_set(&cell->axes, axis, value);
             }
         }
     }

@@ -1,27 +1,12 @@
 #include "report/document.h"
 
-#include "charts/ruler.h"
-#include "support/units.h"
-
 enum { LONGEST_NAME = 96 };
-
-static void clear_entry(void *data) {
-    hr_entry *entry = data;
-    g_free(entry->text);
-    g_free(entry->detail);
-}
-
-static void free_sheet(hr_sheet *sheet) {
-    g_ptr_array_unref(sheet->columns);
-    g_array_unref(sheet->entries);
-    g_free(sheet);
-}
 
 static void clear_block(void *data) {
     hr_block *block = data;
     g_free(block->text);
     g_clear_pointer(&block->chart, hr_chart_free);
-    g_clear_pointer(&block->sheet, free_sheet);
+    g_clear_pointer(&block->table, hr_table_free);
 }
 
 hr_document *hr_document_new(const char *title) {
@@ -93,73 +78,11 @@ void hr_document_add_chart(hr_document *document, hr_chart *chart, const char *c
     g_array_append_val(document->blocks, block);
 }
 
-void hr_document_add_sheet(hr_document *document, hr_sheet *sheet, const char *caption) {
-    if (sheet->entries->len == 0) {
-        free_sheet(sheet);
+void hr_document_add_table(hr_document *document, hr_table *table, const char *caption) {
+    if (hr_table_row_count(table) == 0) {
+        hr_table_free(table);
         return;
     }
-    hr_block block = {.kind = HR_BLOCK_TABLE, .text = g_strdup(caption), .sheet = sheet};
+    hr_block block = {.kind = HR_BLOCK_TABLE, .text = g_strdup(caption), .table = table};
     g_array_append_val(document->blocks, block);
-}
-
-hr_sheet *hr_sheet_new(const char *first_column, ...) {
-    hr_sheet *sheet = g_new(hr_sheet, 1);
-    *sheet = (hr_sheet){g_ptr_array_new_with_free_func(g_free),
-                        g_array_new(FALSE, FALSE, sizeof(hr_entry))};
-    g_array_set_clear_func(sheet->entries, clear_entry);
-    va_list names;
-    va_start(names, first_column);
-    for (const char *name = first_column; name; name = va_arg(names, const char *)) {
-        hr_sheet_add_column(sheet, name);
-    }
-    va_end(names);
-    return sheet;
-}
-
-void hr_sheet_add_column(hr_sheet *sheet, const char *name) {
-    g_ptr_array_add(sheet->columns, g_strdup(name));
-}
-
-void hr_sheet_add(hr_sheet *sheet, hr_entry entry) {
-    g_array_append_val(sheet->entries, entry);
-}
-
-void hr_sheet_add_text(hr_sheet *sheet, const char *text) {
-    hr_sheet_add(sheet, (hr_entry){g_strdup(text ? text : ""), NULL, NAN});
-}
-
-char *hr_format_value(double value, const char *unit) {
-    if (!g_str_equal(unit, HR_UNIT_RATIO)) {
-        return hr_format_quantity(value, unit);
-    }
-    const char *format = value < 0.095   ? "%.2g"
-                         : value < 9.995 ? "%.2f"
-                         : value < 99.95 ? "%.1f"
-                                         : "%.0f";
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), "×", NULL);
-}
-
-/* "2.2 – 11 ns", "900 ns – 1.1 µs", or NULL if the ends read the same. */
-static char *range_text(const char *low, const char *high) {
-    if (g_str_equal(low, high)) {
-        return NULL;
-    }
-    bool one_unit = g_strcmp0(strchr(low, ' '), strchr(high, ' ')) == 0;
-    return g_strdup_printf("%.*s – %s", (int)(one_unit ? strcspn(low, " ") : strlen(low)), low,
-                           high);
-}
-
-void hr_sheet_add_interval(hr_sheet *sheet, hr_estimate interval, const char *unit) {
-    if (!isfinite(interval.value)) {
-        hr_sheet_add_text(sheet, NULL);
-        return;
-    }
-    hr_entry entry = {hr_format_value(interval.value, unit), NULL, interval.value};
-    if (isfinite(interval.low) && isfinite(interval.high)) {
-        g_autofree char *low = hr_format_value(interval.low, unit);
-        g_autofree char *high = hr_format_value(interval.high, unit);
-        entry.detail = range_text(low, high);
-    }
-    hr_sheet_add(sheet, entry);
 }

@@ -4,18 +4,7 @@
 #define HR_REPORT_DOCUMENT_H
 
 #include "charts/chart.h"
-
-typedef struct {
-    char *text;
-    char *detail; /* NULL, or an interval or the like, shown smaller */
-    double order; /* what it sorts by; NAN sorts by the text */
-} hr_entry;
-
-/* A table. Entries fill it row by row. */
-typedef struct {
-    GPtrArray *columns;
-    GArray *entries; /* hr_entry */
-} hr_sheet;
+#include "support/table.h"
 
 typedef enum {
     HR_BLOCK_SECTION,
@@ -32,7 +21,7 @@ typedef struct {
     hr_block_kind kind;
     char *text; /* for a chart or a table, its caption */
     hr_chart *chart;
-    hr_sheet *sheet;
+    hr_table *table;
 } hr_block;
 
 typedef struct {
@@ -52,23 +41,10 @@ void hr_document_add(hr_document *document, hr_block_kind kind, const char *form
     G_GNUC_PRINTF(3, 4);
 /* Takes `chart`, which may be NULL, and names it after its title. */
 void hr_document_add_chart(hr_document *document, hr_chart *chart, const char *caption);
-/* Takes `sheet`. One with no rows is dropped. */
-void hr_document_add_sheet(hr_document *document, hr_sheet *sheet, const char *caption);
+/* Takes `table`. One with no rows is dropped. */
+void hr_document_add_table(hr_document *document, hr_table *table, const char *caption);
 /* Call it after the last block. */
 void hr_document_end(hr_document *document);
-
-/* Takes the names of the first columns, then NULL. More may be added until the first entry. */
-hr_sheet *hr_sheet_new(const char *first_column, ...) G_GNUC_NULL_TERMINATED;
-void hr_sheet_add_column(hr_sheet *sheet, const char *name);
-/* NULL is blank. */
-void hr_sheet_add_text(hr_sheet *sheet, const char *text);
-/* Takes the entry's strings. */
-void hr_sheet_add(hr_sheet *sheet, hr_entry entry);
-/* A quantity or, with HR_UNIT_RATIO, a factor; with its interval. An absent one is blank. */
-void hr_sheet_add_interval(hr_sheet *sheet, hr_estimate interval, const char *unit);
-
-/* Like hr_format_quantity, but HR_UNIT_RATIO gives "1.25×". The caller frees it. */
-char *hr_format_value(double value, const char *unit);
 
 /* The page holds the charts, which it reads from `chart_folder`. */
 bool hr_document_to_html(const hr_document *document, const char *chart_folder, GString *out,

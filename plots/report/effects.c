@@ -1,8 +1,6 @@
 /* What one axis does to a metric, with all the other axes held. */
 #include "report/sections.h"
 
-#include "support/units.h"
-
 enum { MOST_GROUPS_LISTED = 4, MOST_VALUES_LISTED = 6 };
 
 typedef struct {
@@ -17,9 +15,9 @@ static effect effect_of(const GPtrArray *groups, const hr_metric *metric, const 
                         const char *value) {
     effect found = {.value = value};
     for (unsigned i = 0; i < groups->len; i++) {
-        const hr_figure *base =
-            hr_figure_of(hr_group_find(groups->pdata[i], axis, axis->base), metric);
-        const hr_figure *other = hr_figure_of(hr_group_find(groups->pdata[i], axis, value), metric);
+        const GPtrArray *cells = ((const hr_group *)groups->pdata[i])->cells;
+        const hr_figure *base = hr_figure_of(hr_find_cell(cells, axis, axis->base), metric);
+        const hr_figure *other = hr_figure_of(hr_find_cell(cells, axis, value), metric);
         if (!base || !other || isnan(base->ci_low) || isnan(other->ci_low)) {
             continue;
         }
@@ -82,7 +80,7 @@ static char *list_figures(const hr_group *group, const hr_metric *metric,
     GString *list = g_string_new(NULL);
     g_autoptr(GHashTable) distinct = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < axis->values->len; i++) {
-        const hr_cell *cell = hr_group_find(group, axis, axis->values->pdata[i]);
+        const hr_cell *cell = hr_find_cell(group->cells, axis, axis->values->pdata[i]);
         const hr_figure *figure = hr_figure_of(cell, metric);
         g_autofree char *text = figure ? hr_format_quantity(figure->median, metric->unit)
                                        : g_strdup(cell ? hr_absence(cell, metric) : "not run");

@@ -1,7 +1,5 @@
 #include "report/views.h"
 
-#include "support/units.h"
-
 enum {
     STEPS_PER_DECADE = 8,
     STEP_BEFORE_MEDIAN = 2,

@@ -1,7 +1,5 @@
 #include "report/sections.h"
 
-#include "support/units.h"
-
 enum { MOST_BENCHMARKS_IN_WORDS = 60 };
 
 static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
@@ -23,7 +21,7 @@ static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cel
     for (unsigned i = 0; i < benchmark->axes->len; i++) {
         g_autoptr(hr_grid_axis) axis =
             hr_grid_axis_new(cells, ((const hr_grid_axis *)benchmark->axes->pdata[i])->name);
-        if (axis->values->len == 1 && !hr_group_find(&(hr_group){.cells = cells}, axis, NULL)) {
+        if (axis->values->len == 1 && !hr_find_cell(cells, axis, NULL)) {
             hr_pairs_set(&shared, axis->name, axis->values->pdata[0]);
         }
     }
@@ -89,7 +87,7 @@ static void add_sentences(hr_document *document, const hr_grid *benchmark, unsig
     }
 }
 
-static void add_ranking_rows(hr_sheet *sheet, const hr_grid *benchmark, const hr_metric *metric) {
+static void add_ranking_rows(hr_table *table, const hr_grid *benchmark, const hr_metric *metric) {
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, benchmark->subject, NULL);
     for (unsigned i = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
@@ -104,29 +102,32 @@ static void add_ranking_rows(hr_sheet *sheet, const hr_grid *benchmark, const hr
             g_string_append_printf(ties, "%s%s", j > 1 ? ", " : "",
                                    hr_axis_of(benchmark->subject, cells[j]));
         }
-        hr_sheet_add_text(sheet, benchmark->name);
-        hr_sheet_add(sheet, (hr_entry){hr_setting_text(&group->setting), NULL, NAN});
-        hr_sheet_add_text(sheet, metric->name);
-        hr_sheet_add_text(sheet, hr_axis_of(benchmark->subject, cells[0]));
-        hr_sheet_add_interval(sheet, hr_figure_interval(hr_figure_of(cells[0], metric)),
-                              metric->unit);
-        hr_sheet_add_text(sheet, ties->str);
-        hr_sheet_add_text(sheet, ranking.leaders < ranking.cells->len
+        hr_table_add_text(table, benchmark->name);
+        hr_table_take_text(table, hr_setting_text(&group->setting));
+        hr_table_add_text(table, metric->name);
+        hr_table_add_text(table, hr_axis_of(benchmark->subject, cells[0]));
+        hr_table_add_measurement(table, hr_figure_interval(hr_figure_of(cells[0], metric)),
+                                 metric->unit);
+        hr_table_add_text(table, ties->str);
+        hr_table_add_text(table, ranking.leaders < ranking.cells->len
                                      ? hr_axis_of(benchmark->subject, cells[ranking.leaders])
                                      : NULL);
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(ranking.margin), HR_UNIT_RATIO);
+        hr_table_add_quantity(table, ranking.margin, HR_UNIT_RATIO);
     }
 }
 
 static void add_overall_range(const hr_report *report) {
     const hr_metric *metric = report->summary->metrics->pdata[0];
-    g_auto(hr_ranking) ranking = hr_rank(report->summary->cells, metric);
     const hr_cell *ends[2] = {NULL, NULL};
-    for (unsigned i = 0; i < ranking.cells->len; i++) {
-        const hr_cell *cell = ranking.cells->pdata[i];
-        double value = hr_figure_of(cell, metric)->median;
-        ends[0] = !ends[0] || value < hr_figure_of(ends[0], metric)->median ? cell : ends[0];
-        ends[1] = !ends[1] || value > hr_figure_of(ends[1], metric)->median ? cell : ends[1];
+    for (unsigned i = 0; i < report->summary->cells->len; i++) {
+        const hr_cell *cell = report->summary->cells->pdata[i];
+        const hr_figure *figure = hr_figure_of(cell, metric);
+        if (figure && (!ends[0] || figure->median < hr_figure_of(ends[0], metric)->median)) {
+            ends[0] = cell;
+        }
+        if (figure && (!ends[1] || figure->median > hr_figure_of(ends[1], metric)->median)) {
+            ends[1] = cell;
+        }
     }
     if (ends[0] == ends[1]) {
         return;
@@ -149,7 +150,7 @@ void hr_report_add_findings(const hr_report *report) {
     if (!detailed && report->summary->metrics->len) {
         add_overall_range(report);
     }
-    hr_sheet *sheet = hr_sheet_new("benchmark", "setting", "metric", "best", "figure", "tied with",
+    hr_table *table = hr_table_new("benchmark", "setting", "metric", "best", "figure", "tied with",
                                    "next", "ahead by", NULL);
     for (unsigned i = 0; i < count; i++) {
         const hr_grid *benchmark = report->benchmarks->pdata[i];
@@ -167,13 +168,13 @@ void hr_report_add_findings(const hr_report *report) {
         }
         for (unsigned j = 0; j < metrics; j++) {
             if (is_ranked(benchmark, benchmark->metrics->pdata[j])) {
-                add_ranking_rows(sheet, benchmark, benchmark->metrics->pdata[j]);
+                add_ranking_rows(table, benchmark, benchmark->metrics->pdata[j]);
             }
         }
     }
     hr_document_add(document, HR_BLOCK_SUBSECTION, "The best for each setting");
-    hr_document_add_sheet(
-        document, sheet,
+    hr_document_add_table(
+        document, table,
         "Cells are compared only when their other axes agree. They tie when their "
         "95% intervals overlap, or they differ by less than the meter resolves.");
 }

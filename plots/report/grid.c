@@ -1,10 +1,17 @@
 #include "report/grid.h"
 
-enum { MOST_OWN_METRICS = 4 };
-
-hr_estimate hr_figure_interval(const hr_figure *figure) {
-    return figure ? (hr_estimate){figure->median, figure->ci_low, figure->ci_high}
+hr_measurement hr_figure_interval(const hr_figure *figure) {
+    return figure ? (hr_measurement){figure->median, figure->ci_low, figure->ci_high}
                   : HR_BARE_VALUE(NAN);
+}
+
+static bool never_paused(const hr_cell *cell, const hr_metric *metric) {
+    const hr_figure *share = hr_cell_figure(cell, "paused_share");
+    return g_strcmp0(metric->events, "pause") == 0 && share && share->median == 0;
+}
+
+bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric) {
+    return cell->status != HR_CELL_OK || hr_figure_of(cell, metric) || never_paused(cell, metric);
 }
 
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
@@ -13,7 +20,10 @@ const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
                                           [HR_CELL_TIMEOUT] = "timed out",
                                           [HR_CELL_FAILED] = "failed",
                                           [HR_CELL_SKIPPED] = "skipped"};
-    return hr_figure_of(cell, metric) ? NULL : reasons[cell->status];
+    if (hr_figure_of(cell, metric)) {
+        return NULL;
+    }
+    return never_paused(cell, metric) ? "no pauses" : reasons[cell->status];
 }
 
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
@@ -49,73 +59,6 @@ const hr_grid_axis *hr_grid_find_axis(const hr_grid *benchmark, const char *name
 
 bool hr_grid_features(const hr_grid *benchmark, const char *metric_name) {
     return g_ptr_array_find(benchmark->metrics, hr_metric_find(metric_name), NULL);
-}
-
-/* 0 if no cell has the metric. */
-static double largest(const hr_grid *benchmark, const char *metric_name) {
-    double most = 0;
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *figure =
-            hr_figure_of(benchmark->cells->pdata[i], hr_metric_find(metric_name));
-        most = figure ? fmax(most, figure->median) : most;
-    }
-    return most;
-}
-
-static void feature(hr_grid *benchmark, const char *metric_name, bool wanted) {
-    if (wanted && largest(benchmark, metric_name) > 0) {
-        g_ptr_array_add(benchmark->metrics, (void *)hr_metric_find(metric_name));
-    }
-}
-
-static void feature_own_metrics(hr_grid *benchmark) {
-    unsigned limit = benchmark->metrics->len + MOST_OWN_METRICS;
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const GArray *figures = ((const hr_cell *)benchmark->cells->pdata[i])->figures;
-        for (unsigned j = 0; figures && j < figures->len && benchmark->metrics->len < limit; j++) {
-            const hr_metric *metric = g_array_index(figures, hr_figure, j).metric;
-            /* A counter with no direction means something only beside another cell's. */
-            bool telling = metric->better != HR_BETTER_NEITHER || benchmark->cells->len > 1;
-            if (((metric->family == HR_FAMILY_OWN && telling) || benchmark->metrics->len == 0) &&
-                !g_ptr_array_find(benchmark->metrics, metric, NULL)) {
-                g_ptr_array_add(benchmark->metrics, (void *)metric);
-            }
-        }
-    }
-}
-
-static bool has_one_footprint(const hr_grid *benchmark) {
-    double most = largest(benchmark, "peak_rss");
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *resident = hr_cell_figure(benchmark->cells->pdata[i], "peak_rss");
-        if (resident && resident->median < 0.9 * most) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void choose_metrics(hr_grid *benchmark) {
-    /* Where requests arrive on a schedule, `time` is only that schedule. */
-    bool scheduled = largest(benchmark, "request_p99") > 0;
-    bool allocates_nothing = hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
-                             largest(benchmark, "allocated") < 1 &&
-                             largest(benchmark, "direct_peak") == 0;
-    bool only_stops = allocates_nothing && largest(benchmark, "ttsp_p50") > 0;
-    benchmark->uses_no_memory = allocates_nothing && has_one_footprint(benchmark);
-    feature(benchmark, "request_p99", true);
-    feature(benchmark, "ttsp_p50", only_stops);
-    feature(benchmark, scheduled ? "cpu_time" : "time", true);
-    feature(benchmark, "pause_p99", true);
-    feature(benchmark, "ttsp_p50", !only_stops && hr_grid_find_axis(benchmark, "poll"));
-    feature(benchmark, "peak_rss", !benchmark->uses_no_memory);
-    bool of_layouts = benchmark->subject && g_str_equal(benchmark->subject->name, "layout");
-    feature(benchmark, "allocated", of_layouts);
-    feature(benchmark, "heap_live", of_layouts);
-    feature(benchmark, "direct_peak",
-            largest(benchmark, "direct_peak") > largest(benchmark, "peak_rss") / 4);
-    feature(benchmark, "thread_count", hr_grid_find_axis(benchmark, "cpu_request"));
-    feature_own_metrics(benchmark);
 }
 
 static void choose_axes(hr_grid *benchmark, const GPtrArray *names) {
@@ -160,7 +103,7 @@ GPtrArray *hr_grids_new(const GPtrArray *cells, const GPtrArray *axes) {
     }
     for (unsigned i = 0; i < benchmarks->len; i++) {
         choose_axes(benchmarks->pdata[i], axes);
-        choose_metrics(benchmarks->pdata[i]);
+        hr_grid_choose_metrics(benchmarks->pdata[i]);
     }
     return benchmarks;
 }

@@ -32,14 +32,17 @@ typedef struct {
     const char *name;
     GPtrArray *cells;
     GPtrArray *axes; /* hr_grid_axis: those with several values */
-    const hr_grid_axis
-        *subject;        /* what competes: strategy, or another axis of names; may be NULL */
+    /* What competes: strategy, or another axis of names. It may be NULL. */
+    const hr_grid_axis *subject;
     GPtrArray *metrics;  /* hr_metric: those worth a chart and a finding, the main one first */
     bool uses_no_memory; /* it allocates nothing, and all its cells have about one footprint */
 } hr_grid;
 
 /* The hr_grid of `cells`, in their order. `axes` names the run's axes. */
 GPtrArray *hr_grids_new(const GPtrArray *cells, const GPtrArray *axes);
+
+/* Fills `metrics` and `uses_no_memory` of a grid that has its axes. */
+void hr_grid_choose_metrics(hr_grid *benchmark);
 
 /* NULL unless the axis has several values. */
 const hr_grid_axis *hr_grid_find_axis(const hr_grid *benchmark, const char *name);
@@ -60,8 +63,8 @@ typedef struct {
 GPtrArray *hr_grid_groups(const hr_grid *benchmark, const hr_grid_axis *free,
                           const hr_grid_axis *also_free);
 
-/* The cell with that value, or NULL. */
-const hr_cell *hr_group_find(const hr_group *group, const hr_grid_axis *axis, const char *value);
+/* The first cell with that value, or NULL. A NULL `value` finds one that lacks the axis. */
+const hr_cell *hr_find_cell(const GPtrArray *cells, const hr_grid_axis *axis, const char *value);
 
 /* "cores 2, cpu_limit 500m". The caller frees both. */
 char *hr_setting_text(const hr_pairs *setting);
@@ -69,9 +72,11 @@ char *hr_setting_text(const hr_pairs *setting);
 char *hr_shared_setting_text(const GPtrArray *cells);
 
 /* Absent if `figure` is NULL. */
-hr_estimate hr_figure_interval(const hr_figure *figure);
-/* What to show in place of a figure: "out of memory", "not measured" ... NULL if there is one. */
+hr_measurement hr_figure_interval(const hr_figure *figure);
+/* What to show in place of a figure: "out of memory", "no pauses" ... NULL if there is one. */
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric);
+/* Whether a chart of the metric owes the cell a place: for its figure, or for why it has none. */
+bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric);
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric);
 unsigned hr_count_status(const GPtrArray *cells, hr_cell_status status);
 

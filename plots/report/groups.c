@@ -106,10 +106,10 @@ GPtrArray *hr_grid_groups(const hr_grid *benchmark, const hr_grid_axis *free,
     return groups;
 }
 
-const hr_cell *hr_group_find(const hr_group *group, const hr_grid_axis *axis, const char *value) {
-    for (unsigned i = 0; i < group->cells->len; i++) {
-        if (g_strcmp0(hr_axis_of(axis, group->cells->pdata[i]), value) == 0) {
-            return group->cells->pdata[i];
+const hr_cell *hr_find_cell(const GPtrArray *cells, const hr_grid_axis *axis, const char *value) {
+    for (unsigned i = 0; i < cells->len; i++) {
+        if (g_strcmp0(hr_axis_of(axis, cells->pdata[i]), value) == 0) {
+            return cells->pdata[i];
         }
     }
     return NULL;
@@ -138,8 +138,7 @@ char *hr_shared_setting_text(const GPtrArray *cells) {
             agreeing++;
         }
         if (agreeing == cells->len) {
-            bool universal = !hr_group_find(&(hr_group){.cells = (GPtrArray *)cells},
-                                            &(hr_grid_axis){.name = one.items->name}, NULL);
+            bool universal = !hr_find_cell(cells, &(hr_grid_axis){.name = one.items->name}, NULL);
             hr_pairs_printf(&shared, one.items->name, universal ? "%s" : "%s where it applies",
                             one.items->value);
         }

@@ -86,7 +86,7 @@ static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const 
 }
 
 /* Also appends each collector's smallest heap to `list`. */
-static void add_rows(hr_sheet *sheet, GString *list, hr_view view, const hr_grid_axis *heap,
+static void add_rows(hr_table *table, GString *list, hr_view view, const hr_grid_axis *heap,
                      const char *setting) {
     g_autoptr(hr_grid_axis) strategies = hr_grid_axis_new(view.cells, HR_STRATEGY_AXIS);
     for (unsigned i = 0; i < MAX(strategies->values->len, 1); i++) {
@@ -95,22 +95,22 @@ static void add_rows(hr_sheet *sheet, GString *list, hr_view view, const hr_grid
         g_string_append_printf(list, "%s%s%s%s", hr_list_separator(i, strategies->values->len),
                                found.smallest ? found.smallest : "none", strategy ? " for " : "",
                                strategy ? strategy : "");
-        hr_sheet_add_text(sheet, view.benchmark->name);
-        hr_sheet_add_text(sheet, setting);
-        hr_sheet_add_text(sheet, strategy);
-        hr_sheet_add_text(sheet, found.too_small);
-        hr_sheet_add_text(sheet, found.smallest ? found.smallest : "none ran");
-        hr_sheet_add_interval(sheet,
-                              hr_figure_interval(hr_figure_of(found.at_smallest, &overhead_metric)),
-                              overhead_metric.unit);
-        hr_sheet_add_text(sheet, found.at_largest ? hr_axis_of(heap, found.at_largest) : NULL);
-        hr_sheet_add_interval(sheet,
-                              hr_figure_interval(hr_figure_of(found.at_largest, &overhead_metric)),
-                              overhead_metric.unit);
+        hr_table_add_text(table, view.benchmark->name);
+        hr_table_add_text(table, setting);
+        hr_table_add_text(table, strategy);
+        hr_table_add_text(table, found.too_small);
+        hr_table_add_text(table, found.smallest ? found.smallest : "none ran");
+        hr_table_add_measurement(
+            table, hr_figure_interval(hr_figure_of(found.at_smallest, &overhead_metric)),
+            overhead_metric.unit);
+        hr_table_add_text(table, found.at_largest ? hr_axis_of(heap, found.at_largest) : NULL);
+        hr_table_add_measurement(
+            table, hr_figure_interval(hr_figure_of(found.at_largest, &overhead_metric)),
+            overhead_metric.unit);
     }
 }
 
-static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid *benchmark,
+static void add_benchmark(hr_document *document, hr_table *table, const hr_grid *benchmark,
                           bool with_chart) {
     const hr_grid_axis *heap = hr_grid_find_axis(benchmark, "heap");
     const hr_grid_axis *strategies = hr_grid_find_axis(benchmark, HR_STRATEGY_AXIS);
@@ -124,7 +124,7 @@ static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid 
         g_autofree char *setting = hr_setting_text(&group->setting);
         hr_view view = {benchmark, cells, strategies};
         g_autoptr(GString) list = g_string_new(NULL);
-        add_rows(sheet, list, view, heap, setting);
+        add_rows(table, list, view, heap, setting);
         if (with_chart && cells->len >= 2) {
             with_chart = false;
             hr_document_add(document, HR_BLOCK_ITEM, "%s%s%s: the smallest heap that ran is %s.",
@@ -139,15 +139,15 @@ static void add_benchmark(hr_document *document, hr_sheet *sheet, const hr_grid 
 
 void hr_report_add_heap_sweeps(const hr_report *report) {
     hr_document_add(report->document, HR_BLOCK_SECTION, "Minimum heap and overhead");
-    hr_sheet *sheet = hr_sheet_new("benchmark", "setting", "strategy", "out of memory at",
+    hr_table *table = hr_table_new("benchmark", "setting", "strategy", "out of memory at",
                                    "smallest heap that ran", "overhead there", "largest heap",
                                    "overhead there", NULL);
     for (unsigned i = 0; i < report->benchmarks->len; i++) {
-        add_benchmark(report->document, sheet, report->benchmarks->pdata[i],
+        add_benchmark(report->document, table, report->benchmarks->pdata[i],
                       i < HR_MOST_DETAILED_BENCHMARKS);
     }
-    hr_document_add_sheet(
-        report->document, sheet,
+    hr_document_add_table(
+        report->document, table,
         "A collector's minimum heap lies above the heap at which it ran out of "
         "memory, and at or below the smallest that ran. Overheads are lower bounds.");
 }

@@ -3,7 +3,6 @@
 
 #include "history/history.h"
 #include "report/views.h"
-#include "support/units.h"
 
 enum { FEWEST_RUNS = 4, MOST_CHANGED_CHARTS = 24, FEWEST_CHARTS = 6, TICKS = 6, MOST_MARKERS = 60 };
 
@@ -75,20 +74,19 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
     return chart;
 }
 
-static void add_rows(hr_sheet *sheet, const hr_history *history, const hr_series *series) {
+static void add_rows(hr_table *table, const hr_history *history, const hr_series *series) {
     for (unsigned i = 0; i < series->changes->len; i++) {
         const hr_change *change = change_at(series, i);
         const hr_run *run = hr_history_run_at(history, series, change->index);
-        hr_sheet_add(sheet, (hr_entry){hr_cell_title(series->cell), NULL, NAN});
-        hr_sheet_add_text(sheet, series->metric->name);
-        hr_sheet_add(sheet, (hr_entry){hr_run_date(run), NULL, NAN});
-        hr_sheet_add(sheet,
-                     (hr_entry){hr_history_change_range(history, series, change), NULL, NAN});
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->before), series->metric->unit);
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(change->after), series->metric->unit);
-        hr_sheet_add(sheet, (hr_entry){hr_format_change(change->ratio), NULL, change->ratio});
-        hr_sheet_add_text(sheet, hr_change_kind(change));
-        hr_sheet_add_text(sheet, hr_change_state(change));
+        hr_table_take_text(table, hr_cell_title(series->cell));
+        hr_table_add_text(table, series->metric->name);
+        hr_table_take_text(table, hr_run_date(run));
+        hr_table_take_text(table, hr_history_change_range(history, series, change));
+        hr_table_add_quantity(table, change->before, series->metric->unit);
+        hr_table_add_quantity(table, change->after, series->metric->unit);
+        hr_table_add_ratio(table, change->ratio);
+        hr_table_add_text(table, hr_change_kind(change));
+        hr_table_add_text(table, hr_change_state(change));
     }
 }
 
@@ -106,7 +104,7 @@ static int interest_of(const hr_series *series) {
 
 static void add_history(hr_document *document, const hr_history *history) {
     hr_document_add(document, HR_BLOCK_SECTION, "History");
-    hr_sheet *sheet = hr_sheet_new("cell", "metric", "first seen", "between", "before", "after",
+    hr_table *table = hr_table_new("cell", "metric", "first seen", "between", "before", "after",
                                    "change", "kind", "state", NULL);
     unsigned charts = 0;
     for (int interest = 3; interest > 0; interest--) {
@@ -115,7 +113,7 @@ static void add_history(hr_document *document, const hr_history *history) {
             if (interest_of(series) != interest) {
                 continue;
             }
-            add_rows(sheet, history, series);
+            add_rows(table, history, series);
             if (charts < (interest > 1 ? MOST_CHANGED_CHARTS : FEWEST_CHARTS)) {
                 charts++;
                 hr_document_add_chart(document, chart_of(history, series),
@@ -126,7 +124,7 @@ static void add_history(hr_document *document, const hr_history *history) {
             }
         }
     }
-    hr_document_add_sheet(document, sheet, "Change points, open regressions first.");
+    hr_document_add_table(document, table, "Change points, open regressions first.");
 }
 
 bool hr_report_add_history(const hr_report *report, GError **error) {

@@ -2,7 +2,6 @@
 
 #include "support/error.h"
 #include "support/text.h"
-#include "support/units.h"
 
 extern const char hr_page_css[], hr_page_js[];
 
@@ -23,43 +22,34 @@ static void append_code(GString *out, const char *text) {
 }
 
 static void append_entry(GString *out, const hr_entry *entry) {
-    g_autofree char *order = isnan(entry->order) ? NULL : hr_format_number(entry->order);
+    g_autofree char *order = isfinite(entry->number) ? hr_format_number(entry->number) : NULL;
     if (order) {
         g_string_append_printf(out, "<td data-order=\"%s\">", order);
     } else {
         g_string_append(out, "<td>");
     }
-    hr_append_xml(out, entry->text);
+    hr_append_xml(out, entry->text ? entry->text : "");
     if (entry->detail) {
         append_element(g_string_append_c(out, ' '), "small", entry->detail);
     }
     g_string_append(out, "</td>");
 }
 
-static bool is_numeric(const hr_sheet *sheet, unsigned column) {
-    for (unsigned i = column; i < sheet->entries->len; i += sheet->columns->len) {
-        if (!isnan(g_array_index(sheet->entries, hr_entry, i).order)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void append_table(GString *out, const hr_block *block) {
-    const hr_sheet *sheet = block->sheet;
+    const hr_table *table = block->table;
     g_string_append(out, "<div class=\"sheet\">");
     append_element(out, "p", block->text);
     g_string_append(out, "<div class=\"scroll\" tabindex=\"0\"><table><thead><tr>");
-    for (unsigned i = 0; i < sheet->columns->len; i++) {
-        g_string_append(out, is_numeric(sheet, i) ? "<th class=\"number\">" : "<th>");
-        append_element(out, "button", sheet->columns->pdata[i]);
+    for (size_t i = 0; i < hr_table_column_count(table); i++) {
+        g_string_append(out, hr_table_holds_numbers(table, i) ? "<th class=\"number\">" : "<th>");
+        append_element(out, "button", hr_table_entry(table, 0, i)->text);
         g_string_append(out, "</th>");
     }
     g_string_append(out, "</tr></thead><tbody>\n");
-    for (unsigned row = 0; row < sheet->entries->len; row += sheet->columns->len) {
+    for (size_t line = 1; line <= hr_table_row_count(table); line++) {
         g_string_append(out, "<tr>");
-        for (unsigned i = 0; i < sheet->columns->len; i++) {
-            append_entry(out, &g_array_index(sheet->entries, hr_entry, row + i));
+        for (size_t i = 0; i < hr_table_column_count(table); i++) {
+            append_entry(out, hr_table_entry(table, line, i));
         }
         g_string_append(out, "</tr>\n");
     }

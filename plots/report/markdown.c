@@ -1,6 +1,5 @@
 #include "report/document.h"
 
-#include "support/table.h"
 #include "support/text.h"
 
 static void append_line(GString *out, const char *prefix, const char *text) {
@@ -15,22 +14,6 @@ static void append_code(GString *out, const char *text) {
         hr_append_terminal(g_string_append(out, "\n    "), g_strchomp(*line));
     }
     g_string_append_c(out, '\n');
-}
-
-static void append_table(GString *out, const hr_sheet *sheet) {
-    g_autoptr(hr_table) table = hr_table_new(sheet->columns->pdata[0], NULL);
-    for (unsigned i = 1; i < sheet->columns->len; i++) {
-        hr_table_add_column(table, sheet->columns->pdata[i]);
-    }
-    for (unsigned i = 0; i < sheet->entries->len; i++) {
-        const hr_entry *entry = &g_array_index(sheet->entries, hr_entry, i);
-        if (entry->detail) {
-            hr_table_add_printf(table, "%s (%s)", entry->text, entry->detail);
-        } else {
-            hr_table_add_text(table, entry->text);
-        }
-    }
-    hr_table_render(table, HR_FORMAT_MARKDOWN, g_string_append_c(out, '\n'));
 }
 
 void hr_document_to_markdown(const hr_document *document, GString *out) {
@@ -61,7 +44,7 @@ void hr_document_to_markdown(const hr_document *document, GString *out) {
             break;
         case HR_BLOCK_TABLE:
             append_line(out, "\n", block->text);
-            append_table(out, block->sheet);
+            hr_table_render(block->table, HR_FORMAT_MARKDOWN, g_string_append_c(out, '\n'));
             break;
         }
     }

@@ -3,7 +3,7 @@
 
 #include "charts/rows.h"
 
-enum { MOST_ROWS_DRAWN = 60 };
+enum { MOST_ROWS_IN_A_CHART = 60, MOST_CHARTS = 8 };
 
 typedef struct {
     const hr_grid *benchmark;
@@ -14,10 +14,9 @@ typedef struct {
 } match;
 
 typedef struct {
-    hr_sheet *to_best;
-    hr_sheet *to_each;
+    hr_table *to_best;
+    hr_table *to_each;
     GArray *rows; /* hr_row: the main metrics against the best peer */
-    GStringChunk *text;
 } tally;
 
 static const char *strategy_of(const hr_cell *cell) {
@@ -25,68 +24,72 @@ static const char *strategy_of(const hr_cell *cell) {
 }
 
 /* Above 1 when ours is better. */
-static hr_estimate advantage(const match *pair) {
+static hr_measurement advantage(const match *pair) {
     const hr_figure *ours = hr_figure_of(pair->ours, pair->metric);
     const hr_figure *peer = hr_figure_of(pair->peer, pair->metric);
     if (ours->median <= 0 || peer->median <= 0) {
         return HR_BARE_VALUE(NAN);
     }
-    hr_ratio ratio = pair->metric->better == HR_BETTER_HIGHER ? hr_figure_ratio(ours, peer)
-                                                              : hr_figure_ratio(peer, ours);
-    return (hr_estimate){ratio.ratio, ratio.ci_low, ratio.ci_high};
+    return pair->metric->better == HR_BETTER_HIGHER ? hr_figure_ratio(ours, peer)
+                                                    : hr_figure_ratio(peer, ours);
 }
 
-static void add_match(hr_sheet *sheet, const match *pair) {
-    hr_sheet_add_text(sheet, pair->benchmark->name);
-    hr_sheet_add(sheet, (hr_entry){hr_setting_text(&pair->group->setting), NULL, NAN});
-    hr_sheet_add_text(sheet, pair->metric->name);
+static void add_match(hr_table *table, const match *pair) {
+    hr_table_add_text(table, pair->benchmark->name);
+    hr_table_take_text(table, hr_setting_text(&pair->group->setting));
+    hr_table_add_text(table, pair->metric->name);
     const hr_cell *cells[] = {pair->ours, pair->peer};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
-        hr_sheet_add_text(sheet, strategy_of(cells[i]));
-        hr_sheet_add_interval(sheet, hr_figure_interval(hr_figure_of(cells[i], pair->metric)),
-                              pair->metric->unit);
+        hr_table_add_text(table, strategy_of(cells[i]));
+        hr_table_add_measurement(table, hr_figure_interval(hr_figure_of(cells[i], pair->metric)),
+                                 pair->metric->unit);
     }
-    hr_sheet_add_interval(sheet, advantage(pair), HR_UNIT_RATIO);
+    hr_table_add_measurement(table, advantage(pair), HR_UNIT_RATIO);
 }
 
 static void add_row(tally *found, const match *pair) {
-    hr_estimate ratio = advantage(pair);
+    hr_measurement ratio = advantage(pair);
     if (isnan(ratio.value)) {
         return;
     }
     g_autofree char *setting = hr_setting_text(&pair->group->setting);
-    g_autofree char *heading = g_strdup_printf("%s: %s", pair->benchmark->name, pair->metric->name);
-    g_autofree char *label =
-        g_strdup_printf("%s%s%s", strategy_of(pair->ours), *setting ? ", " : "", setting);
-    g_autofree char *factor = hr_format_value(ratio.value, HR_UNIT_RATIO);
+    const char *strategy = strategy_of(pair->ours);
+    g_autofree char *heading =
+        g_strdup_printf("%s: %s%s%s", pair->benchmark->name, pair->metric->name,
+                        *setting ? " of " : "", *setting ? strategy : "");
+    g_autofree char *factor = hr_format_quantity(ratio.value, HR_UNIT_RATIO);
     g_autofree char *note = g_strdup_printf("%s %s", factor, strategy_of(pair->peer));
-    hr_row row = {g_string_chunk_insert(found->text, heading),
-                  g_string_chunk_insert(found->text, label), ratio,
-                  g_string_chunk_insert(found->text, note), hr_cell_style(pair->ours, NULL)};
-    g_array_append_val(found->rows, row);
+    hr_rows_add(found->rows, (hr_row){heading, *setting ? setting : strategy, ratio, note,
+                                      hr_cell_style(pair->ours, NULL)});
 }
 
 static void add_matches(tally *found, match pair) {
-    g_auto(hr_ranking) ranking = hr_rank(pair.group->cells, pair.metric);
     g_autoptr(GPtrArray) peers = g_ptr_array_new();
-    for (unsigned i = 0; i < ranking.cells->len; i++) {
-        if (hr_strategy_is_peer(strategy_of(ranking.cells->pdata[i]))) {
-            g_ptr_array_add(peers, ranking.cells->pdata[i]);
+    for (unsigned i = 0; i < pair.group->cells->len; i++) {
+        if (hr_strategy_is_peer(strategy_of(pair.group->cells->pdata[i]))) {
+            g_ptr_array_add(peers, pair.group->cells->pdata[i]);
         }
     }
-    g_auto(hr_ranking) best_first = hr_rank(peers, pair.metric);
-    for (unsigned i = 0; i < pair.group->cells->len; i++) {
-        pair.ours = pair.group->cells->pdata[i];
-        const char *strategy = strategy_of(pair.ours);
-        if (!hr_strategy_style(strategy) || hr_strategy_is_peer(strategy) ||
-            !hr_figure_of(pair.ours, pair.metric)) {
-            continue;
+    g_auto(hr_ranking) ranking = hr_rank(peers, pair.metric);
+    for (unsigned i = 0; i < ranking.cells->len; i++) {
+        pair.peer = ranking.cells->pdata[i];
+        add_match(i == 0 ? found->to_best : found->to_each, &pair);
+        if (i == 0 && pair.metric == pair.benchmark->metrics->pdata[0]) {
+            add_row(found, &pair);
         }
-        for (unsigned j = 0; j < peers->len; j++) {
-            pair.peer = best_first.cells->pdata[j];
-            add_match(j == 0 ? found->to_best : found->to_each, &pair);
-            if (j == 0 && pair.metric == pair.benchmark->metrics->pdata[0]) {
-                add_row(found, &pair);
+    }
+}
+
+static void add_metric(tally *found, match pair, const hr_grid_axis *strategies,
+                       const GPtrArray *groups) {
+    for (unsigned i = 0; i < strategies->values->len; i++) {
+        const char *strategy = strategies->values->pdata[i];
+        bool ours = hr_strategy_style(strategy) && !hr_strategy_is_peer(strategy);
+        for (unsigned j = 0; ours && j < groups->len; j++) {
+            pair.group = groups->pdata[j];
+            pair.ours = hr_find_cell(pair.group->cells, strategies, strategy);
+            if (hr_figure_of(pair.ours, pair.metric)) {
+                add_matches(found, pair);
             }
         }
     }
@@ -98,42 +101,47 @@ static void add_benchmark(tally *found, const hr_grid *benchmark) {
         return;
     }
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, strategies, NULL);
-    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    g_ptr_array_extend(metrics, benchmark->metrics, NULL, NULL);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_copy(benchmark->metrics, NULL, NULL);
     g_ptr_array_add(metrics, (void *)hr_metric_find("pause_max"));
     for (unsigned i = 0; i < metrics->len; i++) {
         const hr_metric *metric = metrics->pdata[i];
-        for (unsigned j = 0; j < groups->len && metric->better != HR_BETTER_NEITHER; j++) {
-            add_matches(found, (match){benchmark, groups->pdata[j], .metric = metric});
+        if (metric->better != HR_BETTER_NEITHER) {
+            add_metric(found, (match){benchmark, .metric = metric}, strategies, groups);
         }
     }
 }
 
-static hr_sheet *new_sheet(const char *peer) {
-    return hr_sheet_new("benchmark", "setting", "metric", "strategy", "its figure", peer,
+static void add_charts(hr_document *document, const GArray *rows) {
+    const hr_ruler ruler = {"Right of 1×, heaprig's runtime is better", HR_UNIT_RATIO,
+                            .kind = HR_RULER_LOGARITHMIC};
+    unsigned pages = (rows->len + MOST_ROWS_IN_A_CHART - 1) / MOST_ROWS_IN_A_CHART;
+    for (unsigned page = 0; page < MIN(pages, MOST_CHARTS); page++) {
+        hr_span span = hr_page_span(rows->len, page, pages);
+        g_autofree char *subtitle = hr_span_text(span, "settings", rows->len);
+        hr_chart *chart = hr_chart_new("Ratio to the best peer", subtitle);
+        hr_chart_draw_rows(chart, ruler, &g_array_index(rows, hr_row, span.first), span.count);
+        hr_document_add_chart(document, chart,
+                              "Each benchmark's main metric, with the ratio's 95% interval and the "
+                              "peer that was best in that setting.");
+    }
+}
+
+static hr_table *new_table(const char *peer) {
+    return hr_table_new("benchmark", "setting", "metric", "strategy", "its figure", peer,
                         "peer's figure", "ratio", NULL);
 }
 
 void hr_report_add_peers(const hr_report *report) {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
-    g_autoptr(GStringChunk) text = g_string_chunk_new(1024);
-    tally found = {new_sheet("best peer"), new_sheet("peer"), rows, text};
+    g_autoptr(GArray) rows = hr_rows_new();
+    tally found = {new_table("best peer"), new_table("peer"), rows};
     for (unsigned i = 0; i < report->benchmarks->len; i++) {
         add_benchmark(&found, report->benchmarks->pdata[i]);
     }
     hr_document *document = report->document;
     hr_document_add(document, HR_BLOCK_SECTION, "Against the peers");
-    if (rows->len > 0 && rows->len <= MOST_ROWS_DRAWN) {
-        hr_chart *chart = hr_chart_new("Ratio to the best peer", "");
-        hr_ruler ruler = {"Right of 1×, heaprig's runtime is better", HR_UNIT_RATIO,
-                          .kind = HR_RULER_LOGARITHMIC};
-        hr_chart_draw_rows(chart, ruler, (const hr_row *)rows->data, rows->len);
-        hr_document_add_chart(document, chart,
-                              "Each benchmark's main metric, with the ratio's 95% interval and the "
-                              "peer that was best in that setting.");
-    }
-    hr_document_add_sheet(document, found.to_best,
+    add_charts(document, rows);
+    hr_document_add_table(document, found.to_best,
                           "Ratios to the best peer in each setting. Above 1×, heaprig's runtime is "
                           "better; below it, the peer is.");
-    hr_document_add_sheet(document, found.to_each, "Ratios to the other peers.");
+    hr_document_add_table(document, found.to_each, "Ratios to the other peers.");
 }

@@ -73,10 +73,28 @@ static bool apply_condition(GPtrArray *cells, const hr_summary *summary, const c
     return true;
 }
 
+static bool check_glob(const char *glob, const GPtrArray *cells, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (unsigned i = 0; i < cells->len; i++) {
+        char *name = ((const hr_cell *)cells->pdata[i])->benchmark;
+        if (g_pattern_match_simple(glob, name)) {
+            return true;
+        }
+        if (!names->len || !g_str_equal(names->pdata[names->len - 1], name)) {
+            g_ptr_array_add(names, name);
+        }
+    }
+    return check_name("--benchmark", "benchmark", glob, names, error);
+}
+
 static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary *summary,
                                GError **error) {
+    for (char **glob = request->benchmarks; glob && *glob; glob++) {
+        if (!check_glob(*glob, summary->cells, error)) {
+            return NULL;
+        }
+    }
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < summary->cells->len; i++) {
         hr_cell *cell = summary->cells->pdata[i];
         bool wanted = !request->benchmarks;
@@ -85,13 +103,7 @@ static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary 
         }
         if (wanted) {
             g_ptr_array_add(cells, cell);
-        } else if (!names->len || !g_str_equal(names->pdata[names->len - 1], cell->benchmark)) {
-            g_ptr_array_add(names, cell->benchmark);
         }
-    }
-    if (!cells->len && request->benchmarks &&
-        !check_name("--benchmark", "benchmark", request->benchmarks[0], names, error)) {
-        return NULL;
     }
     for (char **condition = request->where; condition && *condition; condition++) {
         if (!apply_condition(cells, summary, *condition, error)) {
@@ -112,7 +124,6 @@ static void add_panels(hr_chart *chart, const hr_grid *benchmark, const hr_metri
     const hr_grid_axis *series =
         request->series ? hr_grid_find_axis(benchmark, request->series) : benchmark->subject;
     if (!request->x) {
-
         add_panel(chart, hr_view_bars((hr_view){benchmark, benchmark->cells, series}, metric,
                                       G_MAXUINT / 2, &(hr_page){0}));
         return;

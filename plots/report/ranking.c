@@ -12,8 +12,8 @@ void hr_factors_add(hr_factors *factors, double factor) {
 }
 
 void hr_append_factors(GString *out, hr_factors factors) {
-    g_autofree char *least = hr_format_value(factors.least, HR_UNIT_RATIO);
-    g_autofree char *greatest = hr_format_value(factors.greatest, HR_UNIT_RATIO);
+    g_autofree char *least = hr_format_quantity(factors.least, HR_UNIT_RATIO);
+    g_autofree char *greatest = hr_format_quantity(factors.greatest, HR_UNIT_RATIO);
     g_string_append(out, least);
     if (!g_str_equal(least, greatest)) {
         g_string_append_printf(out, " to %s", greatest);

@@ -8,8 +8,7 @@
  *
  *   index.html          the page; it works offline, as one file
  *   index.md            the same in Markdown
- *   charts/NAME.svg     each chart, beside its data, NAME.csv, and NAME.gp, a script that redraws
- * it
+ *   charts/NAME.svg     each chart, beside NAME.csv, its data, and NAME.gp, which redraws it
  *
  * They replace the earlier report only once all are written. Returns the path of index.html, for
  * the caller to free, or NULL with `error` set. */

@@ -1,36 +1,18 @@
 #include "report/sections.h"
 
-#include "support/units.h"
+#include "formats/export.h"
 
-static hr_sheet *new_cell_sheet(const hr_summary *summary) {
-    hr_sheet *sheet = hr_sheet_new("benchmark", NULL);
-    for (unsigned i = 0; i < summary->axes->len; i++) {
-        hr_sheet_add_column(sheet, summary->axes->pdata[i]);
-    }
-    return sheet;
-}
-
-static void start_row(hr_sheet *sheet, const hr_summary *summary, const hr_cell *cell) {
-    hr_sheet_add_text(sheet, cell->benchmark);
-    for (unsigned i = 0; i < summary->axes->len; i++) {
-        hr_sheet_add_text(sheet, hr_pairs_get(&cell->axes, summary->axes->pdata[i]));
-    }
-}
-
-static void add_figure(hr_sheet *sheet, const hr_cell *cell, const hr_metric *metric) {
+static void add_figure(hr_table *table, const hr_cell *cell, const hr_metric *metric) {
     const hr_figure *figure = hr_figure_of(cell, metric);
-    hr_sheet_add_interval(sheet, hr_figure_interval(figure), metric->unit);
-    if (figure && metric->events) {
-        hr_entry *entry = &g_array_index(sheet->entries, hr_entry, sheet->entries->len - 1);
-        g_autofree char *interval = entry->detail;
+    hr_table_add_measurement(table, hr_figure_interval(figure), metric->unit);
+    if (figure && figure->events > 0) {
         g_autofree char *count = hr_format_quantity((double)figure->events, HR_UNIT_COUNT);
-        entry->detail =
-            g_strdup_printf("%s%sn = %s", interval ? interval : "", interval ? ", " : "", count);
+        hr_table_add_detail(table, "n = %s", count);
     }
 }
 
 static bool has_family(const hr_cell *cell, hr_family family) {
-    for (unsigned i = 0; cell->figures && i < cell->figures->len; i++) {
+    for (unsigned i = 0; i < cell->figures->len; i++) {
         if (g_array_index(cell->figures, hr_figure, i).metric->family == family) {
             return true;
         }
@@ -40,33 +22,33 @@ static bool has_family(const hr_cell *cell, hr_family family) {
 
 static void add_family(const hr_report *report, hr_family family) {
     const hr_summary *summary = report->summary;
-    hr_sheet *sheet = new_cell_sheet(summary);
+    hr_table *table = hr_cell_table_new(summary->axes);
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
     for (unsigned i = 0; i < summary->metrics->len; i++) {
         hr_metric *metric = summary->metrics->pdata[i];
         if (metric->family == family) {
             g_ptr_array_add(metrics, metric);
-            hr_sheet_add_column(sheet, metric->name);
+            hr_table_add_column(table, metric->name);
         }
     }
-    hr_sheet_add_column(sheet, "samples");
+    hr_table_add_column(table, "samples");
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
         if (!has_family(cell, family)) {
             continue;
         }
-        start_row(sheet, summary, cell);
+        hr_table_add_cell(table, cell, summary->axes);
         int64_t samples = 0;
         for (unsigned j = 0; j < metrics->len; j++) {
             const hr_figure *figure = hr_figure_of(cell, metrics->pdata[j]);
             samples = figure ? MAX(samples, figure->samples) : samples;
-            add_figure(sheet, cell, metrics->pdata[j]);
+            add_figure(table, cell, metrics->pdata[j]);
         }
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE((double)samples), HR_UNIT_COUNT);
+        hr_table_add_quantity(table, (double)samples, HR_UNIT_COUNT);
     }
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", hr_family_title(family));
-    hr_document_add_sheet(
-        report->document, sheet,
+    hr_document_add_table(
+        report->document, table,
         family == HR_FAMILY_PAUSE
             ? "A percentile is over the n events of all samples; the rest are "
               "medians. Both have 95% intervals. A blank was not measured, or had no events."
@@ -75,40 +57,40 @@ static void add_family(const hr_report *report, hr_family family) {
 
 /* Own metrics get a row each, since every benchmark may bring different ones. */
 static void add_own_metrics(const hr_report *report) {
-    hr_sheet *sheet = new_cell_sheet(report->summary);
-    hr_sheet_add_column(sheet, "metric");
-    hr_sheet_add_column(sheet, "figure");
-    hr_sheet_add_column(sheet, "better");
+    hr_table *table = hr_cell_table_new(report->summary->axes);
+    hr_table_add_column(table, "metric");
+    hr_table_add_column(table, "figure");
+    hr_table_add_column(table, "better");
     for (unsigned i = 0; i < report->summary->cells->len; i++) {
         const hr_cell *cell = report->summary->cells->pdata[i];
-        for (unsigned j = 0; cell->figures && j < cell->figures->len; j++) {
+        for (unsigned j = 0; j < cell->figures->len; j++) {
             const hr_metric *metric = g_array_index(cell->figures, hr_figure, j).metric;
             if (metric->family == HR_FAMILY_OWN) {
-                start_row(sheet, report->summary, cell);
-                hr_sheet_add_text(sheet, metric->name);
-                add_figure(sheet, cell, metric);
-                hr_sheet_add_text(sheet, hr_better_name(metric->better));
+                hr_table_add_cell(table, cell, report->summary->axes);
+                hr_table_add_text(table, metric->name);
+                add_figure(table, cell, metric);
+                hr_table_add_text(table, hr_better_name(metric->better));
             }
         }
     }
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", hr_family_title(HR_FAMILY_OWN));
-    hr_document_add_sheet(report->document, sheet, "Medians with 95% intervals.");
+    hr_document_add_table(report->document, table, "Medians with 95% intervals.");
 }
 
 static void add_unmeasured(const hr_report *report) {
-    hr_sheet *sheet = new_cell_sheet(report->summary);
-    hr_sheet_add_column(sheet, "status");
-    hr_sheet_add_column(sheet, "why");
+    hr_table *table = hr_cell_table_new(report->summary->axes);
+    hr_table_add_column(table, "status");
+    hr_table_add_column(table, "why");
     for (unsigned i = 0; i < report->summary->cells->len; i++) {
         const hr_cell *cell = report->summary->cells->pdata[i];
         if (cell->status != HR_CELL_OK) {
-            start_row(sheet, report->summary, cell);
-            hr_sheet_add_text(sheet, hr_cell_status_name(cell->status));
-            hr_sheet_add_text(sheet, cell->message);
+            hr_table_add_cell(table, cell, report->summary->axes);
+            hr_table_add_text(table, hr_cell_status_name(cell->status));
+            hr_table_add_text(table, cell->message);
         }
     }
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "Cells without figures");
-    hr_document_add_sheet(report->document, sheet,
+    hr_document_add_table(report->document, table,
                           "Charts mark these cells and draw no value for them.");
 }
 
@@ -121,40 +103,39 @@ void hr_report_add_results(const hr_report *report) {
     add_unmeasured(report);
 }
 
-static void add_fact(hr_sheet *sheet, const char *name, const char *value) {
+static void add_fact(hr_table *table, const char *name, const char *value) {
     if (value && *value) {
-        hr_sheet_add_text(sheet, name);
-        hr_sheet_add_text(sheet, value);
+        hr_table_add_text(table, name);
+        hr_table_add_text(table, value);
     }
 }
 
 static void add_machine(hr_document *document, const hr_run *run) {
-    hr_sheet *sheet = hr_sheet_new("fact", "value", NULL);
+    hr_table *table = hr_table_new("fact", "value", NULL);
     g_autofree char *memory = hr_format_quantity((double)run->machine.memory_bytes, HR_UNIT_BYTES);
     g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, run->seed);
-    add_fact(sheet, "CPU", run->machine.cpu_model);
-    add_fact(sheet, "topology", run->machine.topology);
-    add_fact(sheet, "memory", run->machine.memory_bytes ? memory : NULL);
-    add_fact(sheet, "kernel", run->kernel);
-    add_fact(sheet, "compiler", run->compiler);
-    add_fact(sheet, "flags", run->flags);
-    add_fact(sheet, "commit", run->commit);
-    add_fact(sheet, "seed", run->kind == HR_RUN_IMPORTED ? NULL : seed);
+    add_fact(table, "CPU", run->machine.cpu_model);
+    add_fact(table, "topology", run->machine.topology);
+    add_fact(table, "memory", run->machine.memory_bytes ? memory : NULL);
+    add_fact(table, "kernel", run->kernel);
+    add_fact(table, "compiler", run->compiler);
+    add_fact(table, "flags", run->flags);
+    add_fact(table, "commit", run->commit);
+    add_fact(table, "seed", run->kind == HR_RUN_IMPORTED ? NULL : seed);
     for (size_t i = 0; i < run->facts.count; i++) {
-        add_fact(sheet, run->facts.items[i].name, run->facts.items[i].value);
+        add_fact(table, run->facts.items[i].name, run->facts.items[i].value);
     }
     hr_document_add(document, HR_BLOCK_SECTION, "Machine");
-    hr_document_add_sheet(document, sheet, "The machine and the build that were measured.");
+    hr_document_add_table(document, table, "The machine and the build that were measured.");
 }
 
-static void add_setting(hr_sheet *sheet, const hr_cell *cell, const char *name) {
+static void add_setting(hr_table *table, const hr_cell *cell, const char *name) {
     const char *asked = hr_pairs_get(&cell->asked, name);
     const char *effective = hr_pairs_get(&cell->effective, name);
-    hr_entry entry = {g_strdup(effective ? effective : ""), NULL, NAN};
+    hr_table_add_text(table, effective);
     if (asked && g_strcmp0(asked, effective) != 0) {
-        entry.detail = g_strconcat("asked: ", asked, NULL);
+        hr_table_add_detail(table, "asked: %s", asked);
     }
-    hr_sheet_add(sheet, entry);
 }
 
 static void add_settings(const hr_report *report) {
@@ -169,22 +150,22 @@ static void add_settings(const hr_report *report) {
             }
         }
     }
-    hr_sheet *sheet = hr_sheet_new("cell", NULL);
+    hr_table *table = hr_table_new("cell", NULL);
     for (size_t i = 0; i < names.count; i++) {
-        hr_sheet_add_column(sheet, names.items[i].name);
+        hr_table_add_column(table, names.items[i].name);
     }
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
         if (cell->asked.count || cell->effective.count) {
-            hr_sheet_add(sheet, (hr_entry){hr_cell_title(cell), NULL, NAN});
+            hr_table_take_text(table, hr_cell_title(cell));
             for (size_t j = 0; j < names.count; j++) {
-                add_setting(sheet, cell, names.items[j].name);
+                add_setting(table, cell, names.items[j].name);
             }
         }
     }
     hr_document_add(report->document, HR_BLOCK_SECTION, "Settings in force");
-    hr_document_add_sheet(
-        report->document, sheet,
+    hr_document_add_table(
+        report->document, table,
         "What each cell's last sample read back, and what was asked if that differs.");
 }
 

@@ -2,7 +2,6 @@
 #include "report/sections.h"
 
 #include "charts/rows.h"
-#include "support/units.h"
 
 enum { MOST_ROWS = 40, MOST_SENTENCES = 20 };
 
@@ -15,8 +14,8 @@ static const hr_style verdict_styles[] = {
     [HR_VERDICT_REGRESSED] = {HR_VERMILION, HR_SQUARE, false},
 };
 
-static hr_estimate ratio_of(const hr_judgement *judgement) {
-    return (hr_estimate){judgement->ratio, judgement->ci_low, judgement->ci_high};
+static hr_measurement ratio_of(const hr_judgement *judgement) {
+    return (hr_measurement){judgement->ratio, judgement->ci_low, judgement->ci_high};
 }
 
 /* Regressions first. */
@@ -47,8 +46,7 @@ static void add_sentences(hr_document *document, const GPtrArray *judgements) {
 
 static void add_forest(hr_document *document, const GPtrArray *judgements,
                        const hr_metric *metric) {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
-    g_autoptr(GPtrArray) text = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) rows = hr_rows_new();
     unsigned count = 0;
     for (unsigned i = 0; i < judgements->len; i++) {
         const hr_judgement *judgement = judgements->pdata[i];
@@ -56,12 +54,11 @@ static void add_forest(hr_document *document, const GPtrArray *judgements,
             continue;
         }
         g_autofree char *change = hr_format_change(judgement->ratio);
-        hr_row row = {"", hr_judgement_title(judgement), ratio_of(judgement),
-                      g_strdup_printf("%s %s", change, hr_verdict_name(judgement->verdict)),
-                      verdict_styles[judgement->verdict]};
-        g_ptr_array_add(text, (char *)row.label);
-        g_ptr_array_add(text, (char *)row.note);
-        g_array_append_val(rows, row);
+        g_autofree char *label = hr_judgement_title(judgement);
+        g_autofree char *note =
+            g_strdup_printf("%s %s", change, hr_verdict_name(judgement->verdict));
+        hr_rows_add(rows, (hr_row){"", label, ratio_of(judgement), note,
+                                   verdict_styles[judgement->verdict]});
     }
     if (count == 0) {
         return;
@@ -78,22 +75,22 @@ static void add_forest(hr_document *document, const GPtrArray *judgements,
 }
 
 static void add_table(hr_document *document, const GPtrArray *judgements) {
-    hr_sheet *sheet = hr_sheet_new("cell", "metric", "verdict", "baseline", "candidate", "ratio",
+    hr_table *table = hr_table_new("cell", "metric", "verdict", "baseline", "candidate", "ratio",
                                    "threshold", "budget", "note", NULL);
     for (unsigned i = 0; i < judgements->len; i++) {
         const hr_judgement *judgement = judgements->pdata[i];
         const char *unit = judgement->metric->unit;
-        hr_sheet_add(sheet, (hr_entry){hr_judgement_title(judgement), NULL, NAN});
-        hr_sheet_add_text(sheet, judgement->metric->name);
-        hr_sheet_add_text(sheet, hr_verdict_name(judgement->verdict));
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->baseline), unit);
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->candidate), unit);
-        hr_sheet_add_interval(sheet, ratio_of(judgement), HR_UNIT_RATIO);
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->threshold), HR_UNIT_FRACTION);
-        hr_sheet_add_interval(sheet, HR_BARE_VALUE(judgement->budget), unit);
-        hr_sheet_add_text(sheet, judgement->note);
+        hr_table_take_text(table, hr_judgement_title(judgement));
+        hr_table_add_text(table, judgement->metric->name);
+        hr_table_add_text(table, hr_verdict_name(judgement->verdict));
+        hr_table_add_quantity(table, judgement->baseline, unit);
+        hr_table_add_quantity(table, judgement->candidate, unit);
+        hr_table_add_measurement(table, ratio_of(judgement), HR_UNIT_RATIO);
+        hr_table_add_quantity(table, judgement->threshold, HR_UNIT_FRACTION);
+        hr_table_add_quantity(table, judgement->budget, unit);
+        hr_table_add_text(table, judgement->note);
     }
-    hr_document_add_sheet(document, sheet, "Every verdict. A ratio is candidate over baseline.");
+    hr_document_add_table(document, table, "Every verdict. A ratio is candidate over baseline.");
 }
 
 static void add_items(hr_document *document, const char *prefix, const GPtrArray *texts) {

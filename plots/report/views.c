@@ -1,7 +1,6 @@
 #include "report/views.h"
 
 #include "charts/heatmap.h"
-#include "support/units.h"
 
 hr_chart *hr_view_chart(hr_view view, const char *format, ...) {
     va_list arguments;
@@ -35,8 +34,7 @@ hr_ruler hr_metric_ruler(const hr_metric *metric) {
                       .kind = ratio ? HR_RULER_LOGARITHMIC : HR_RULER_AUTOMATIC};
 }
 
-/* A sweep is drawn to scale, unless it has an unlimited value. Then its values are evenly spaced.
- */
+/* The values of a sweep that has an unlimited one are evenly spaced instead. */
 static bool is_to_scale(const hr_grid_axis *axis) {
     return axis->numbers && isfinite(g_array_index(axis->numbers, double, axis->numbers->len - 1));
 }
@@ -78,8 +76,7 @@ static bool starts_series(hr_view view, unsigned index) {
 static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric *metric,
                        const hr_grid_axis *x) {
     for (unsigned i = 0; i < x->values->len; i++) {
-        const hr_cell *cell =
-            hr_group_find(&(hr_group){.cells = (GPtrArray *)cells}, x, x->values->pdata[i]);
+        const hr_cell *cell = hr_find_cell(cells, x, x->values->pdata[i]);
         if (cell) {
             hr_curve_add(curve, (hr_point){.x = position(x, i),
                                            .y = hr_figure_interval(hr_figure_of(cell, metric)),
@@ -98,7 +95,7 @@ static void add_series(hr_lines *lines, hr_view view, const hr_cell *member,
         hr_cell *cell = view.cells->pdata[i];
         if (in_series(view, cell, member) && hr_axis_of(x, cell)) {
             g_ptr_array_add(cells, cell);
-            eventful = eventful || cell->status != HR_CELL_OK || hr_figure_of(cell, metric);
+            eventful = eventful || hr_has_outcome(cell, metric);
         }
     }
     if (!eventful) {
@@ -259,10 +256,10 @@ hr_chart *hr_view_utilisation(hr_view view) {
     }
     for (unsigned i = 0; i < view.cells->len; i++) {
         const hr_cell *cell = view.cells->pdata[i];
-        hr_estimate paused = hr_figure_interval(hr_cell_figure(cell, "paused_share"));
-        const hr_estimate shares[] = {hr_figure_interval(hr_cell_figure(cell, "mmu_1ms")),
-                                      hr_figure_interval(hr_cell_figure(cell, "mmu_10ms")),
-                                      {1 - paused.value, 1 - paused.high, 1 - paused.low}};
+        hr_measurement paused = hr_figure_interval(hr_cell_figure(cell, "paused_share"));
+        const hr_measurement shares[] = {hr_figure_interval(hr_cell_figure(cell, "mmu_1ms")),
+                                         hr_figure_interval(hr_cell_figure(cell, "mmu_10ms")),
+                                         {1 - paused.value, 1 - paused.high, 1 - paused.low}};
         if (isnan(shares[0].value)) {
             continue;
         }

@@ -69,8 +69,8 @@ TEST(a_strategy_without_an_axis_competes_at_each_of_its_values) {
 }
 
 TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
-    CELL("ring", "strategy=epsilon", "time=3");
-    CELL("ring", "strategy=generational", "time=4");
+    CELL("ring", "strategy=epsilon;asked:cpu_limit=none", "time=3");
+    CELL("ring", "strategy=generational;asked:cpu_limit=none", "time=4");
     CELL("ring", "strategy=generational;cpu_limit=500m;cpu_period=20ms", "time=8");
     const char *report = hr_fixture_report();
     ASSERT_HAS(report, "with cpu_limit none, epsilon is best (1.33× ahead of generational).");
@@ -78,8 +78,22 @@ TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
 }
 
 TEST(a_default_size_is_not_compared_with_a_given_one) {
-    CELL("cycle", "strategy=pooled", "time=3");
+    CELL("cycle", "strategy=pooled;asked:size=256", "time=3");
     CELL("cycle", "strategy=glibc;size=64Ki", "time=40");
+    ASSERT_HAS_NO(hr_fixture_report(), " is best");
+}
+
+TEST(an_axis_of_one_of_a_users_strategies_keeps_no_other_from_competing) {
+    CELL("mine", "strategy=arena;chunk=4Ki", "time=1");
+    CELL("mine", "strategy=arena;chunk=64Ki", "time=1");
+    CELL("mine", "strategy=glibc", "time=3");
+    ASSERT_HAS(hr_fixture_report(), "in both settings, arena is best (3.00× ahead of glibc).");
+}
+
+TEST(an_imported_cell_without_an_axis_is_not_compared_at_each_of_its_values) {
+    CELL("parse", "mode=a", "time=1");
+    CELL("parse", "mode=b;threads=4", "time=3");
+    CELL("parse", "mode=b;threads=8", "time=3");
     ASSERT_HAS_NO(hr_fixture_report(), " is best");
 }
 
@@ -146,4 +160,23 @@ TEST_EACH(a_shard_says_that_it_is_one_and_a_merged_run_does_not, 2) {
     run->shard_count = 2;
     CELL("ring", "", "time=1");
     ck_assert_int_eq(strstr(hr_fixture_report(), "only shard") != NULL, _i);
+}
+
+TEST_EACH(time_to_safepoint_is_the_main_metric_only_where_each_operation_stops, 2) {
+    CELL("handoff", "strategy=pooled", "time=4;allocated=0;stops=%d", _i ? 1000 : 0);
+    CELL("handoff", "strategy=netty", "time=40;stops=%d", _i ? 1000 : 8);
+    hr_fixture_report();
+    ASSERT_HAS(hr_fixture_xml_text("report/charts/ratio-to-the-best-peer.svg"),
+               _i ? "handoff: ttsp_p50" : "handoff: time");
+}
+
+TEST(many_ratios_to_peers_are_drawn_on_several_charts) {
+    for (int i = 0; i < 2 * 62; i++) {
+        g_autofree char *axes =
+            g_strdup_printf("strategy=%s;size=%d", i % 2 ? "pooled" : "glibc", 1 + i / 2);
+        CELL("cycle", axes, "time=%d;samples=1", 2 - i % 2);
+    }
+    hr_fixture_report();
+    ASSERT_HAS(hr_fixture_xml_text("report/charts/ratio-to-the-best-peer-2.svg"),
+               "\nsize 62\n2.00× glibc\n");
 }

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-enum { PAUSES = 1000, TIMELINE_ROWS = 50, DAY_SECONDS = 86400 };
+enum { OPERATIONS = 1000, PAUSES = 1000, TIMELINE_ROWS = 50, DAY_SECONDS = 86400 };
 
 static char *folder;
 static hr_store *store;
@@ -80,6 +80,8 @@ static void add_sample(hr_cell *cell, const hr_pairs *figures, int round, int co
         double value = number_of(figures, name, 0) * factor;
         if (g_str_equal(name, "pause")) {
             add_pauses(sample, value);
+        } else if (g_str_equal(name, "stops")) {
+            hr_events_add(hr_sample_events(sample, "ttsp"), 1000, (uint64_t)value);
         } else if (!g_str_equal(name, "spread") && !g_str_equal(name, "samples")) {
             hr_sample_set(
                 sample, metric ? metric : hr_metric_define(name, "count", HR_BETTER_HIGHER), value);
@@ -102,8 +104,11 @@ void hr_fixture_add_cell(const char *benchmark, const char *axes, const char *fi
     va_end(arguments);
     g_auto(hr_pairs) values = parse_pairs(text);
     g_autoptr(hr_cell) cell = hr_cell_new(benchmark);
-    cell->axes = parse_pairs(axes);
+    g_auto(GStrv) parts = g_strsplit(axes, ";asked:", 2);
+    cell->axes = parse_pairs(parts[0] ? parts[0] : "");
+    cell->asked = parse_pairs(parts[0] && parts[1] ? parts[1] : "");
     cell->position = cells++;
+    cell->operations = OPERATIONS;
     const char *status = hr_pairs_get(&values, "status");
     ck_assert(!status || hr_cell_status_parse(status, &cell->status));
     ck_assert(hr_store_add_cell(store, run, cell, NULL));

@@ -11,10 +11,12 @@
  * it adds a cell. */
 hr_run *hr_fixture_start_run(void);
 
-/* `axes` is like "strategy=glibc;cores=2", and `figures` like "time=10;peak_rss=4e6". A name that
- * is no metric of heaprig's is an own metric, but for these:
+/* `axes` is like "strategy=glibc;cores=2", perhaps with ";asked:cpu_limit=none" for the defaults
+ * that the harness records. `figures` is like "time=10;peak_rss=4e6". A name that is no metric of
+ * heaprig's is an own metric, but for these:
  *
  *   status=oom   samples=3 (else 10)   spread=0.2 (else 0.01 either way)
+ *   stops=8      that many safepoints in a sample, which has 1,000 operations
  *   pause=1e5    1,000 pauses a sample, from that length to ten times it; and a timeline */
 void hr_fixture_add_cell(const char *benchmark, const char *axes, const char *figures, ...)
     G_GNUC_PRINTF(3, 4);

@@ -82,6 +82,21 @@ TEST(a_cell_without_figures_is_marked_and_has_no_value) {
     ASSERT_HAS(data, ",epsilon,cores 1,,,,ns,out of memory\n");
 }
 
+TEST(a_cell_that_never_paused_says_so_beside_one_that_did) {
+    CELL("ring", "strategy=pooled", "time=1;paused_share=0");
+    CELL("ring", "strategy=netty", "time=2;paused_share=0.1;pause=1e5");
+    CELL("ring", "strategy=glibc", "time=3");
+    hr_fixture_report();
+    const char *chart = hr_fixture_xml_text("report/charts/ring-99th-percentile-pause.svg");
+    ASSERT_HAS(chart, "pooled\nno pauses\n");
+    ASSERT_HAS_NO(chart, "glibc");
+}
+
+TEST(a_percentile_without_events_shows_no_count) {
+    CELL("ring", "", "pause_p99=5000;spread=0");
+    ASSERT_HAS(hr_fixture_report(), "| ring | 5.00 µs | 10 |");
+}
+
 TEST(a_run_with_no_figure_at_all_still_gets_a_report) {
     CELL("ring", "strategy=epsilon", "status=failed");
     ASSERT_HAS(hr_fixture_report(), "Cells without figures");
@@ -284,7 +299,7 @@ TEST(a_plot_gives_each_other_setting_a_panel) {
 
 static char *wrong_value[] = {"cores=3", NULL};
 static char *no_value[] = {"cores", NULL};
-static char *wrong_benchmark[] = {"rign", NULL};
+static char *wrong_benchmark[] = {"ring", "rign", NULL};
 static const struct {
     hr_plot_request request;
     const char *message;

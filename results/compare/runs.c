@@ -69,9 +69,9 @@ static bool is_positive(const hr_figure *figure) {
 
 static void estimate(hr_evidence *evidence, const hr_figure *before, const hr_figure *after) {
     if (evidence->logarithmic) {
-        hr_ratio ratio = hr_figure_ratio(after, before);
-        evidence->shift = log(ratio.ratio);
-        evidence->interval = (hr_interval){log(ratio.ci_low), log(ratio.ci_high)};
+        hr_measurement ratio = hr_figure_ratio(after, before);
+        evidence->shift = log(ratio.value);
+        evidence->interval = (hr_interval){log(ratio.low), log(ratio.high)};
         return;
     }
     double shift = after->median - before->median;

@@ -21,9 +21,8 @@ static hr_table *full_table(const hr_comparison *comparison) {
                                    "threshold", "budget", "samples", "note", NULL);
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *row = comparison->judgements->pdata[i];
-        g_autofree char *axes = hr_pairs_text(&row->axes);
         hr_table_add_text(table, row->benchmark);
-        hr_table_add_text(table, axes);
+        hr_table_take_text(table, hr_pairs_text(&row->axes));
         hr_table_add_text(table, row->metric->name);
         hr_table_add_text(table, hr_verdict_name(row->verdict));
         const double numbers[] = {row->ratio, row->ci_low, row->ci_high, row->baseline,
@@ -94,10 +93,9 @@ static void add_short_rows(hr_table *table, const hr_comparison *comparison, hr_
         if (row->verdict != verdict) {
             continue;
         }
-        g_autofree char *title = hr_judgement_title(row);
         g_autofree char *interval = interval_text(row);
         hr_table_add_text(table, hr_verdict_name(verdict));
-        hr_table_add_text(table, title);
+        hr_table_take_text(table, hr_judgement_title(row));
         hr_table_add_text(table, row->metric->name);
         hr_table_add_quantity(table, row->baseline, row->metric->unit);
         hr_table_add_quantity(table, row->candidate, row->metric->unit);

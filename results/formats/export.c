@@ -13,13 +13,24 @@ static void add_axis_column(hr_table *table, const char *axis) {
     hr_table_add_column(table, name);
 }
 
-static void start_row(hr_table *table, const hr_summary *summary, const hr_cell *cell) {
-    g_autofree char *run = hr_run_title(summary->run);
-    hr_table_add_text(table, run);
-    hr_table_add_text(table, cell->benchmark);
-    for (guint i = 0; i < summary->axes->len; i++) {
-        hr_table_add_text(table, hr_pairs_get(&cell->axes, summary->axes->pdata[i]));
+hr_table *hr_cell_table_new(const GPtrArray *axes) {
+    hr_table *table = hr_table_new("benchmark", NULL);
+    for (guint i = 0; i < axes->len; i++) {
+        add_axis_column(table, axes->pdata[i]);
     }
+    return table;
+}
+
+void hr_table_add_cell(hr_table *table, const hr_cell *cell, const GPtrArray *axes) {
+    hr_table_add_text(table, cell->benchmark);
+    for (guint i = 0; i < axes->len; i++) {
+        hr_table_add_text(table, hr_pairs_get(&cell->axes, axes->pdata[i]));
+    }
+}
+
+static void start_row(hr_table *table, const hr_summary *summary, const hr_cell *cell) {
+    hr_table_take_text(table, hr_run_title(summary->run));
+    hr_table_add_cell(table, cell, summary->axes);
     hr_table_add_text(table, hr_cell_status_name(cell->status));
 }
 

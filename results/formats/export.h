@@ -5,6 +5,10 @@
 #include "store/summary.h"
 #include "support/table.h"
 
+/* A table whose first columns are `benchmark` and each of `axes`, and a row's values for them. */
+hr_table *hr_cell_table_new(const GPtrArray *axes);
+void hr_table_add_cell(hr_table *table, const hr_cell *cell, const GPtrArray *axes);
+
 /* A row for each cell and metric: run, benchmark, one column for each axis, status, metric, unit,
  * better, samples, events, median, ci_low, ci_high. A cell without figures has one row. */
 hr_table *hr_summary_table(const hr_summary *summary);

@@ -39,10 +39,9 @@ static void render_json(const hr_history *history, GString *out) {
 
 static void add_change_row(hr_table *table, const hr_history *history, const hr_series *series,
                            const hr_change *change) {
-    g_autofree char *title = hr_cell_title(series->cell);
     g_autofree char *range = hr_history_change_range(history, series, change);
     hr_table_add_text(table, hr_change_state(change));
-    hr_table_add_text(table, title);
+    hr_table_take_text(table, hr_cell_title(series->cell));
     hr_table_add_text(table, series->metric->name);
     hr_table_add_text(table, hr_change_kind(change));
     hr_table_add_number(table, (double)change->index);
@@ -71,8 +70,7 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
             const hr_change *change = &g_array_index(series->changes, hr_change, i);
             add_change_row(table, history, series, change);
             if (with_machines) {
-                g_autofree char *machine = hr_history_machine_text(history, series);
-                hr_table_add_text(table, machine);
+                hr_table_take_text(table, hr_history_machine_text(history, series));
             }
         }
     }

@@ -160,6 +160,28 @@ char *hr_cell_title(const hr_cell *cell) {
     return g_strconcat(cell->benchmark, *axes ? " " : "", axes, NULL);
 }
 
+/* An axis that earlier cells lack goes after the one that precedes it in this cell. */
+static void collect_axes(GPtrArray *axes, const hr_cell *cell) {
+    guint next = 0;
+    for (size_t i = 0; i < cell->axes.count; i++) {
+        char *name = cell->axes.items[i].name;
+        guint found = 0;
+        if (g_ptr_array_find_with_equal_func(axes, name, g_str_equal, &found)) {
+            next = found + 1;
+        } else {
+            g_ptr_array_insert(axes, (int)next++, name);
+        }
+    }
+}
+
+GPtrArray *hr_cells_axes(const GPtrArray *cells) {
+    GPtrArray *axes = g_ptr_array_new();
+    for (guint i = 0; i < cells->len; i++) {
+        collect_axes(axes, cells->pdata[i]);
+    }
+    return axes;
+}
+
 static int compare_pairs(const void *a, const void *b) {
     return strcmp(((const hr_pair *)a)->name, ((const hr_pair *)b)->name);
 }

@@ -100,6 +100,9 @@ GPtrArray *hr_samples_metrics(const GPtrArray *samples);
 /* For people: "objects/ring cores=2 strategy=glibc". The caller frees it. */
 char *hr_cell_title(const hr_cell *cell);
 
+/* The name of each axis that one of `cells` has, in the experiment's order. They are borrowed. */
+GPtrArray *hr_cells_axes(const GPtrArray *cells);
+
 /* Equal for the same benchmark and axes, in any order and in any run. The caller frees it. */
 char *hr_cell_key(const hr_cell *cell);
 

@@ -1,7 +1,6 @@
 #include "store/summary.h"
 
 #include "store/database.h"
-#include "support/units.h"
 
 #include <math.h>
 
@@ -56,13 +55,13 @@ void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples) {
 }
 
 /* The distances to the interval's ends add like independent errors, each on its own side. */
-hr_ratio hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator) {
+hr_measurement hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator) {
     double ratio = numerator->median / denominator->median;
     double down = hypot(log(numerator->median / numerator->ci_low),
                         log(denominator->ci_high / denominator->median));
     double up = hypot(log(numerator->ci_high / numerator->median),
                       log(denominator->median / denominator->ci_low));
-    return (hr_ratio){ratio, ratio / exp(down), ratio * exp(up)};
+    return (hr_measurement){ratio, ratio / exp(down), ratio * exp(up)};
 }
 
 void hr_store_save_figures(hr_store *store, const hr_cell *cell) {
@@ -107,27 +106,13 @@ static bool load_figures(hr_store *store, hr_cell *cell, GError **error) {
     return samples != NULL;
 }
 
-/* An axis that earlier cells lack goes after the one that precedes it in this cell. */
-static void collect_axes(GPtrArray *axes, const hr_cell *cell) {
-    guint next = 0;
-    for (size_t i = 0; i < cell->axes.count; i++) {
-        char *name = cell->axes.items[i].name;
-        guint found = 0;
-        if (g_ptr_array_find_with_equal_func(axes, name, g_str_equal, &found)) {
-            next = found + 1;
-        } else {
-            g_ptr_array_insert(axes, (int)next++, name);
-        }
-    }
-}
-
 hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error) {
     GPtrArray *cells = hr_store_load_cells(store, run, error);
     if (!cells) {
         return NULL;
     }
     g_autoptr(hr_summary) summary = g_new(hr_summary, 1);
-    *summary = (hr_summary){run, cells, g_ptr_array_new(), g_ptr_array_new()};
+    *summary = (hr_summary){run, cells, hr_cells_axes(cells), g_ptr_array_new()};
     for (guint i = 0; i < cells->len; i++) {
         hr_cell *cell = cells->pdata[i];
         if (cell->status == HR_CELL_OK && cell->sample_count == 0) {
@@ -138,7 +123,6 @@ hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error) 
         if (cell->status == HR_CELL_OK && !load_figures(store, cell, error)) {
             return NULL;
         }
-        collect_axes(summary->axes, cell);
         for (guint f = 0; f < cell->figures->len; f++) {
             hr_metrics_insert(summary->metrics, g_array_index(cell->figures, hr_figure, f).metric);
         }

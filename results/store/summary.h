@@ -10,6 +10,7 @@
 #define HR_STORE_SUMMARY_H
 
 #include "store/store.h"
+#include "support/units.h"
 
 typedef struct {
     const hr_run *run;  /* borrowed */
@@ -30,12 +31,8 @@ char *hr_summary_crowding(const hr_summary *summary);
 /* Replaces `cell->figures` with those of `samples` (hr_sample). */
 void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples);
 
-typedef struct {
-    double ratio, ci_low, ci_high;
-} hr_ratio;
-
 /* `numerator` over `denominator`, two figures of independent samples, with a 95% interval that
  * combines theirs. The interval is NAN if either has none. */
-hr_ratio hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator);
+hr_measurement hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator);
 
 #endif

@@ -2,15 +2,10 @@
 
 #include "support/error.h"
 #include "support/text.h"
-#include "support/units.h"
 
 #include <math.h>
 #include <stdio.h>
-
-typedef struct {
-    char *text;    /* as people read it; NULL when absent */
-    double number; /* NAN for text */
-} entry;
+#include <string.h>
 
 struct hr_table {
     size_t column_count;
@@ -30,21 +25,22 @@ bool hr_format_parse(const char *name, hr_format *format, GError **error) {
 }
 
 static void clear_entry(void *item) {
-    g_free(((entry *)item)->text);
+    g_free(((hr_entry *)item)->text);
+    g_free(((hr_entry *)item)->detail);
 }
 
 static void take(hr_table *table, char *text, double number) {
-    entry added = {text, number};
+    hr_entry added = {text, NULL, number};
     g_array_append_val(table->entries, added);
 }
 
-static const entry *entry_at(const hr_table *table, size_t line, size_t column) {
-    return &g_array_index(table->entries, entry, line * table->column_count + column);
+const hr_entry *hr_table_entry(const hr_table *table, size_t line, size_t column) {
+    return &g_array_index(table->entries, hr_entry, line * table->column_count + column);
 }
 
 hr_table *hr_table_new(const char *first_column, ...) {
     hr_table *table = g_new0(hr_table, 1);
-    table->entries = g_array_new(FALSE, FALSE, sizeof(entry));
+    table->entries = g_array_new(FALSE, FALSE, sizeof(hr_entry));
     g_array_set_clear_func(table->entries, clear_entry);
     va_list names;
     va_start(names, first_column);
@@ -70,6 +66,10 @@ void hr_table_add_text(hr_table *table, const char *text) {
     take(table, g_strdup(text), NAN);
 }
 
+void hr_table_take_text(hr_table *table, char *text) {
+    take(table, text, NAN);
+}
+
 void hr_table_add_printf(hr_table *table, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -89,6 +89,35 @@ void hr_table_add_ratio(hr_table *table, double ratio) {
     take(table, isnan(ratio) ? NULL : hr_format_change(ratio), ratio);
 }
 
+void hr_table_add_detail(hr_table *table, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *more = g_strdup_vprintf(format, values);
+    va_end(values);
+    hr_entry *last = &g_array_index(table->entries, hr_entry, table->entries->len - 1);
+    g_autofree char *earlier = last->detail;
+    last->detail = earlier ? g_strconcat(earlier, ", ", more, NULL) : g_steal_pointer(&more);
+}
+
+/* The detail is "2.2 – 11 ns" or "900 ns – 1.1 µs", unless the ends read the same. */
+void hr_table_add_measurement(hr_table *table, hr_measurement measured, const char *unit) {
+    hr_table_add_quantity(table, measured.value, unit);
+    if (!isfinite(measured.value) || !isfinite(measured.low) || !isfinite(measured.high)) {
+        return;
+    }
+    g_autofree char *low = hr_format_quantity(measured.low, unit);
+    g_autofree char *high = hr_format_quantity(measured.high, unit);
+    if (!g_str_equal(low, high)) {
+        bool one_unit = g_strcmp0(strchr(low, ' '), strchr(high, ' ')) == 0;
+        hr_table_add_detail(table, "%.*s – %s", (int)(one_unit ? strcspn(low, " ") : strlen(low)),
+                            low, high);
+    }
+}
+
+size_t hr_table_column_count(const hr_table *table) {
+    return table->column_count;
+}
+
 size_t hr_table_row_count(const hr_table *table) {
     g_assert(table->column_count > 0 && table->entries->len % table->column_count == 0);
     return table->entries->len / table->column_count - 1;
@@ -99,8 +128,8 @@ json_object *hr_table_to_json(const hr_table *table) {
     for (size_t line = 1; line <= hr_table_row_count(table); line++) {
         json_object *row = hr_json_append_object(rows);
         for (size_t column = 0; column < table->column_count; column++) {
-            const entry *value = entry_at(table, line, column);
-            json_object_object_add(row, entry_at(table, 0, column)->text,
+            const hr_entry *value = hr_table_entry(table, line, column);
+            json_object_object_add(row, hr_table_entry(table, 0, column)->text,
                                    isnan(value->number) ? hr_json_text(value->text)
                                                         : hr_json_number(value->number));
         }
@@ -111,7 +140,7 @@ json_object *hr_table_to_json(const hr_table *table) {
 static void render_csv(const hr_table *table, GString *out) {
     for (size_t line = 0; line <= hr_table_row_count(table); line++) {
         for (size_t column = 0; column < table->column_count; column++) {
-            const entry *value = entry_at(table, line, column);
+            const hr_entry *value = hr_table_entry(table, line, column);
             if (isfinite(value->number)) {
                 g_autofree char *digits = hr_format_number(value->number);
                 g_string_append(out, digits);
@@ -123,9 +152,9 @@ static void render_csv(const hr_table *table, GString *out) {
     }
 }
 
-static bool holds_numbers(const hr_table *table, size_t column) {
+bool hr_table_holds_numbers(const hr_table *table, size_t column) {
     for (size_t line = 1; line <= hr_table_row_count(table); line++) {
-        if (!isnan(entry_at(table, line, column)->number)) {
+        if (!isnan(hr_table_entry(table, line, column)->number)) {
             return true;
         }
     }
@@ -135,15 +164,18 @@ static bool holds_numbers(const hr_table *table, size_t column) {
 static void render_markdown(const hr_table *table, GString *out) {
     for (size_t line = 0; line <= hr_table_row_count(table); line++) {
         for (size_t column = 0; column < table->column_count; column++) {
-            const char *text = entry_at(table, line, column)->text;
-            g_string_append(out, "| ");
-            hr_append_markdown(out, text ? text : "");
+            const hr_entry *value = hr_table_entry(table, line, column);
+            hr_append_markdown(g_string_append(out, "| "), value->text ? value->text : "");
+            if (value->detail) {
+                hr_append_markdown(g_string_append(out, " ("), value->detail);
+                g_string_append_c(out, ')');
+            }
             g_string_append_c(out, ' ');
         }
         g_string_append(out, "|\n");
         if (line == 0) {
             for (size_t column = 0; column < table->column_count; column++) {
-                g_string_append(out, holds_numbers(table, column) ? "|--:" : "|---");
+                g_string_append(out, hr_table_holds_numbers(table, column) ? "|--:" : "|---");
             }
             g_string_append(out, "|\n");
         }
@@ -151,7 +183,7 @@ static void render_markdown(const hr_table *table, GString *out) {
 }
 
 /* Puts what a terminal shows of `value` in `shown`, and returns the columns that it takes. */
-static int show(const entry *value, GString *shown) {
+static int show(const hr_entry *value, GString *shown) {
     g_string_truncate(shown, 0);
     hr_append_terminal(shown, value->text ? value->text : "");
     int width = 0;
@@ -167,16 +199,16 @@ static void render_text(const hr_table *table, GString *out) {
     g_autofree int *widths = g_new0(int, table->column_count);
     g_autofree bool *flush_right = g_new0(bool, table->column_count);
     for (size_t column = 0; column < table->column_count; column++) {
-        flush_right[column] = holds_numbers(table, column);
+        flush_right[column] = hr_table_holds_numbers(table, column);
         for (size_t line = 0; line <= hr_table_row_count(table); line++) {
-            int width = show(entry_at(table, line, column), shown);
+            int width = show(hr_table_entry(table, line, column), shown);
             widths[column] = MAX(widths[column], width);
         }
     }
     for (size_t line = 0; line <= hr_table_row_count(table); line++) {
         int owed = 0; /* spaces are written only before text, so no line ends in them */
         for (size_t column = 0; column < table->column_count; column++) {
-            int padding = widths[column] - show(entry_at(table, line, column), shown);
+            int padding = widths[column] - show(hr_table_entry(table, line, column), shown);
             owed += flush_right[column] ? padding : 0;
             if (shown->len > 0) {
                 g_string_append_printf(out, "%*s%s", owed, "", shown->str);

@@ -56,7 +56,20 @@ static const char *three_digit_format(double value, bool is_time) {
     return size >= 9.995 ? "%.1f" : "%.2f";
 }
 
+static char *format_factor(double value) {
+    const char *format = value < 0.095   ? "%.2g"
+                         : value < 9.995 ? "%.2f"
+                         : value < 99.95 ? "%.1f"
+                         : value < 1e15  ? "%.0f"
+                                         : "%.3g";
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), "×", NULL);
+}
+
 char *hr_format_quantity(double value, const char *unit) {
+    if (g_str_equal(unit, HR_UNIT_RATIO)) {
+        return format_factor(value);
+    }
     hr_scale scale = hr_unit_scale(value, unit);
     double scaled = value / scale.divisor;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -2,6 +2,17 @@
 #ifndef HR_SUPPORT_UNITS_H
 #define HR_SUPPORT_UNITS_H
 
+#include <math.h>
+
+/* A measured value and its interval. NAN is absent. */
+typedef struct {
+    double value;
+    double low;
+    double high;
+} hr_measurement;
+
+#define HR_BARE_VALUE(value) ((hr_measurement){(value), NAN, NAN})
+
 /* Units that scale. Any other unit is shown as it is, after k, M or G. */
 #define HR_UNIT_NS "ns"
 #define HR_UNIT_BYTES "bytes"
@@ -9,6 +20,7 @@
 #define HR_UNIT_OPERATIONS_PER_SECOND "ops/s"
 #define HR_UNIT_FRACTION "fraction" /* 0 to 1, shown in percent */
 #define HR_UNIT_COUNT "count"
+#define HR_UNIT_RATIO "ratio" /* a value over a baseline */
 
 typedef struct {
     double divisor;
@@ -18,7 +30,7 @@ typedef struct {
 /* The scale that suits `value`: 2.5e6 ns gives {1e6, "ms"}; 3e6 bytes gives {2^20, "MiB"}. */
 hr_scale hr_unit_scale(double value, const char *unit);
 
-/* For people, to three significant digits: "2.50 ms", "2.86 MiB", "45.0 M ops/s". */
+/* For people, to three significant digits: "2.50 ms", "2.86 MiB", "45.0 M ops/s", "1.25×". */
 char *hr_format_quantity(double value, const char *unit);
 
 /* A ratio as a change: 1.052 gives "+5.2%", 3 gives "3.00x". */
