@@ -211,12 +211,8 @@ static bool check_period(const GArray *matrices, GError **error) {
            hr_yaml_fail(period->key, error, "cpu_period has no effect without a cpu_limit");
 }
 
-static bool check_exclusion(const hr_matrix *exclusion, const hr_yaml_node *root,
-                            const GArray *variants, GHashTable *taken, GError **error) {
-    if (!exclusion->axes->len && !exclusion->benchmarks.count) {
-        return hr_yaml_fail(hr_yaml_get(root, "exclude"), error,
-                            "an empty exclusion would leave out every cell; remove it");
-    }
+static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, GHashTable *taken,
+                            GError **error) {
     for (unsigned a = 0; a < exclusion->axes->len; a++) {
         const hr_values *axis = &g_array_index(exclusion->axes, hr_values, a);
         for (unsigned i = 0; i < axis->count; i++) {
@@ -281,7 +277,7 @@ bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *benchmark
     for (unsigned i = 0; valid && as_written && i < experiment->exclusions->len; i++) {
         const hr_matrix *exclusion = &g_array_index(experiment->exclusions, hr_matrix, i);
         valid = hr_globs_check(&exclusion->benchmarks, benchmarks, error) &&
-                check_exclusion(exclusion, experiment->root, all_variants, taken, error);
+                check_exclusion(exclusion, all_variants, taken, error);
     }
     return valid && check_period(matrices, error) &&
            check_metrics(hr_yaml_get(experiment->root, "thresholds"), benchmarks, error) &&

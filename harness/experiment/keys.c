@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Of `exclude`, `thresholds` and `budgets`, whose every value is held against every cell. */
+enum { MOST_RULE_VALUES = 10000 };
+
 /* One `key: value` of a map. `value` points into the map, so that it can be a list of one. */
 typedef struct {
     const hr_yaml_node *key;
@@ -90,6 +93,12 @@ static bool read_either(entry given, const char *first, const char *second, bool
     return *chosen || g_ascii_strcasecmp(text_of(given), second) == 0 ||
            hr_yaml_fail(*given.value, error, "%s must be %s or %s, not \"%s\"", given.key->text,
                         first, second, text_of(given));
+}
+
+static bool check_rule_size(entry given, size_t values, GError **error) {
+    return values <= MOST_RULE_VALUES ||
+           hr_yaml_fail(given.key, error, "%s has %zu values, and the limit is %d; list fewer",
+                        given.key->text, values, MOST_RULE_VALUES);
 }
 
 /* ---- Programs ---- */
@@ -216,7 +225,23 @@ static bool read_matrix(void *target, entry given, GError **error) {
 }
 
 static bool read_exclude(void *target, entry given, GError **error) {
-    return read_matrices(((hr_experiment *)target)->exclusions, given, "an exclusion", error);
+    GArray *exclusions = ((hr_experiment *)target)->exclusions;
+    if (!read_matrices(exclusions, given, "an exclusion", error)) {
+        return false;
+    }
+    size_t values = 0;
+    for (unsigned i = 0; i < exclusions->len; i++) {
+        const hr_matrix *exclusion = &g_array_index(exclusions, hr_matrix, i);
+        if (!exclusion->axes->len && !exclusion->benchmarks.count) {
+            return hr_yaml_fail(as_list(given).values[i], error,
+                                "an empty exclusion would leave out every cell; remove it");
+        }
+        values += exclusion->benchmarks.count;
+        for (unsigned axis = 0; axis < exclusion->axes->len; axis++) {
+            values += g_array_index(exclusion->axes, hr_values, axis).count;
+        }
+    }
+    return check_rule_size(given, values, error);
 }
 
 /* ---- Thresholds and budgets ---- */
@@ -253,7 +278,8 @@ static bool read_by_metric(hr_pairs *pairs, entry given,
                            bool (*parse)(const char *, const char *, double *, GError **),
                            GError **error) {
     const hr_yaml_node *map = *given.value;
-    if (map->kind != HR_YAML_NULL && !hr_yaml_expect(map, HR_YAML_MAP, given.key->text, error)) {
+    if ((map->kind != HR_YAML_NULL && !hr_yaml_expect(map, HR_YAML_MAP, given.key->text, error)) ||
+        !check_rule_size(given, map->count, error)) {
         return false;
     }
     for (unsigned i = 0; i < map->count; i++) {

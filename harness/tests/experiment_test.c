@@ -92,6 +92,7 @@ static const char *const mistakes[][2] = {
     {TRUE_ "matrix: {core: 1}", "did you mean \"cores\"?"},
     {TRUE_ "matrix: {cores: 1}\nexclude: {cores: 2}", "the matrix has no cores \"2\" to exclude"},
     {TRUE_ "matrix: {cores: 1}\nexclude: {cores: 1}", "no cell is left"},
+    {TRUE_ "exclude: [{}]", "e.yaml:2:11: an empty exclusion"},
     {TRUE_ "thresholds: {time: 3}", "is not a percentage"},
     {TRUE_ "budgets: {pause_mx: 5ms}", "did you mean \"pause_max\"?"},
     {SUITE "matrix: {strategy: [poled]}",
@@ -205,6 +206,14 @@ TEST(input_past_a_limit_is_refused) {
                             "matrix: {a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, "
                             "e: *v, f: *v}"),
                     "at least 1000000 cells");
+}
+
+TEST_EACH(rules_that_are_held_against_every_cell_are_limited, 2) {
+    g_autoptr(GString) yaml = g_string_new(_i ? TRUE_ "exclude:\n" : TRUE_ "thresholds:\n");
+    for (int i = 0; i <= 10000; i++) {
+        g_string_append_printf(yaml, "  m%d: 1%%\n", i);
+    }
+    ASSERT_CONTAINS(resolve(yaml->str), "has 10001 values, and the limit is 10000");
 }
 
 TEST(a_bad_experiment_exits_2_before_anything_runs) {
