@@ -7,17 +7,27 @@
 #include "history/history.h"
 #include "runner/catalog.h"
 #include "runner/jvm_log.h"
+#include "runner/mailbox.h"
 #include "store/summary.h"
 #include "support/quantity.h"
 
 #include <heaprig/layout.h>
 #include <math.h>
-#include <unistd.h>
+#include <stdio.h>
 
 static void write_file(const char *path, const char *text, size_t length) {
-    unlink(path); /* ext4 writes a file that was truncated to the disk when it is closed */
-    g_assert_true(
-        g_file_set_contents_full(path, text, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    FILE *file = fopen(path, "we");
+    g_assert_nonnull(file);
+    g_assert_cmpuint(fwrite(text, 1, length, file), ==, length);
+    fclose(file);
+}
+
+/* The path of a file in memory that holds the input. On a disk, each run would wait for a write. */
+static const char *input_file(const char *text, size_t length) {
+    static hr_mailbox input;
+    const char *path = hr_mailbox_path(&input);
+    write_file(path, text, length);
+    return path;
 }
 
 /* A parser gives a result or an error that starts with `place`, and never both. Clears it. */
@@ -138,26 +148,26 @@ static void check_jvm_log(const char *text, size_t length G_GNUC_UNUSED) {
 
 /* Every program stands as a command, so nothing is run. */
 static void check_experiment(const char *text, size_t length) {
-    write_file("input.yaml", text, length);
+    const char *path = input_file(text, length);
     GError *error = NULL;
-    g_autoptr(hr_experiment) experiment = hr_experiment_load("input.yaml", NULL, &error);
-    if (!accepted(experiment, &error, "input.yaml:")) {
+    g_autoptr(hr_experiment) experiment = hr_experiment_load(path, NULL, &error);
+    if (!accepted(experiment, &error, path)) {
         return;
     }
     g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
     for (guint i = 0; i < experiment->programs->len; i++) {
         hr_catalog_add_command(benchmarks, &g_array_index(experiment->programs, hr_program, i));
     }
-    accepted(hr_matrix_check(experiment, benchmarks, &error), &error, "input.yaml:");
+    accepted(hr_matrix_check(experiment, benchmarks, &error), &error, path);
     g_autoptr(GArray) cells = hr_matrix_expand(experiment, benchmarks, &error);
-    accepted(cells, &error, "input.yaml:");
+    accepted(cells, &error, path);
 }
 
 static void check_manifest(const char *text, size_t length) {
-    write_file("input.yaml", text, length);
+    const char *path = input_file(text, length);
     GError *error = NULL;
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(hr_subject_free);
-    if (accepted(hr_manifest_read("input.yaml", subjects, &error), &error, "input.yaml:")) {
+    if (accepted(hr_manifest_read(path, subjects, &error), &error, path)) {
         g_assert_cmpuint(subjects->len, >, 0);
         for (guint i = 0; i < subjects->len; i++) {
             const hr_subject *subject = subjects->pdata[i];
@@ -196,10 +206,10 @@ static void check_jmh(const char *text, size_t length) {
 }
 
 static void check_values(const char *text, size_t length) {
-    write_file("input", text, length);
+    const char *path = input_file(text, length);
     GError *error = NULL;
-    g_autoptr(hr_history) history = hr_history_read_values("input", HR_BETTER_LOWER, 0.03, &error);
-    if (!accepted(history, &error, "input:")) {
+    g_autoptr(hr_history) history = hr_history_read_values(path, HR_BETTER_LOWER, 0.03, &error);
+    if (!accepted(history, &error, path)) {
         return;
     }
     const hr_series *series = history->series->pdata[0];
