@@ -5,6 +5,7 @@
 
 #include "runner/jvm_log.h"
 #include "runner/mailbox.h"
+#include "runner/others.h"
 #include "runner/plan.h"
 #include "runner/process.h"
 
@@ -15,9 +16,10 @@ typedef struct {
     bool with_timeline;
     hr_process process;
     hr_mailbox reply;
-    hr_jvm_log *jvm_log; /* NULL unless the job is a JVM */
-    uint64_t span_ns;    /* what was measured: the whole process, unless the driver knows better */
-    hr_sample *sample;   /* already holds what can be seen from outside */
+    hr_cpu_times before, after; /* both zero beside a neighbour */
+    hr_jvm_log *jvm_log;        /* NULL unless the job is a JVM */
+    uint64_t span_ns;  /* what was measured: the whole process, unless the driver knows better */
+    hr_sample *sample; /* already holds what can be seen from outside */
 } hr_attempt;
 
 typedef struct {

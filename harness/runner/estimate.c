@@ -57,7 +57,7 @@ static double estimate_job(hr_estimate *estimate, const hr_job *job, GHashTable 
         estimate->untimed_commands++;
         return NAN;
     }
-    estimate->untimed_benchmarks += !earlier_ns;
+    estimate->bounded_ns += earlier_ns ? 0 : ns;
     return ns;
 }
 
@@ -82,13 +82,19 @@ void hr_estimate_clear(hr_estimate *estimate) {
 
 char *hr_estimate_text(const hr_estimate *estimate) {
     g_autofree char *total = hr_format_wait(estimate->total_ns);
-    if (!estimate->untimed_benchmarks && !estimate->untimed_commands) {
+    if (estimate->bounded_ns == 0 && !estimate->untimed_commands) {
         return g_strdup_printf("about %s, going by earlier runs", total);
     }
-    return g_strdup_printf(
-        "at least %s%s%s", total,
-        estimate->untimed_benchmarks
-            ? ", and often twice that, as samples are stretched to span collections"
-            : "",
-        estimate->untimed_commands ? "; the commands' own time comes on top" : "");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "at least %s", total);
+    /* Twice the bound is what `quick` takes; a large heap takes more. */
+    g_autofree char *stretched = hr_format_wait(estimate->total_ns + estimate->bounded_ns);
+    if (!g_str_equal(stretched, total)) {
+        g_string_append_printf(
+            text, ", and %s or more if samples are stretched to span collections", stretched);
+    }
+    if (estimate->untimed_commands) {
+        g_string_append(text, "; the commands' own time comes on top");
+    }
+    return g_string_free(text, FALSE);
 }

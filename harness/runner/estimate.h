@@ -18,7 +18,8 @@ double hr_job_least_cost_ns(const hr_job *job);
 typedef struct {
     double *job_ns; /* for each job; NAN if it will not run, or is a command never timed */
     double total_ns;
-    unsigned untimed_benchmarks, untimed_commands; /* cells that no earlier run has */
+    double bounded_ns; /* the part of it that is a lower bound, for want of an earlier run */
+    unsigned untimed_commands; /* cells whose time is not even bounded */
 } hr_estimate;
 
 /* Goes by the same cell in the newest run of `directory` that has it, and else by its least cost.

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { FEWEST_TICKS = 5 };
@@ -39,7 +40,16 @@ hr_cpu_times hr_cpu_times_now(const hr_placement *placement) {
     return hr_cpu_times_parse(text ? text : "", placement, g_get_monotonic_time() * 1000);
 }
 
-double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu_ns) {
+/* Throttling begins on a tick of the scheduler, which then finds the CPU busy and may count all of
+ * its length so. Under a short period that would pass for another process. */
+static double idle_lost_to_throttling_ns(int64_t throttled_periods) {
+    struct timespec scheduler_tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &scheduler_tick);
+    return (double)MAX(throttled_periods, 0) * (double)scheduler_tick.tv_nsec;
+}
+
+double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu_ns,
+                       int64_t throttled_periods) {
     double tick_ns = 1e9 / (double)sysconf(_SC_CLK_TCK);
     double span_ns = (double)(after.time_ns - before.time_ns);
     /* Some sandboxes show counters that never move. */
@@ -47,6 +57,7 @@ double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu
         after.cpus != before.cpus) {
         return NAN;
     }
-    double most_idle_ns = (double)(after.idle_ticks - before.idle_ticks + after.cpus) * tick_ns;
+    double most_idle_ns = (double)(after.idle_ticks - before.idle_ticks + after.cpus) * tick_ns +
+                          after.cpus * idle_lost_to_throttling_ns(throttled_periods);
     return fmax(1 - (most_idle_ns + (double)own_cpu_ns) / (span_ns * after.cpus), 0);
 }

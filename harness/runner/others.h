@@ -19,6 +19,7 @@ hr_cpu_times hr_cpu_times_parse(const char *text, const hr_placement *placement,
 
 /* The least share, from 0 to 1, that others can have taken between two moments, as the kernel
  * rounds each CPU's idle time to a tick of 10 ms. NAN if they are too close to tell. */
-double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu_ns);
+double hr_others_share(hr_cpu_times before, hr_cpu_times after, uint64_t own_cpu_ns,
+                       int64_t throttled_periods);
 
 #endif

@@ -2,7 +2,6 @@
 #include "runner/driver.h"
 #include "runner/estimate.h"
 #include "runner/neighbour.h"
-#include "runner/others.h"
 #include "runner/rig_parts.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -168,6 +167,9 @@ static void interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mai
     hr_cgroup_read_usage(process->group, &usage);
     record_settings(job, hr_cgroup_get_settings(process->group), &sample->effective);
     record_usage(job, &usage, sample);
+    hr_sample_set(sample, hr_metric_find("others_share"),
+                  hr_others_share(attempt->before, attempt->after, process->tree_cpu_ns,
+                                  usage.throttled_periods));
     if (usage.oom_kills > 0) {
         blame_memory(attempt, &usage);
         return;
@@ -191,11 +193,9 @@ static void interpret(hr_attempt *attempt, const hr_driver *driver, const hr_mai
 
 static bool run_alone(hr_attempt *attempt, GError **error) {
     hr_process *process = &attempt->process;
-    hr_cpu_times before = hr_cpu_times_now(process->placement);
+    attempt->before = hr_cpu_times_now(process->placement);
     bool ran = hr_process_run(process, error);
-    hr_sample_set(
-        attempt->sample, hr_metric_find("others_share"),
-        hr_others_share(before, hr_cpu_times_now(process->placement), process->tree_cpu_ns));
+    attempt->after = hr_cpu_times_now(process->placement);
     return ran;
 }
 

@@ -13,16 +13,17 @@ static hr_cpu_times times_at(int ms, int busy_ticks, int idle_ticks) {
     return hr_cpu_times_parse(text, &cpus_1_and_2, (int64_t)ms * MS);
 }
 
-TEST(others_took_what_was_neither_idle_nor_the_samples_less_a_tick_a_cpu) {
+TEST(others_took_what_was_neither_idle_nor_the_samples_less_what_ticks_can_hide) {
     hr_cpu_times before = times_at(0, 0, 0);
     hr_cpu_times after = times_at(1000, 100, 100);
-    ck_assert_double_eq_tol(hr_others_share(before, after, 500 * MS), 0.24, 1e-9);
-    ck_assert_double_eq(hr_others_share(before, after, 1000 * MS), 0);
+    ck_assert_double_eq_tol(hr_others_share(before, after, 500 * MS, 0), 0.24, 1e-9);
+    ck_assert_double_eq(hr_others_share(before, after, 1000 * MS, 0), 0);
+    ck_assert_double_eq(hr_others_share(before, after, 500 * MS, 1000), 0);
 }
 
 TEST(a_short_sample_or_counters_that_stand_still_give_no_share) {
-    ck_assert_double_nan(hr_others_share(times_at(0, 0, 0), times_at(20, 2, 2), 0));
-    ck_assert_double_nan(hr_others_share(times_at(0, 0, 0), times_at(1000, 0, 0), 0));
+    ck_assert_double_nan(hr_others_share(times_at(0, 0, 0), times_at(20, 2, 2), 0, 0));
+    ck_assert_double_nan(hr_others_share(times_at(0, 0, 0), times_at(1000, 0, 0), 0, 0));
 }
 
 TEST(a_run_says_when_another_process_kept_its_cpu_busy) {
