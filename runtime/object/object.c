@@ -1,7 +1,7 @@
 /* Operations on a whole object. */
 #include "gc/slots.h"
-#include "heaprig/safepoint.h"
 #include "safepoint/mutator.h"
+#include "unsafe/chunks.h"
 
 enum { HASH_MASK = INT32_MAX };
 
@@ -47,12 +47,17 @@ static hr_status check_range(const char *role, hr_ref array, size_t index, size_
     return HR_OK;
 }
 
-static void copy_references(hr_thread *thread, hr_ref source, size_t from, hr_ref target, size_t to,
-                            size_t count, bool backward) {
-    for (size_t step = 0; step < count; step++) {
-        size_t i = backward ? count - 1 - step : step;
-        hr_store_ref(thread, target, hr_ref_element_offset(to + i),
-                     hr_load_ref(source, hr_ref_element_offset(from + i)));
+static void copy_references(hr_thread *thread, hr_handle source, size_t source_offset,
+                            hr_handle target, size_t target_offset, size_t bytes) {
+    bool backwards = hr_same(hr_get(source), hr_get(target)) && target_offset > source_offset;
+    size_t width = hr_ref_bytes();
+    HR_EACH_CHUNK(thread, chunk, 0, bytes) {
+        hr_ref from = hr_get(source);
+        hr_ref to = hr_get(target);
+        for (size_t done = chunk.start; done < chunk.start + chunk.bytes; done += width) {
+            size_t at = backwards ? bytes - width - done : done;
+            hr_store_ref(thread, to, target_offset + at, hr_load_ref(from, source_offset + at));
+        }
     }
 }
 
@@ -65,23 +70,10 @@ hr_status hr_array_copy(hr_thread *thread, hr_handle source, size_t source_index
         return HR_FAIL(HR_BAD_ARGUMENT, "arraycopy: cannot copy %s into %s", type->name,
                        hr_type_of(hr_get(target))->name);
     }
-    bool backward = hr_same(hr_get(source), hr_get(target)) && target_index > source_index;
+    size_t base = type->array.base_offset;
     size_t scale = type->array.index_scale;
-    for (size_t done = 0; done < count;) {
-        if (done != 0) {
-            hr_poll(thread);
-        }
-        size_t part = HR_MIN(count - done, HR_POLL_CHUNK_BYTES / scale);
-        size_t first = backward ? count - done - part : done;
-        size_t from = source_index + first;
-        size_t to = target_index + first;
-        if (type->element == HR_REF) {
-            copy_references(thread, hr_get(source), from, hr_get(target), to, part, backward);
-        } else {
-            memmove(hr_get(target).address + type->array.base_offset + to * scale,
-                    hr_get(source).address + type->array.base_offset + from * scale, part * scale);
-        }
-        done += part;
-    }
+    (type->element == HR_REF ? copy_references
+                             : hr_chunked_copy)(thread, source, base + source_index * scale, target,
+                                                base + target_index * scale, count * scale);
     return HR_OK;
 }
