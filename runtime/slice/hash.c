@@ -32,6 +32,11 @@ static uint64_t rotate64(uint64_t value, int bits) {
 
 /* Up to eight bytes, as a little-endian number. */
 static uint64_t read_tail(const uint8_t *bytes, size_t length) {
+    if (length >= 4) {
+        uint64_t low = (uint32_t)hr_unsafe_get_int_at(bytes);
+        uint64_t high = (uint32_t)hr_unsafe_get_int_at(bytes + length - 4);
+        return low | high << 8 * (length - 4);
+    }
     uint64_t value = 0;
     for (size_t i = 0; i < length; i++) {
         value |= (uint64_t)bytes[i] << 8 * i;

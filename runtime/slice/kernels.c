@@ -10,7 +10,7 @@ enum { FEW_STARTS = 32 };
 
 static size_t skip_ascii(const uint8_t *bytes, size_t length) {
     size_t i = 0;
-    while (i + 8 <= length && !(hr_word_at(bytes + i) & HR_NON_ASCII_BITS)) {
+    while (hr_is_ascii_word(bytes + i, length - i)) {
         i += 8;
     }
     while (i < length && bytes[i] < 0x80) {

@@ -6,9 +6,6 @@
 
 enum { HR_MAX_CODE_POINT = 0x10FFFF, HR_MAX_SEQUENCE_BYTES = 4, HR_MAX_INVALID_BYTES = 6 };
 
-/* The top bit of each byte of a word. */
-#define HR_NON_ASCII_BITS UINT64_C(0x8080808080808080)
-
 typedef struct {
     int32_t code_point; /* HR_NO_CODE_POINT if the sequence is invalid */
     uint32_t length;
@@ -63,6 +60,9 @@ HR_INLINE hr_sequence hr_sequence_decode(const uint8_t *bytes, size_t available)
 
 /* The valid sequence that ends just before `end`, which is at least 1, or HR_NO_CODE_POINT. */
 HR_INLINE hr_sequence hr_sequence_decode_before(const uint8_t *bytes, size_t end) {
+    if (bytes[end - 1] < 0x80) {
+        return (hr_sequence){bytes[end - 1], 1};
+    }
     uint32_t length = 1;
     while (length < HR_MAX_SEQUENCE_BYTES && length < end &&
            hr_is_continuation(bytes[end - length])) {
@@ -80,6 +80,24 @@ HR_INLINE void hr_sequence_encode(uint8_t *bytes, int32_t code_point, uint32_t l
         value >>= 6;
     }
     bytes[0] = (uint8_t)(length == 1 ? value : 0xF00U >> length | value);
+}
+
+/* Valid or not. Two copies that overlap in the middle are cheaper than a call. */
+HR_INLINE void hr_sequence_copy(uint8_t *target, const uint8_t *source, uint32_t length) {
+    if (length == 1) {
+        *target = *source;
+    } else if (length < 4) {
+        memcpy(target, source, 2);
+        memcpy(target + length - 2, source + length - 2, 2);
+    } else {
+        memcpy(target, source, 4);
+        memcpy(target + length - 4, source + length - 4, 4);
+    }
+}
+
+/* Whether there are eight bytes, and all are ASCII. */
+HR_INLINE bool hr_is_ascii_word(const uint8_t *bytes, size_t available) {
+    return available >= 8 && !(hr_word_at(bytes) & 0x80 * HR_EACH_BYTE);
 }
 
 HR_MUST_CHECK hr_status hr_check_scalar_value(int32_t code_point);

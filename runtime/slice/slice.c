@@ -28,23 +28,19 @@ __attribute__((constructor)) static void register_part(void) {
     hr_part_register(HR_PART_SLICE, &part);
 }
 
-HR_INLINE void initialise(hr_thread *thread, hr_ref slice, hr_slice_fields values, hr_ref base,
-                          hr_ref owner) {
+HR_INLINE hr_status make(hr_thread *thread, hr_slice_fields values, hr_ref base, hr_ref owner,
+                         hr_handle out) {
+    hr_ref kept[] = {base, owner};
+    hr_ref slice;
+    HR_TRY(hr_allocate_keeping(thread, slice_type, kept, 2, &slice));
     hr_slice_fields *fields = (hr_slice_fields *)(void *)slice.address;
     fields->offset = values.offset;
     fields->retained_bytes = values.retained_bytes;
     fields->length = values.length;
     fields->read_only = values.read_only;
     fields->compact = values.compact;
-    hr_store_ref(thread, slice, BASE_OFFSET, base);
-    hr_store_ref(thread, slice, BASE_OFFSET + hr_ref_bytes(), owner);
-}
-
-HR_INLINE hr_status make(hr_thread *thread, hr_slice_fields values, hr_handle base, hr_handle owner,
-                         hr_handle out) {
-    hr_ref slice;
-    HR_TRY(hr_allocate(thread, slice_type, &slice));
-    initialise(thread, slice, values, hr_base_of(base), hr_base_of(owner));
+    hr_store_ref(thread, slice, BASE_OFFSET, kept[0]);
+    hr_store_ref(thread, slice, BASE_OFFSET + hr_ref_bytes(), kept[1]);
     hr_set(out, slice);
     return HR_OK;
 }
@@ -66,7 +62,19 @@ hr_status hr_slice_check_length(size_t length) {
 hr_status hr_slice_empty(hr_thread *thread, hr_handle out) {
     hr_slice_fields values = {
         .offset = (uintptr_t)&no_bytes, .retained_bytes = slice_type->size, .compact = true};
-    return make(thread, values, HR_NO_BASE, HR_NO_BASE, out);
+    return make(thread, values, HR_NULL, HR_NULL, out);
+}
+
+HR_INLINE hr_status wrap_elements(hr_thread *thread, hr_ref array, hr_array_layout layout,
+                                  size_t first, size_t count, hr_handle out) {
+    size_t elements = hr_array_length(array);
+    hr_slice_fields values = {
+        .offset = layout.base_offset + first * layout.index_scale,
+        .retained_bytes = slice_type->size + layout.base_offset + elements * layout.index_scale,
+        .length = (uint32_t)(count * layout.index_scale),
+        .compact = count == elements,
+    };
+    return make(thread, values, array, HR_NULL, out);
 }
 
 hr_status hr_slice_wrap_array(hr_thread *thread, hr_handle array, size_t first, size_t count,
@@ -79,26 +87,19 @@ hr_status hr_slice_wrap_array(hr_thread *thread, hr_handle array, size_t first, 
     if (count == 0) {
         return hr_slice_empty(thread, out);
     }
-    size_t elements = hr_array_length(hr_get(array));
-    size_t scale = type->array.index_scale;
-    HR_TRY(hr_span_check((hr_span){.length = elements}, first, count));
-    HR_TRY(hr_slice_check_length(count * scale));
-    hr_slice_fields values = {
-        .offset = type->array.base_offset + first * scale,
-        .retained_bytes = slice_type->size + type->array.base_offset + elements * scale,
-        .length = (uint32_t)(count * scale),
-        .compact = count == elements,
-    };
-    return make(thread, values, array, HR_NO_BASE, out);
+    HR_TRY(hr_span_check((hr_span){.length = hr_array_length(hr_get(array))}, first, count));
+    HR_TRY(hr_slice_check_length(count * type->array.index_scale));
+    return wrap_elements(thread, hr_get(array), type->array, first, count, out);
 }
 
 hr_status hr_slice_allocate(hr_thread *thread, size_t length, hr_handle out) {
+    if (length == 0) {
+        return hr_slice_empty(thread, out);
+    }
     HR_TRY(hr_slice_check_length(length));
     hr_ref bytes;
     HR_TRY(hr_allocate_array(thread, HR_BYTE, length, &bytes));
-    hr_handle result = hr_push(thread, bytes);
-    return hr_slice_finish(thread, hr_slice_wrap_array(thread, result, 0, length, result), result,
-                           out);
+    return wrap_elements(thread, bytes, hr_array_type(HR_BYTE)->array, 0, length, out);
 }
 
 hr_status hr_slice_wrap_native(hr_thread *thread, hr_span memory, size_t retained_bytes,
@@ -108,7 +109,7 @@ hr_status hr_slice_wrap_native(hr_thread *thread, hr_span memory, size_t retaine
                               .retained_bytes = retained_bytes,
                               .length = (uint32_t)memory.length,
                               .read_only = memory.read_only};
-    return make(thread, values, HR_NO_BASE, owner, out);
+    return make(thread, values, HR_NULL, hr_base_of(owner), out);
 }
 
 hr_status hr_slice_wrap_memory(hr_thread *thread, void *address, size_t length, hr_handle owner,
@@ -133,15 +134,11 @@ hr_status hr_slice_view(hr_thread *thread, hr_handle slice, size_t index, size_t
     if (length == 0) {
         return hr_slice_empty(thread, out);
     }
-    hr_ref view;
-    HR_TRY(hr_allocate(thread, slice_type, &view));
     hr_slice_fields values = {.offset = hr_slice_offset(slice) + index,
                               .retained_bytes = hr_slice_retained_size(slice),
                               .length = (uint32_t)length,
                               .read_only = hr_slice_fields_of(slice)->read_only};
-    initialise(thread, view, values, hr_slice_base(slice), hr_slice_owner(slice));
-    hr_set(out, view);
-    return HR_OK;
+    return make(thread, values, hr_slice_base(slice), hr_slice_owner(slice), out);
 }
 
 /* A new slice of `capacity` bytes that starts with a range of `slice`. */

@@ -175,7 +175,7 @@ hr_status hr_utf8_substring(hr_thread *thread, hr_handle text, size_t first, siz
 }
 
 /* Java's: the separators that allow a line break, and some controls. */
-static bool is_white_space(int32_t code_point) {
+HR_INLINE bool is_white_space(int32_t code_point) {
     if (code_point < 0x80) {
         return (code_point >= '\t' && code_point <= '\r') ||
                (code_point >= 0x1C && code_point <= ' ');
@@ -192,7 +192,7 @@ typedef struct {
     size_t count;
 } trim_set;
 
-static bool is_trimmed(const trim_set *set, int32_t code_point) {
+HR_INLINE bool is_trimmed(const trim_set *set, int32_t code_point) {
     if (code_point < 0) {
         return false;
     }
@@ -205,8 +205,8 @@ static bool is_trimmed(const trim_set *set, int32_t code_point) {
 }
 
 /* How many bytes of the set stand at one end of the text's last `length`. */
-static size_t trimmed_bytes(hr_thread *thread, hr_handle text, const trim_set *set, size_t length,
-                            bool from_right) {
+HR_INLINE size_t trimmed_bytes(hr_thread *thread, hr_handle text, const trim_set *set,
+                               size_t length, bool from_right) {
     size_t done = 0;
     for (hr_chunk chunk = hr_chunk_first(0, length); chunk.bytes > 0;
          hr_chunk_resume(thread, &chunk, done)) {
@@ -223,8 +223,8 @@ static size_t trimmed_bytes(hr_thread *thread, hr_handle text, const trim_set *s
     return done;
 }
 
-static hr_status trim(hr_thread *thread, hr_handle text, hr_trim_sides sides, trim_set set,
-                      hr_handle out) {
+HR_INLINE hr_status trim(hr_thread *thread, hr_handle text, hr_trim_sides sides, trim_set set,
+                         hr_handle out) {
     size_t length = hr_slice_length(text);
     size_t left = sides & HR_TRIM_LEFT ? trimmed_bytes(thread, text, &set, length, false) : 0;
     length -= left;

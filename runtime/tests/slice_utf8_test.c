@@ -89,6 +89,7 @@ TEST_EACH(long_text_is_whole_across_chunks_while_objects_move, MOVING_SETUPS) {
     require_repeated(thread, hr_utf8_to_upper_case, "😀한ɐ😀한ɐa", "😀한Ɐ😀한ⱯA");
     require_repeated(thread, hr_utf8_reverse, "😀한ɐ😀한ɐa", "aɐ한😀ɐ한😀");
     require_repeated(thread, fix, "😀한ɐ😀한ɐ\xFF", "😀한ɐ😀한ɐ" FFFD);
+    require_repeated(thread, hr_utf8_to_lower_case, "한한한한한한A", "한한한한한한a");
     require_repeated(thread, trim, "\u3000\u3000\u3000 ", "");
 
     hr_handle text = push_repeated(thread, "😀한ɐ😀한ɐa");
@@ -103,6 +104,60 @@ TEST_EACH(long_text_is_whole_across_chunks_while_objects_move, MOVING_SETUPS) {
     ck_assert_int_lt(order, 0);
     OK(fix(thread, text, other));
     REQUIRE(hr_same(hr_get(text), hr_get(other)));
+    fixture_stop(thread);
+}
+
+static hr_handle push_joined(hr_thread *thread, const char *const *parts, size_t count,
+                             bool backwards) {
+    char text[1024] = "";
+    char *end = text;
+    for (size_t i = 0; i < count; i++) {
+        end = stpcpy(end, parts[backwards ? count - 1 - i : i]);
+    }
+    return push_text(thread, text);
+}
+
+TEST(mixed_text_is_reversed_repaired_and_recased_sequence_by_sequence) {
+    /* Lower and upper case. The last two are invalid. */
+    static const char *const units[][2] = {{"a", "A"},
+                                           {"z", "Z"},
+                                           {"{", "{"},
+                                           {"é", "É"},
+                                           {"ɐ", "Ɐ"},
+                                           {"ⓐ", "Ⓐ"},
+                                           {"あ", "あ"},
+                                           {"ꙁ", "Ꙁ"},
+                                           {"가", "가"},
+                                           {"한", "한"},
+                                           {"ａ", "Ａ"},
+                                           {"𐐨", "𐐀"},
+                                           {"\xE4\x82", "\xE4\x82"},
+                                           {"\xFF", "\xFF"}};
+    hr_thread *thread = fixture_start((hr_options){0});
+    uint64_t seed = fixture_seed(1);
+    for (int round = 0; round < 5000; round++) {
+        const char *parts[3][200];
+        size_t count = fixture_random(&seed, COUNT_OF(parts[0]));
+        size_t kinds = 1 + fixture_random(&seed, COUNT_OF(units));
+        for (size_t i = 0; i < count; i++) {
+            size_t unit = fixture_random(&seed, round % 2 && i % 40 ? 2 : kinds);
+            parts[0][i] = units[unit][0];
+            parts[1][i] = units[unit][1];
+            parts[2][i] = unit < COUNT_OF(units) - 2 ? units[unit][0] : FFFD;
+        }
+        hr_handle out = hr_push(thread, HR_NULL);
+        hr_handle lower = push_joined(thread, parts[0], count, false);
+        hr_handle upper = push_joined(thread, parts[1], count, false);
+        OK(hr_utf8_to_upper_case(thread, lower, out));
+        REQUIRE(hr_slice_equals(thread, out, upper));
+        OK(hr_utf8_to_lower_case(thread, upper, out));
+        REQUIRE(hr_slice_equals(thread, out, lower));
+        OK(fix(thread, lower, out));
+        REQUIRE(hr_slice_equals(thread, out, push_joined(thread, parts[2], count, false)));
+        OK(hr_utf8_reverse(thread, lower, out));
+        REQUIRE(hr_slice_equals(thread, out, push_joined(thread, parts[0], count, true)));
+        hr_pop(thread, out);
+    }
     fixture_stop(thread);
 }
 

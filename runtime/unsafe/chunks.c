@@ -4,13 +4,6 @@ static void *address_of(hr_handle base, size_t offset) {
     return hr_unsafe_address(hr_base_of(base), offset);
 }
 
-void hr_chunked_fill(hr_thread *thread, hr_handle base, size_t offset, size_t bytes,
-                     uint8_t value) {
-    HR_EACH_CHUNK(thread, chunk, 0, bytes) {
-        memset(address_of(base, offset + chunk.start), value, chunk.bytes);
-    }
-}
-
 void hr_chunked_copy(hr_thread *thread, hr_handle source, size_t source_offset, hr_handle target,
                      size_t target_offset, size_t bytes) {
     /* Ranges overlap only within one object, so a move does not change the answer. */
@@ -42,7 +35,9 @@ static hr_status check_base(hr_handle handle) {
 hr_status hr_unsafe_set_memory(hr_thread *thread, hr_handle base, size_t offset, size_t bytes,
                                uint8_t value) {
     HR_TRY(check_base(base));
-    hr_chunked_fill(thread, base, offset, bytes, value);
+    HR_EACH_CHUNK(thread, chunk, 0, bytes) {
+        memset(address_of(base, offset + chunk.start), value, chunk.bytes);
+    }
     return HR_OK;
 }
 

@@ -37,8 +37,7 @@ HR_INLINE hr_ref hr_base_of(hr_handle base) {
     return base.slot ? hr_get(base) : HR_NULL;
 }
 
-/* hr_unsafe_set_memory and hr_unsafe_copy_memory, for bases that are known to be good. */
-void hr_chunked_fill(hr_thread *thread, hr_handle base, size_t offset, size_t bytes, uint8_t value);
+/* hr_unsafe_copy_memory, for bases that are known to be good. */
 void hr_chunked_copy(hr_thread *thread, hr_handle source, size_t source_offset, hr_handle target,
                      size_t target_offset, size_t bytes);
 

@@ -1,63 +1,10 @@
-/* UTF-8 operations that write new text. */
+/* Rewriting UTF-8 a sequence at a time: changing its case, and repairing it. */
 #include "slice/internal.h"
 #include "slice/kernels.h"
 #include "slice/sequence.h"
 
 #include <stdlib.h>
 #include <utf8proc.h>
-
-static const uint64_t each_byte = 0x0101010101010101;
-
-HR_INLINE bool ascii_word_at(const uint8_t *bytes, size_t available, uint64_t *word) {
-    if (available < 8) {
-        return false;
-    }
-    *word = (uint64_t)hr_unsafe_get_long_at(bytes);
-    return !(*word & HR_NON_ASCII_BITS);
-}
-
-HR_INLINE void copy_sequence(uint8_t *target, const uint8_t *source, uint32_t length) {
-    /* Two copies that overlap in the middle. */
-    if (length == 1) {
-        *target = *source;
-    } else if (length < 4) {
-        memcpy(target, source, 2);
-        memcpy(target + length - 2, source + length - 2, 2);
-    } else {
-        memcpy(target, source, 4);
-        memcpy(target + length - 4, source + length - 4, 4);
-    }
-}
-
-static void reverse(hr_thread *thread, hr_handle text, hr_handle result) {
-    size_t length = hr_slice_length(text);
-    size_t at = 0;
-    for (hr_chunk chunk = hr_chunk_first(0, length); chunk.bytes > 0;
-         hr_chunk_resume(thread, &chunk, at)) {
-        const uint8_t *source = hr_slice_bytes(text);
-        uint8_t *end = hr_slice_bytes(result) + length;
-        while (at < chunk.start + chunk.bytes) {
-            uint64_t word;
-            if (ascii_word_at(source + at, length - at, &word)) {
-                at += 8;
-                hr_unsafe_put_long_at(end - at, (int64_t)__builtin_bswap64(word));
-            } else {
-                uint32_t bytes = hr_sequence_decode(source + at, length - at).length;
-                copy_sequence(end - at - bytes, source + at, bytes);
-                at += bytes;
-            }
-        }
-    }
-}
-
-hr_status hr_utf8_reverse(hr_thread *thread, hr_handle text, hr_handle out) {
-    hr_handle result = hr_push(thread, HR_NULL);
-    hr_status status = hr_slice_allocate(thread, hr_slice_length(text), result);
-    if (status == HR_OK) {
-        reverse(thread, text, result);
-    }
-    return hr_slice_finish(thread, status, result, out);
-}
 
 typedef enum { TO_UPPER, TO_LOWER, FIX_UTF8, FIX_ASCII } rewrite_kind;
 
@@ -68,15 +15,58 @@ typedef struct {
     size_t written;
 } rewrite;
 
-/* Eight ASCII bytes at once: each sum sets a byte's top bit on one side of the letters. */
-HR_INLINE uint64_t rewrite_word(rewrite_kind kind, uint64_t word) {
-    if (kind != TO_UPPER && kind != TO_LOWER) {
-        return word;
+HR_INLINE bool changes_case(rewrite_kind kind) {
+    return kind == TO_UPPER || kind == TO_LOWER;
+}
+
+/* Each takes a byte or a vector of them. The first is not 0 for a byte that may start a sequence
+ * with a case; a change of case keeps the other bytes above ASCII as they are, valid or not. */
+#define MAY_HAVE_CASE(bytes)                                                                       \
+    (((bytes) >= 0xC0) & (((bytes) < 0xE3) | ((bytes) == 0xEA) | ((bytes) > 0xED)))
+#define IS_LETTER_FROM(bytes, first) (((bytes) >= (first)) & ((bytes) < (uint8_t)((first) + 26)))
+
+enum { CASE_BIT = 'a' - 'A' };
+
+HR_INLINE uint8_t first_letter(rewrite_kind kind) {
+    return kind == TO_UPPER ? 'a' : 'A';
+}
+
+/* A plain byte can be rewritten without decoding. */
+HR_INLINE bool is_plain(rewrite_kind kind, uint8_t byte) {
+    return changes_case(kind) ? !MAY_HAVE_CASE(byte) : byte < 0x80;
+}
+
+/* Rewrites 8 or 16 bytes as if all were plain, and gives one bit for each that is not. What it
+ * wrote from the first of those on is overwritten later, or cut off. */
+HR_INLINE uint32_t rewrite_vector(rewrite_kind kind, const uint8_t *source, uint8_t *target,
+                                  size_t width) {
+    hr_byte_vector bytes =
+        width == 16 ? hr_vector_at(source) : (hr_byte_vector)(hr_word_pair){hr_word_at(source), 0};
+    if (changes_case(kind)) {
+        bytes ^= (hr_byte_vector)IS_LETTER_FROM(bytes, first_letter(kind)) & CASE_BIT;
     }
-    uint64_t first = kind == TO_UPPER ? 'a' : 'A';
-    uint64_t from_first = word + (0x80 - first) * each_byte;
-    uint64_t past_last = word + (0x80 - first - 26) * each_byte;
-    return word ^ (from_first & ~past_last & HR_NON_ASCII_BITS) >> 2;
+    memcpy(target, &bytes, width);
+    return hr_top_bits(changes_case(kind) ? (hr_byte_vector)MAY_HAVE_CASE(bytes) : bytes);
+}
+
+/* Rewrites the plain bytes that start the range, and returns how many there were. */
+HR_INLINE size_t rewrite_plain(rewrite_kind kind, const uint8_t *source, uint8_t *target,
+                               size_t length) {
+    size_t i = 0;
+#pragma GCC unroll 2
+    for (size_t width = 16; width >= 8; width /= 2) {
+        for (; i + width <= length; i += width) {
+            uint32_t others = rewrite_vector(kind, source + i, target + i, width);
+            if (others != 0) {
+                return i + (size_t)__builtin_ctz(others);
+            }
+        }
+    }
+    for (; i < length && is_plain(kind, source[i]); i++) {
+        bool flips = changes_case(kind) && IS_LETTER_FROM(source[i], first_letter(kind));
+        target[i] = flips ? source[i] ^ CASE_BIT : source[i];
+    }
+    return i;
 }
 
 /* Kana, the ideographs and Hangul have no case, which spares most East Asian text the look-up.
@@ -94,50 +84,58 @@ HR_INLINE int32_t change_case(rewrite_kind kind, int32_t code_point) {
     return kind == TO_UPPER ? utf8proc_toupper(code_point) : utf8proc_tolower(code_point);
 }
 
-/* Rewrites the sequences that start before `end`. Returns 0, or the room that the next one needs
- * if `target` is full. */
+/* Rewrites one sequence. Returns 0, or the room that it needs if `target` is full. */
+HR_INLINE size_t rewrite_sequence(rewrite_kind kind, rewrite *job, hr_span source, hr_span target) {
+    const uint8_t *from = source.bytes + job->read;
+    hr_sequence sequence =
+        hr_sequence_decode(from, kind == FIX_ASCII ? 1 : source.length - job->read);
+    int32_t code_point = changes_case(kind)        ? change_case(kind, sequence.code_point)
+                         : sequence.code_point < 0 ? job->replacement
+                                                   : sequence.code_point;
+    bool copies = code_point == sequence.code_point && (code_point >= 0 || changes_case(kind));
+    uint32_t bytes = copies            ? sequence.length
+                     : code_point >= 0 ? hr_sequence_length(code_point)
+                                       : 0;
+    if (bytes > target.length - job->written) {
+        return bytes;
+    }
+    if (copies) {
+        hr_sequence_copy(target.bytes + job->written, from, bytes);
+    } else if (bytes > 0) {
+        hr_sequence_encode(target.bytes + job->written, code_point, bytes);
+    }
+    job->read += sequence.length;
+    job->written += bytes;
+    return 0;
+}
+
+/* Valid text is copied in bulk, but among many invalid sequences each try would be in vain. */
+enum { SKIP_GAP_BYTES = 64 };
+
+/* Rewrites the sequences that start before `end`. Returns as rewrite_sequence does. */
 HR_INLINE size_t rewrite_run_as(rewrite_kind kind, rewrite *job, hr_span source, size_t end,
                                 hr_span target) {
-    size_t read = job->read;
-    size_t written = job->written;
+    rewrite now = *job; /* in registers */
     size_t missing = 0;
-    while (read < end) {
-        uint64_t word;
-        if (ascii_word_at(source.bytes + read,
-                          hr_smaller(source.length - read, target.length - written), &word)) {
-            hr_unsafe_put_long_at(target.bytes + written, (int64_t)rewrite_word(kind, word));
-            read += 8;
-            written += 8;
-            continue;
+    size_t next_skip = now.read;
+    while (now.read < end && missing == 0) {
+        const uint8_t *from = source.bytes + now.read;
+        uint8_t *to = target.bytes + now.written;
+        size_t room = hr_smaller(end - now.read, target.length - now.written);
+        size_t done = 0;
+        if (kind == FIX_UTF8 && now.read >= next_skip && room >= SKIP_GAP_BYTES) {
+            done = hr_kernels.skip_valid(from, room);
+            memcpy(to, from, done);
+            next_skip = now.read + done + SKIP_GAP_BYTES;
+        } else if (room > 0 && is_plain(kind, *from)) {
+            done = rewrite_plain(kind, from, to, room);
+        } else {
+            missing = rewrite_sequence(kind, &now, source, target);
         }
-        if (source.bytes[read] < 0x80 && written < target.length) {
-            target.bytes[written++] = (uint8_t)rewrite_word(kind, source.bytes[read++]);
-            continue;
-        }
-        hr_sequence sequence =
-            hr_sequence_decode(source.bytes + read, kind == FIX_ASCII ? 1 : source.length - read);
-        bool fixes = kind == FIX_UTF8 || kind == FIX_ASCII;
-        int32_t code_point = !fixes                    ? change_case(kind, sequence.code_point)
-                             : sequence.code_point < 0 ? job->replacement
-                                                       : sequence.code_point;
-        bool copies = code_point == sequence.code_point && (code_point >= 0 || !fixes);
-        uint32_t bytes = copies            ? sequence.length
-                         : code_point >= 0 ? hr_sequence_length(code_point)
-                                           : 0;
-        if (bytes > target.length - written) {
-            missing = bytes;
-            break;
-        }
-        if (copies) {
-            copy_sequence(target.bytes + written, source.bytes + read, bytes);
-        } else if (bytes > 0) {
-            hr_sequence_encode(target.bytes + written, code_point, bytes);
-        }
-        read += sequence.length;
-        written += bytes;
+        now.read += done;
+        now.written += done;
     }
-    job->read = read;
-    job->written = written;
+    *job = now;
     return missing;
 }
 
@@ -161,7 +159,9 @@ static hr_status rewrite_into(hr_thread *thread, hr_handle text, rewrite job, hr
          hr_chunk_resume(thread, &chunk, job.read)) {
         size_t missing = rewrite_run(&job, hr_slice_span(text), chunk.start + chunk.bytes,
                                      hr_slice_span(result));
-        HR_TRY(hr_slice_ensure_size(thread, result, job.written + missing, result));
+        if (missing > 0) {
+            HR_TRY(hr_slice_ensure_size(thread, result, job.written + missing, result));
+        }
     }
     return hr_slice_view(thread, result, 0, job.written, result);
 }
@@ -189,8 +189,7 @@ static bool is_valid(hr_thread *thread, hr_handle text) {
         const uint8_t *bytes = hr_slice_bytes(text);
         at += hr_kernels.skip_valid(bytes + at, chunk.bytes);
         while (at < chunk.start + chunk.bytes) {
-            uint64_t word;
-            hr_sequence sequence = ascii_word_at(bytes + at, length - at, &word)
+            hr_sequence sequence = hr_is_ascii_word(bytes + at, length - at)
                                        ? (hr_sequence){0, 8}
                                        : hr_sequence_decode(bytes + at, length - at);
             if (sequence.code_point < 0) {
