@@ -45,8 +45,7 @@ typedef struct hr_cgroup_usage {
     int64_t throttled_ns;      /* summed over CPUs, so it can exceed the wall time */
     int64_t cpu_pressure_ns;   /* time for which some member waited for a CPU */
     int64_t memory_pressure_ns;
-    int64_t memory_bytes; /* now; this and the peak include page cache */
-    int64_t memory_peak_bytes;
+    int64_t memory_peak_bytes; /* with the page cache */
     int64_t oom_kills;
 } hr_cgroup_usage;
 
@@ -89,11 +88,8 @@ void hr_cgroup_read_usage(const hr_cgroup *group, hr_cgroup_usage *out);
 /* The file in which a member can watch its own throttling, or NULL. The group owns the text. */
 const char *hr_cgroup_cpu_stat_path(const hr_cgroup *group);
 
-/* Kills every member, however it detached itself, and waits until none is running.
- * Returns false if one outlasts the wait. The caller still reaps its own child. */
-bool hr_cgroup_kill(hr_cgroup *group);
-
-/* Kills any members and removes the group. Frees it even on failure. */
+/* Kills every member, however it detached itself, and removes the group. Frees it even on failure.
+ * The caller still reaps its own child. */
 bool hr_cgroup_remove(hr_cgroup *group, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_cgroups, hr_cgroups_close)

@@ -101,7 +101,7 @@ static bool wait_again(int64_t *waited_us) {
     return *waited_us < PATIENCE_US;
 }
 
-bool hr_cgroup_tree_kill(const char *directory) {
+static bool kill_members(const char *directory) {
     for (int64_t waited_us = 0; signal_members(directory);) {
         if (!wait_again(&waited_us)) {
             return false;
@@ -113,7 +113,7 @@ bool hr_cgroup_tree_kill(const char *directory) {
 /* A group stays busy for a moment after its last member has left the list. */
 bool hr_cgroup_tree_remove(const char *directory) {
     for (int64_t waited_us = 0; rmdir(directory) != 0 && errno != ENOENT;) {
-        if (errno != EBUSY || !hr_cgroup_tree_kill(directory)) {
+        if (errno != EBUSY || !kill_members(directory)) {
             return false;
         }
         g_autoptr(GPtrArray) children = hr_cgroup_children(directory);

@@ -24,8 +24,7 @@ bool hr_cgroup_file_write(const char *directory, const char *name, const char *f
 /* The paths of the groups directly beneath `directory`. */
 GPtrArray *hr_cgroup_children(const char *directory);
 
-/* Both act on a group and all beneath it, and give up after ten seconds. */
-bool hr_cgroup_tree_kill(const char *directory);
+/* Removes a group and all beneath it, and kills their members. Gives up after ten seconds. */
 bool hr_cgroup_tree_remove(const char *directory);
 
 #endif

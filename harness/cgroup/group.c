@@ -129,14 +129,7 @@ const char *hr_cgroup_cpu_stat_path(const hr_cgroup *group) {
     return group->cpu_stat_path;
 }
 
-/* Every hierarchy holds the same members, and the unified one kills best. */
-bool hr_cgroup_kill(hr_cgroup *group) {
-    const char *directory = hr_cgroup_directory(group, HR_CGROUP_UNIFIED)
-                                ?: hr_cgroup_directory(group, HR_CGROUP_CPU)
-                                ?: hr_cgroup_directory(group, HR_CGROUP_MEMORY);
-    return directory == NULL || hr_cgroup_tree_kill(directory);
-}
-
+/* Every hierarchy holds the same members. The unified one kills best, so it goes first. */
 bool hr_cgroup_remove(hr_cgroup *group, GError **error) {
     bool removed = true;
     for (int i = HR_CGROUP_ROLE_COUNT - 1; i >= 0; i--) {

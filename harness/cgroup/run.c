@@ -2,6 +2,8 @@
 #include "cgroup/internal.h"
 #include "support/units.h"
 
+#include <sys/param.h>
+
 enum { MIN_PERIOD_US = 1000, MAX_PERIOD_US = 1000000 };
 
 static const char *describe_kind(const hr_cgroup_locations *groups) {
@@ -77,6 +79,14 @@ static char *quota_obstacle(const hr_container *inherited, const hr_cgroup_limit
     if (limits->cpu_period_us != 0 &&
         (limits->cpu_period_us < MIN_PERIOD_US || limits->cpu_period_us > MAX_PERIOD_US)) {
         return g_strdup("the kernel takes a cpu_period from 1ms to 1s; choose one in that range");
+    }
+    /* The kubelet would raise the quota, but then the cell would not have the limit of its name. */
+    uint64_t period_us = limits->cpu_period_us ?: HR_DEFAULT_CPU_PERIOD_US;
+    uint64_t least_millicpus = howmany(HR_MIN_CPU_QUOTA_US * 1000, period_us);
+    if (limits->cpu_limit_millicpus < least_millicpus) {
+        return g_strdup_printf("the kernel's smallest quota, 1ms in each period, is a cpu_limit of "
+                               "%" G_GUINT64_FORMAT "m; raise cpu_limit or cpu_period",
+                               least_millicpus);
     }
     if (!hr_container_has_cpu_quota(inherited)) {
         return NULL;

@@ -15,8 +15,6 @@ static void read_throttling(const char *directory, bool v2, hr_cgroup_usage *out
 }
 
 static void read_memory(const char *directory, bool v2, hr_cgroup_usage *out) {
-    out->memory_bytes =
-        hr_cgroup_file_number(directory, v2 ? "memory.current" : "memory.usage_in_bytes", "");
     out->memory_peak_bytes =
         hr_cgroup_file_number(directory, v2 ? "memory.peak" : "memory.max_usage_in_bytes", "");
     out->oom_kills =

@@ -19,7 +19,7 @@ typedef enum hr_placement_policy {
 /* "compact", "spread", "smt", NULL: indexed by policy. */
 extern const char *const hr_placement_policy_names[HR_PLACEMENT_POLICY_COUNT + 1];
 
-/* The whole machine, except for the fields that say `usable`. */
+/* The whole machine, except for `usable_cores`. */
 typedef struct hr_topology_summary {
     const char *cpu_model;
     const char *shape; /* "2 sockets, 2 nodes, 18 cores, 36 threads" */
@@ -28,7 +28,6 @@ typedef struct hr_topology_summary {
     uint64_t memory_bytes;
     bool can_bind_memory;  /* a container's system call filter may forbid it */
     unsigned usable_cores; /* within the inherited affinity and cpuset: what `cores: all` means */
-    unsigned usable_hardware_threads;
 } hr_topology_summary;
 
 #define HR_PLACEMENT_MASK_WORDS 128 /* 8192 CPUs, the most that Linux supports */

@@ -37,7 +37,6 @@ static void summarise(hr_topology *topology) {
         .memory_bytes = root->total_memory,
         .can_bind_memory = syscall(SYS_get_mempolicy, NULL, NULL, 0, NULL, 0) == 0,
         .usable_cores = hr_topology_count_cores(topology, topology->usable),
-        .usable_hardware_threads = (unsigned)hwloc_bitmap_weight(topology->usable),
     };
     summary.shape = topology->shape = g_strdup_printf(
         "%u socket%s, %u node%s, %u core%s, %u thread%s", summary.sockets, plural(summary.sockets),

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <glob.h>
+#include <stdbool.h>
 
 #define CPU "/devices/system/cpu/"
 #define SET(value, files) "echo " value " | sudo tee /sys" files

@@ -2,8 +2,6 @@
 #ifndef HR_PLACEMENT_TUNING_H
 #define HR_PLACEMENT_TUNING_H
 
-#include <stdbool.h>
-
 typedef struct hr_tuning {
     const char *name; /* "governor", "turbo", "smt", "huge pages" */
     char value[32];   /* empty if the kernel does not show it, as in most virtual machines */

@@ -71,9 +71,8 @@ TEST(a_quota_throttles_a_spinning_member) {
     } while (usage.throttled_periods < 10);
     ck_assert_int_gt(usage.throttled_ns, 1000000);
     ck_assert_int_lt(usage.cpu_ns / 1000, (g_get_monotonic_time() - started_us) / 2);
-    ck_assert(hr_cgroup_kill(group));
-    ck_assert_int_eq(finish(spinner), SIGKILL);
     ck_assert(hr_cgroup_remove(group, NULL));
+    ck_assert_int_eq(finish(spinner), SIGKILL);
 }
 
 TEST(a_member_past_its_memory_limit_is_killed_and_counted) {
@@ -160,6 +159,15 @@ TEST(a_limit_looser_than_the_inherited_one_is_refused) {
         hr_cgroups_obstacle(&run, &(hr_cgroup_limits){.memory_limit_bytes = 8192});
     ASSERT_CONTAINS(memory, "lower memory_limit");
     ck_assert_ptr_null(hr_cgroups_obstacle(&run, &(hr_cgroup_limits){.cpu_limit_millicpus = 50}));
+}
+
+TEST(a_limit_below_the_kernels_smallest_quota_is_refused) {
+    hr_cgroups run = {0};
+    hr_cgroup_limits limits = {.cpu_limit_millicpus = 333, .cpu_period_us = 3000};
+    g_autofree char *obstacle = hr_cgroups_obstacle(&run, &limits);
+    ASSERT_CONTAINS(obstacle, "334m");
+    limits.cpu_limit_millicpus++;
+    ck_assert_ptr_null(hr_cgroups_obstacle(&run, &limits));
 }
 
 TEST(a_key_matches_only_a_whole_name) {

@@ -96,7 +96,7 @@ TEST(pinning_takes_effect_and_is_inherited_by_the_next_topology) {
     g_autofree char *in_force = hr_process_cpu_list(0);
     ck_assert_str_eq(in_force, asked);
     g_autoptr(hr_topology) narrowed = hr_topology_load(NULL);
-    ck_assert_uint_eq(hr_topology_get_summary(narrowed)->usable_hardware_threads, 1);
+    ck_assert_uint_eq(hr_topology_get_summary(narrowed)->usable_cores, 1);
 }
 
 TEST(pinning_fails_when_the_kernel_drops_a_cpu) {

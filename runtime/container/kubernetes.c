@@ -6,7 +6,6 @@
 enum {
     MIN_SHARES = 2,
     MAX_SHARES = 262144,
-    MIN_QUOTA_US = 1000,
     DEFAULT_WEIGHT = 100,
     MAX_WEIGHT = 10000,
 };
@@ -17,7 +16,7 @@ uint32_t hr_cpu_shares_for_request(uint64_t request_millicpus) {
 }
 
 uint64_t hr_cpu_quota_us_for_limit(uint64_t limit_millicpus, uint64_t period_us) {
-    return MAX(MIN(limit_millicpus, UINT32_MAX) * period_us / 1000, MIN_QUOTA_US);
+    return MAX(MIN(limit_millicpus, UINT32_MAX) * period_us / 1000, HR_MIN_CPU_QUOTA_US);
 }
 
 /* By repeated squaring, which spares every embedding program the loading of libm. */

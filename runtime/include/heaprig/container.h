@@ -10,6 +10,7 @@
 /* The shares of a group that asked for nothing, and equally of one that asked for one CPU. */
 #define HR_DEFAULT_CPU_SHARES 1024
 #define HR_DEFAULT_CPU_PERIOD_US 100000
+#define HR_MIN_CPU_QUOTA_US 1000
 
 /* Fill it with hr_container_detect, or by hand to ask "what if". Zero means no such limit. */
 typedef struct hr_container {
