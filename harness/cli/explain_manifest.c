@@ -154,6 +154,14 @@ static char *command_line(const hr_yaml_node *container) {
     return g_string_free(line, FALSE);
 }
 
+/* Whether the command line refers to the variable while it still gives the JVM's own options. */
+static bool passes_on(const char *line, const char *name) {
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("\\$[({]?%s\\b", escaped);
+    g_autofree char *options = hr_text_before_jar_file(line);
+    return g_regex_match_simple(pattern, options, 0, 0);
+}
+
 /* In the JVM's order of precedence. It reads three variables itself; any other reaches it only
  * through a script, and there is none when the manifest starts `java` directly. */
 static bool apply_jvm_options(const environment *variables, const hr_yaml_node *container,
@@ -167,9 +175,9 @@ static bool apply_jvm_options(const environment *variables, const hr_yaml_node *
     }
     for (unsigned i = 0; i < variables->conventional->len; i++) {
         const char *name = variables->conventional->pdata[i];
-        if (direct && strstr(line, name) == NULL) {
+        if (direct && !passes_on(line, name)) {
             hr_subject_warn(subject,
-                            "%s has no effect, since the command starts java without it; name it "
+                            "%s has no effect, since the command does not give it to java; name it "
                             "JAVA_TOOL_OPTIONS",
                             name);
         } else if (!apply_variable(variables, name, subject, error)) {

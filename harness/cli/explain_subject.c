@@ -33,17 +33,41 @@ void hr_subject_warn(hr_subject *subject, const char *format, ...) {
     va_end(arguments);
 }
 
-bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error) {
-    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n\"';", -1);
-    for (char **word = words; *word != NULL && !g_str_equal(*word, "-jar"); word++) {
-        if (hr_ergonomics_apply_flag(&subject->options, *word) != HR_JVM_FLAG_BAD_VALUE) {
-            continue;
-        }
-        return hr_bad_input(error, "bad value in the JVM option \"%s\"; %s", *word,
-                            strchr(*word, '$') != NULL
+char *hr_text_before_jar_file(const char *text) {
+    /* A variable after -jar is taken for options, unless its word speaks of a jar. */
+    g_autoptr(GRegex) jar = g_regex_new("(?:^|\\s)-jar\\s+(?:(?:-|[\"']?\\$(?!\\S*jar))\\S*\\s+)*+",
+                                        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    return g_regex_match(jar, text, 0, &match) && g_match_info_fetch_pos(match, 0, NULL, &end)
+               ? g_strndup(text, (size_t)end)
+               : g_strdup(text);
+}
+
+static bool apply_option(hr_subject *subject, const char *word, GError **error) {
+    hr_hotspot_collector before = subject->options.collector;
+    if (hr_ergonomics_apply_flag(&subject->options, word) == HR_JVM_FLAG_BAD_VALUE) {
+        return hr_bad_input(error, "bad value in the JVM option \"%s\"; %s", word,
+                            strchr(word, '$') != NULL
                                 ? "the manifest does not give that variable a value"
                                 : "sizes are whole, as in 512m or 4g, and percentages run from 0 "
                                   "to 100");
+    }
+    hr_hotspot_collector after = subject->options.collector;
+    if (before != after && before != HR_HOTSPOT_AUTOMATIC && after != HR_HOTSPOT_AUTOMATIC) {
+        hr_subject_warn(subject, "both %s and %s are chosen, so the JVM will not start; remove one",
+                        hr_hotspot_collector_name(before), hr_hotspot_collector_name(after));
+    }
+    return true;
+}
+
+bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error) {
+    g_autofree char *options = hr_text_before_jar_file(text);
+    g_auto(GStrv) words = g_strsplit_set(options, " \t\r\n\"';", -1);
+    for (char **word = words; *word != NULL; word++) {
+        if (!apply_option(subject, *word, error)) {
+            return false;
+        }
     }
     return true;
 }

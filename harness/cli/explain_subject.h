@@ -21,7 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_subject, hr_subject_free)
 
 void hr_subject_warn(hr_subject *subject, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Applies the JVM options in `text`. Words after `-jar FILE` are the program's own. */
+/* Words after the file of `-jar` are the program's own, but options may stand between the two. */
+char *hr_text_before_jar_file(const char *text);
+
+/* Applies the JVM options in that part of `text`. */
 bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error);
 
 /* Appends a subject for each container in a Kubernetes manifest; "-" is standard input. */

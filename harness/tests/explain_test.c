@@ -84,6 +84,11 @@ static const struct {
     {"envFrom: [{configMapRef: {name: jvm}}], command: [java, '-Xmx$(HEAP)']", 80},
     {"envFrom: [{configMapRef: {name: jvm}}], command: [java, -jar, a.jar, -Xmx8m]", 1024},
     {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -Xmx8m $JAVA_OPTS A']", 48},
+    {"command: [java, -jar, -Xmx64m, a.jar, -Xmx8m]", 64},
+    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -jar $JAVA_OPTS a.jar']", 48},
+    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -jar $JAR $JAVA_OPTS']",
+     1024},
+    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java $MY_JAVA_OPTS A']", 1024},
     {"env: [{name: JAVA_TOOL_OPTIONS, value: -Xmx16m}], args: [-Xmx32m]", 32},
     {"env: [{name: _JAVA_OPTIONS, value: -Xmx16m}], args: [-Xmx32m]", 16},
     {"env: [{name: MAVEN_OPTS, value: -Xmx16m}]", 1024},
@@ -92,6 +97,13 @@ static const struct {
 TEST_EACH(jvm_options_count_only_where_they_reach_the_jvm, COUNT_OF(heaps)) {
     g_autofree char *expected = g_strdup_printf("%u", heaps[_i].heap_mib << 20);
     ck_assert_str_eq(column(explain_container(heaps[_i].container), "max_heap"), expected);
+}
+
+TEST(two_collectors_draw_a_warning) {
+    ASSERT_CONTAINS(EXPLAIN("--jvm-options", "-XX:+UseG1GC -XX:+UseSerialGC").out,
+                    "will not start");
+    ASSERT_LACKS(EXPLAIN("--jvm-options", "-XX:+UseG1GC -XX:-UseG1GC -XX:+UseSerialGC").out,
+                 "will not start");
 }
 
 static const char *const mistakes[][2] = {
