@@ -31,7 +31,13 @@ enter() {
 # Keeps one untouched root to copy from, with this machine's proxy and date settings for apt.
 bootstrap() {
   [[ ! -d base ]] || return 0
-  debootstrap --variant=minbase bookworm base.new ${MIRROR:+"$MIRROR"} >debootstrap.log
+  say "debootstrap"
+  rm -rf --one-file-system base.new # what an interrupted attempt left
+  unshare --mount --propagation private \
+    debootstrap --variant=minbase bookworm base.new ${MIRROR:+"$MIRROR"} >debootstrap.log || {
+    tail debootstrap.log >&2
+    exit 1
+  }
   apt-config dump | { grep -Ei '^Acquire::(Check-|https?::Proxy)' || true; } \
     >base.new/etc/apt/apt.conf.d/99host
   mv base.new base
