@@ -37,21 +37,24 @@ static uint64_t parse_limit(const char *text) {
     return value >= UNLIMITED_FROM ? 0 : value;
 }
 
+/* A file that cannot be read gives "". */
+static void read_text(level at, const char *name, char *text, size_t capacity) {
+    char path[HR_CGROUP_PATH_CAPACITY + 32];
+    snprintf(path, sizeof path, "%.*s/%s", (int)at.length, at.location->directory, name);
+    ssize_t length = 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        length = read(file, text, capacity - 1);
+        close(file);
+    }
+    text[length < 0 ? 0 : length] = '\0';
+}
+
 /* The number that starts a file, and in `second` the one after it.
  * "max", "-1" and a missing file all give 0. */
 static uint64_t read_limit(level at, const char *name, uint64_t *second) {
-    char path[HR_CGROUP_PATH_CAPACITY + 32];
-    snprintf(path, sizeof path, "%.*s/%s", (int)at.length, at.location->directory, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return 0;
-    }
-    char text[64] = "";
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    if (length <= 0) {
-        return 0;
-    }
+    char text[64];
+    read_text(at, name, text, sizeof text);
     if (second != NULL) {
         *second = parse_limit(text + strcspn(text, " "));
     }
@@ -94,15 +97,8 @@ static uint64_t tighter(uint64_t a, uint64_t b) {
  * mount point. */
 static uint64_t read_hierarchical_memory_limit(const hr_cgroup_location *location) {
     static const char key[] = "hierarchical_memory_limit ";
-    char text[HR_CGROUP_PATH_CAPACITY + 32];
-    snprintf(text, sizeof text, "%s/memory.stat", location->directory);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return 0;
-    }
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length < 0 ? 0 : length] = '\0';
+    char text[4096];
+    read_text(own_level(location), "memory.stat", text, sizeof text);
     const char *line = strstr(text, key);
     return line == NULL ? 0 : parse_limit(line + strlen(key));
 }

@@ -55,22 +55,20 @@ static int compare_offsets(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static hr_status describe(const char *name, const hr_layout *layout, hr_type *type) {
-    size_t room = (size_t)layout->field_count + 1;
-    hr_field *fields = calloc(room, sizeof *fields);
-    uint32_t *ref_offsets = calloc(room, sizeof *ref_offsets);
-    *type = (hr_type){.size = layout->size,
+/* Takes over the layout's fields. */
+static hr_status describe(const char *name, hr_layout layout, hr_type *type) {
+    uint32_t *ref_offsets = calloc((size_t)layout.field_count + 1, sizeof *ref_offsets);
+    *type = (hr_type){.size = layout.size,
                       .ref_offsets = ref_offsets,
-                      .field_count = layout->field_count,
-                      .fields = fields,
+                      .field_count = layout.field_count,
+                      .fields = layout.fields,
                       .name = strdup(name)};
-    if (!fields || !ref_offsets || !type->name) {
+    if (!ref_offsets || !type->name) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for type %s", name);
     }
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        fields[i] = layout->fields[i];
-        if (fields[i].kind == HR_REF) {
-            ref_offsets[type->ref_count++] = fields[i].offset;
+    for (uint32_t i = 0; i < layout.field_count; i++) {
+        if (layout.fields[i].kind == HR_REF) {
+            ref_offsets[type->ref_count++] = layout.fields[i].offset;
         }
     }
     qsort(ref_offsets, type->ref_count, sizeof *ref_offsets, compare_offsets);
@@ -98,8 +96,7 @@ hr_status hr_type_define(const char *name, const char *spec, const hr_type **out
     hr_layout layout;
     HR_TRY(hr_layout_compute(spec, hr_heap.options.layout, &layout));
     hr_type type;
-    hr_status status = describe(name, &layout, &type);
-    hr_layout_free(&layout);
+    hr_status status = describe(name, layout, &type);
     if (status == HR_OK) {
         status = enter(&type, out);
     }

@@ -39,8 +39,8 @@ HR_INLINE hr_status make(hr_thread *thread, hr_slice_fields values, hr_ref base,
     fields->length = values.length;
     fields->read_only = values.read_only;
     fields->compact = values.compact;
-    hr_store_ref(thread, slice, BASE_OFFSET, kept[0]);
-    hr_store_ref(thread, slice, BASE_OFFSET + hr_ref_bytes(), kept[1]);
+    hr_initialize_ref(thread, slice, BASE_OFFSET, kept[0]);
+    hr_initialize_ref(thread, slice, BASE_OFFSET + hr_ref_bytes(), kept[1]);
     hr_set(out, slice);
     return HR_OK;
 }
