@@ -72,7 +72,8 @@ static const char *line_end(const char *start, double width) {
             return pause ? pause : at;
         }
         bool after_comma = pause && pause[-1] == ',';
-        if (strchr(after_comma ? "," : " ,</_", *at) && used > width / 2) {
+        bool punctuation = strchr(" </_", *at) || (*at == '.' && g_ascii_isalpha(at[1]));
+        if ((*at == ',' || (punctuation && !after_comma)) && used > width / 2) {
             pause = at + 1;
         }
     }

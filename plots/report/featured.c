@@ -59,9 +59,20 @@ static bool stops_in_each_operation(const hr_grid *benchmark) {
     return false;
 }
 
+static bool has_throughput_without_time(const hr_grid *benchmark) {
+    for (unsigned i = 0; i < benchmark->cells->len; i++) {
+        const hr_cell *cell = benchmark->cells->pdata[i];
+        if (hr_cell_figure(cell, "throughput") && !hr_cell_figure(cell, "time")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void hr_grid_choose_metrics(hr_grid *benchmark) {
-    /* Where requests arrive on a schedule, `time` is only that schedule. */
-    bool scheduled = largest(benchmark, "request_p99") > 0;
+    /* Where requests arrive on a schedule, `time` is only that schedule. JMH's sampled calls
+     * have none, and no CPU time either. */
+    bool scheduled = largest(benchmark, "request_p99") > 0 && largest(benchmark, "cpu_time") > 0;
     bool allocates_nothing = hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
                              largest(benchmark, "allocated") < 1 &&
                              largest(benchmark, "direct_peak") == 0;
@@ -70,6 +81,7 @@ void hr_grid_choose_metrics(hr_grid *benchmark) {
     feature(benchmark, "request_p99", true);
     feature(benchmark, "ttsp_p50", only_stops);
     feature(benchmark, scheduled ? "cpu_time" : "time", true);
+    feature(benchmark, "throughput", has_throughput_without_time(benchmark));
     feature(benchmark, "pause_p99", true);
     feature(benchmark, "ttsp_p50", !only_stops && hr_grid_find_axis(benchmark, "poll"));
     feature(benchmark, "peak_rss", !benchmark->uses_no_memory);

@@ -180,3 +180,11 @@ TEST(many_ratios_to_peers_are_drawn_on_several_charts) {
     ASSERT_HAS(hr_fixture_xml_text("report/charts/ratio-to-the-best-peer-2.svg"),
                "\nsize 62\n2.00× glibc\n");
 }
+
+TEST(each_mode_of_a_jmh_benchmark_gets_a_chart_of_its_score) {
+    CELL("parse", "mode=thrpt", "throughput=1e6");
+    CELL("parse", "mode=sample", "time=1000;request_p99=4000");
+    const char *report = hr_fixture_report();
+    ASSERT_HAS(report, "charts/parse-throughput.svg");
+    ASSERT_HAS(report, "charts/parse-time-for-one-operation.svg");
+}

@@ -90,11 +90,20 @@ static void read_iterations(json_object *result, const hr_metric *metric, double
     }
 }
 
+/* Such as "p0.99", on its own or after the method's name. */
+static bool names_a_percentile(const char *name) {
+    static GRegex *pattern;
+    if (!pattern) {
+        pattern = g_regex_new("(^|" MIDDLE_DOT "|:)p[01]\\.[0-9]+$", G_REGEX_RAW, 0, NULL);
+    }
+    return g_regex_match(pattern, name, 0, NULL);
+}
+
 static void read_secondary(const char *name, json_object *result, hr_recorded_cell *recorded,
                            guint first) {
     const char *unit = hr_json_get_text(result, "scoreUnit");
     /* Percentiles of single iterations cannot be pooled; the histograms give the true ones. */
-    if (!unit || g_regex_match_simple("(^|" MIDDLE_DOT "|:)p[01]\\.[0-9]+$", name, 0, 0)) {
+    if (!unit || names_a_percentile(name)) {
         return;
     }
     name += g_str_has_prefix(name, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0;
