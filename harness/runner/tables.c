@@ -1,30 +1,12 @@
 #include "runner/tables.h"
 
+#include "formats/export.h"
 #include "support/units.h"
 
 #include <math.h>
 
-/* Starts a table with the columns `benchmark`, each axis that the cells have, and `status`. */
-static hr_table *new_cell_table(const GPtrArray *cells, GPtrArray *axes) {
-    hr_table *table = hr_table_new("benchmark", NULL);
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_pairs *own = &((const hr_cell *)cells->pdata[i])->axes;
-        for (size_t a = 0; a < own->count; a++) {
-            if (!g_ptr_array_find_with_equal_func(axes, own->items[a].name, g_str_equal, NULL)) {
-                g_ptr_array_add(axes, own->items[a].name);
-                hr_table_add_column(table, own->items[a].name);
-            }
-        }
-    }
-    hr_table_add_column(table, "status");
-    return table;
-}
-
 static void start_row(hr_table *table, const hr_cell *cell, const GPtrArray *axes, const char *ok) {
-    hr_table_add_text(table, cell->benchmark);
-    for (unsigned a = 0; a < axes->len; a++) {
-        hr_table_add_text(table, hr_pairs_get(&cell->axes, axes->pdata[a]));
-    }
+    hr_table_add_cell(table, cell, axes);
     hr_table_add_text(table, cell->status == HR_CELL_OK ? ok : hr_cell_status_name(cell->status));
 }
 
@@ -35,8 +17,9 @@ static double median_of(const hr_cell *cell, const char *metric) {
 
 hr_table *hr_plan_table(const hr_plan *plan, const hr_estimate *estimate) {
     g_autoptr(GPtrArray) cells = hr_plan_cells(plan);
-    g_autoptr(GPtrArray) axes = g_ptr_array_new();
-    hr_table *table = new_cell_table(cells, axes);
+    g_autoptr(GPtrArray) axes = hr_cells_axes(cells);
+    hr_table *table = hr_cell_table_new(axes);
+    hr_table_add_column(table, "status");
     hr_table_add_column(table, "affinity");
     hr_table_add_column(table, "estimate");
     for (unsigned i = 0; i < cells->len; i++) {
@@ -60,9 +43,9 @@ static void add_margin(hr_table *table, const hr_figure *time) {
 hr_table *hr_closing_table(const hr_summary *summary) {
     static const char *const leading[] = {"pause_p99", "pause_max", "request_p99", "throttled",
                                           "peak_rss"};
-    g_autoptr(GPtrArray) axes = g_ptr_array_new();
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    hr_table *table = new_cell_table(summary->cells, axes);
+    hr_table *table = hr_cell_table_new(summary->axes);
+    hr_table_add_column(table, "status");
     hr_table_add_column(table, "time");
     hr_table_add_column(table, "95%");
     for (size_t i = 0; i < G_N_ELEMENTS(leading); i++) {
@@ -74,7 +57,7 @@ hr_table *hr_closing_table(const hr_summary *summary) {
     }
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
-        start_row(table, cell, axes, "ok");
+        start_row(table, cell, summary->axes, "ok");
         hr_table_add_quantity(table, median_of(cell, "time"), HR_UNIT_NS);
         add_margin(table, hr_cell_figure(cell, "time"));
         for (unsigned m = 0; m < metrics->len; m++) {
