@@ -76,7 +76,8 @@ void hr_store_script(hr_store *store, const char *sql);
 /* Adds the metric to the store if it is new there. */
 int64_t hr_store_metric_id(hr_store *store, const hr_metric *metric);
 
-/* Makes a failure stick. */
+/* Both make a failure stick: SQLite's last, or damage that the caller has met. */
+void hr_store_keep_failure(hr_store *store);
 void hr_store_damaged(hr_store *store, const char *cause);
 
 /* Returns whether all went well since the last check. */

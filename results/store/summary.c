@@ -144,10 +144,12 @@ char *hr_summary_crowding(const hr_summary *summary) {
     double most = 0;
     unsigned crowded = 0;
     for (guint i = 0; i < summary->cells->len; i++) {
-        const hr_figure *taken = hr_cell_figure(summary->cells->pdata[i], "others_share");
-        if (taken && taken->median > crowded_share) {
+        const hr_cell *cell = summary->cells->pdata[i];
+        const hr_figure *taken = hr_cell_figure(cell, "others_share");
+        /* A short sample has no share, so a few that have one may be just the disturbed ones. */
+        if (taken && taken->median > crowded_share && 2 * taken->samples > cell->sample_count) {
             crowded++;
-            worst = taken->median > most ? summary->cells->pdata[i] : worst;
+            worst = taken->median > most ? cell : worst;
             most = fmax(most, taken->median);
         }
     }

@@ -86,6 +86,17 @@ TEST(samples_before_running_out_of_memory_give_no_figures) {
     ck_assert_uint_eq(loaded.summary->metrics->len, 0);
 }
 
+TEST_EACH(a_cell_is_crowded_only_if_most_of_its_samples_say_so, 2) {
+    g_autoptr(hr_store) store = scratch_store("s");
+    hr_recording *run = new_run(NULL);
+    add_level(run, "ring", "time", 1, 10);
+    add_level(run, "ring", "others_share", 0.4, _i ? 6 : 1);
+    keep_run(store, run);
+    g_auto(loaded_run) loaded = load_run(store, NULL);
+    g_autofree char *warning = hr_summary_crowding(loaded.summary);
+    ck_assert_int_eq(warning != NULL, _i);
+}
+
 static pid_t start_writer(int samples, bool then_die) {
     enter_scratch();
     pid_t child = fork();

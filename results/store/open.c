@@ -1,0 +1,93 @@
+#include "store/database.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#define FILE_NAME "results.db"
+
+enum { PATIENCE_MS = 120000 };
+
+static void finalize_statement(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+bool hr_store_exists(const char *directory) {
+    g_autofree char *path = g_build_filename(directory, FILE_NAME, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **error) {
+    if (mode != HR_STORE_CREATE) {
+        return hr_store_exists(store->directory) ||
+               hr_bad_input(error, "%s: no results.db there; give a folder that --out wrote to",
+                            store->directory);
+    }
+    return g_mkdir_with_parents(store->directory, 0777) == 0 ||
+           hr_bad_input(error, "%s: cannot make the folder: %s", store->directory,
+                        g_strerror(errno));
+}
+
+hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error) {
+    g_autoptr(hr_store) store = g_new0(hr_store, 1);
+    store->directory = g_strdup(directory);
+    store->path = g_build_filename(directory, FILE_NAME, NULL);
+    store->lock_fd = -1;
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+    store->metric_ids = g_hash_table_new(NULL, NULL);
+    store->metrics = g_hash_table_new(NULL, NULL);
+    if (!prepare_folder(store, mode, error)) {
+        return NULL;
+    }
+    /* SQLite reads a name that starts with "file:" as a URI. */
+    g_autofree char *file =
+        g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                (mode == HR_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(file, &store->database, flags, NULL) != SQLITE_OK) {
+        hr_store_keep_failure(store);
+        hr_store_check(store, error);
+        return NULL;
+    }
+    sqlite3_busy_timeout(store->database, PATIENCE_MS);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (!hr_store_prepare_schema(store, mode, error)) {
+        return NULL;
+    }
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    if (mode != HR_STORE_READ) {
+        /* With a write-ahead log a commit needs no fsync. If another process is in the way, the
+         * store is as safe in the mode that it is in. */
+        store->writing = true;
+        sqlite3_exec(store->database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+                     NULL, NULL, NULL);
+    }
+    return g_steal_pointer(&store);
+}
+
+void hr_store_close(hr_store *store) {
+    if (!store) {
+        return;
+    }
+    g_hash_table_unref(store->statements);
+    if (store->writing) {
+        /* The last writer leaves one plain file, which can be copied or read from a read-only
+         * folder. */
+        sqlite3_busy_timeout(store->database, 0);
+        sqlite3_exec(store->database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(store->database);
+    if (store->lock_fd >= 0) {
+        close(store->lock_fd);
+    }
+    g_hash_table_unref(store->metric_ids);
+    g_hash_table_unref(store->metrics);
+    g_clear_error(&store->failure);
+    g_free(store->directory);
+    g_free(store->path);
+    g_free(store);
+}
+
+const char *hr_store_directory(const hr_store *store) {
+    return store->directory;
+}
