@@ -40,11 +40,12 @@ HR_INLINE object new_parent(hr_thread *thread, const object_type *node, object l
     return parent;
 }
 
-/* As HotSpot's compiler does with the Java twin, building and counting each inline one level of
- * their recursion, and poll once a call. */
-static object build(hr_thread *thread, const object_type *node, int depth);
+/* As HotSpot's compiler does with the Java twin, building and counting inline their recursion, hold
+ * the type in registers, and poll once a call. `node` is the caller's own copy of `shared`. */
+static object build(hr_thread *thread, const object_type *shared, int depth);
 
-HR_INLINE object build_inline(hr_thread *thread, const object_type *node, int depth) {
+HR_INLINE object build_inline(hr_thread *thread, const object_type *shared, const object_type *node,
+                              int depth) {
     if (depth == 1) {
         object left = new_leaf(thread, node, NULL);
         object right = new_leaf(thread, node, &left);
@@ -53,17 +54,18 @@ HR_INLINE object build_inline(hr_thread *thread, const object_type *node, int de
     if (depth == 0) {
         return new_leaf(thread, node, NULL);
     }
-    root left = push_root(thread, build(thread, node, depth - 1));
-    object right = build(thread, node, depth - 1);
+    root left = push_root(thread, build(thread, shared, depth - 1));
+    object right = build(thread, shared, depth - 1);
     return new_parent(thread, node, pop_root(thread, &left), right);
 }
 
 /* `depth` is at least 1. */
-static object build(hr_thread *thread, const object_type *node, int depth) {
+static object build(hr_thread *thread, const object_type *shared, int depth) {
     poll_for_stop(thread);
-    root left = push_root(thread, build_inline(thread, node, depth - 1));
-    object right = build_inline(thread, node, depth - 1);
-    return new_parent(thread, node, pop_root(thread, &left), right);
+    const object_type node = *shared;
+    root left = push_root(thread, build_inline(thread, shared, &node, depth - 1));
+    object right = build_inline(thread, shared, &node, depth - 1);
+    return new_parent(thread, &node, pop_root(thread, &left), right);
 }
 
 static uint64_t count_inner(hr_thread *thread, size_t left, size_t right, object tree);
