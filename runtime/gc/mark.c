@@ -11,7 +11,9 @@ enum {
     ROUND_WORK = 2048, /* objects and array slots between looks at the clock and at the hungry */
     LONGEST_RUN = 1024,
     NEAR_BYTES = 4096,
+    PREFETCH_BYTES = 1024,
     QUEUE_LENGTH = 16,
+    TWO_LINES_AT_MOST = HR_LINE_BYTES + sizeof(uint64_t), /* the size, wherever the object starts */
 };
 
 static hr_work_pool pool;
@@ -73,7 +75,7 @@ HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
     uint8_t *last_line = hr_line_mark(self->marks_base, object + size - 1);
     __atomic_store_n(line, self->colour, __ATOMIC_RELAXED);
     __atomic_store_n(last_line, self->colour, __ATOMIC_RELAXED);
-    if (HR_UNLIKELY(size > HR_LINE_BYTES + sizeof(uint64_t))) {
+    if (HR_UNLIKELY(size > TWO_LINES_AT_MOST)) {
         paint_between(line, last_line, self->colour);
     }
     self->bytes += size;
@@ -116,45 +118,93 @@ HR_INLINE bool is_near(uintptr_t a, uintptr_t b) {
     return a - b + NEAR_BYTES < 2 * (size_t)NEAR_BYTES;
 }
 
-/* Marks `item`, and goes on depth first while the objects are of its type, a small one, and close
- * together. The type stays in registers, and the hardware prefetches such a run by itself. */
-HR_INLINE size_t mark_run(hr_stack *stack, uintptr_t item, size_t *work, bool wide) {
-    uint64_t mark = item < HR_NEXT_PIECE ? hr_mark_word((hr_ref){(char *)item}) : 0;
-    const uint64_t type_id = mark >> HR_MARK_TYPE_SHIFT;
-    const hr_type *type = &hr_types[type_id];
-    const size_t size = type->size;
-    if (size == 0 || size > HR_SMALL_OBJECT) {
-        return mark_any(stack, item, work);
+/* The objects of a run are of one small type. */
+typedef struct {
+    uint64_t type_id;
+    size_t size;
+    const uint32_t *offsets;
+    uint32_t ref_count;
+    bool wide;
+} run_shape;
+
+/* Pushes all the object's targets but the last, which it returns; 0 if there is none. */
+HR_INLINE uintptr_t push_all_but_last(uintptr_t **top, const char *object, run_shape shape) {
+    uintptr_t last = 0;
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < shape.ref_count; i++) {
+        char *target = hr_slot_load(object + shape.offsets[i], shape.wide);
+        if (target) {
+            if (last != 0) {
+                *(*top)++ = last;
+            }
+            last = (uintptr_t)target;
+        }
     }
-    const uint32_t *const offsets = type->ref_offsets;
-    const uint32_t *const offsets_end = offsets + type->ref_count;
-    hr_stack_reserve(stack, (size_t)LONGEST_RUN * type->ref_count);
+    return last;
+}
+
+/* Marks `item`, and goes on depth first while the objects are of its shape and close together. The
+ * shape and the next object stay in registers. References mostly lead to older, lower addresses. */
+HR_INLINE size_t mark_run(hr_stack *stack, uintptr_t item, size_t *work, run_shape shape) {
+    hr_stack_reserve(stack, (size_t)LONGEST_RUN * shape.ref_count);
     uintptr_t *const bottom = stack->items;
     uintptr_t *top = bottom + stack->count;
     marker self = new_marker();
     size_t left = LONGEST_RUN;
-    for (;; top--) {
-        if (paint(&self, (char *)item, mark, size)) {
-            for (const uint32_t *offset = offsets; offset != offsets_end; offset++) {
-                top = push_target(top, (char *)item + *offset, wide);
+    for (uint64_t mark = hr_mark_word((hr_ref){(char *)item});;) {
+        uintptr_t next = paint(&self, (char *)item, mark, shape.size)
+                             ? push_all_but_last(&top, (char *)item, shape)
+                             : 0;
+        left--;
+        if (next == 0) {
+            if (top == bottom) {
+                break;
             }
+            next = *--top;
         }
-        if (--left == 0 || top == bottom || !is_near(top[-1], item)) {
+        bool goes_on = left != 0 && is_near(next, item);
+        mark = goes_on ? hr_mark_word((hr_ref){(char *)next}) : 0;
+        if (mark >> HR_MARK_TYPE_SHIFT != shape.type_id) {
+            *top++ = next;
             break;
         }
-        item = top[-1];
-        mark = hr_mark_word((hr_ref){(char *)item});
-        if (mark >> HR_MARK_TYPE_SHIFT != type_id) {
-            break;
-        }
+        item = next;
+        __builtin_prefetch((char *)(item - PREFETCH_BYTES), 1);
     }
     stack->count = (size_t)(top - bottom);
     *work += LONGEST_RUN - left;
     return self.bytes;
 }
 
+/* The nodes of lists and trees have loops of their own. */
+HR_INLINE size_t mark_from(hr_stack *stack, uintptr_t item, size_t *work, bool wide) {
+    uint64_t mark = item < HR_NEXT_PIECE ? hr_mark_word((hr_ref){(char *)item}) : 0;
+    const hr_type *type = hr_type_in(mark);
+    const size_t size = type->size;
+    const uint64_t id = mark >> HR_MARK_TYPE_SHIFT;
+    const uint32_t *offsets = type->ref_offsets;
+    if (size == 0 || size > HR_SMALL_OBJECT) {
+        return mark_any(stack, item, work);
+    }
+    if (size <= TWO_LINES_AT_MOST && type->ref_count == 1) {
+        return mark_run(stack, item, work,
+                        (run_shape){id, size, (uint32_t[]){offsets[0]}, 1, wide});
+    }
+    if (size <= TWO_LINES_AT_MOST && type->ref_count == 2) {
+        const uint32_t both[] = {offsets[0], offsets[1]};
+        return mark_run(stack, item, work, (run_shape){id, size, both, 2, wide});
+    }
+    return mark_run(stack, item, work, (run_shape){id, size, offsets, type->ref_count, wide});
+}
+
+/* Out of line, so that a run has all the registers. */
+static __attribute__((noinline)) size_t mark_item(hr_stack *stack, uintptr_t item, size_t *work) {
+    return hr_active.wide_refs ? mark_from(stack, item, work, true)
+                               : mark_from(stack, item, work, false);
+}
+
 /* An object that is far from the last one waits in a short queue while it is prefetched. */
-HR_INLINE size_t mark_round(hr_stack *stack, bool wide) {
+static size_t mark_round(hr_stack *stack) {
     const size_t budget = hr_heap.options.stress != 0 ? 1 : ROUND_WORK;
     uintptr_t queue[QUEUE_LENGTH];
     size_t queued = 0;
@@ -167,7 +217,7 @@ HR_INLINE size_t mark_round(hr_stack *stack, bool wide) {
             __builtin_prefetch(hr_line_mark(hr_lines.marks_base, hr_item_object(item)), 1);
             queue[queued++ % QUEUE_LENGTH] = item;
         }
-        bytes += mark_run(stack, queue[served++ % QUEUE_LENGTH], &work, wide);
+        bytes += mark_item(stack, queue[served++ % QUEUE_LENGTH], &work);
     }
     while (queued != served) {
         hr_stack_push(stack, queue[--queued % QUEUE_LENGTH]);
@@ -179,8 +229,7 @@ static void mark_share(hr_mutator *worker) {
     hr_stack *stack = &worker->to_mark;
     hr_work_join(&pool);
     for (size_t round = 1; stack->count != 0 || hr_work_take(&pool, stack); round++) {
-        size_t bytes = hr_active.wide_refs ? mark_round(stack, true) : mark_round(stack, false);
-        marked_bytes += bytes;
+        marked_bytes += mark_round(stack);
         if (marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
             hr_work_quit(&pool, stack);
             return;
@@ -193,6 +242,7 @@ static char *survivor(char *object) {
     return hr_is_marked(object) ? object : NULL;
 }
 
+/* hr_is_marked, as a function with an address. */
 static bool is_marked(char *object) {
     return hr_is_marked(object);
 }

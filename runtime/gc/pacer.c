@@ -102,7 +102,7 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
     }
     /* Half the target is left for marking. */
     size_t fitting = stripe_used * (pause_target_ns() / 2) / HR_MAX(took_ns, UINT64_C(1));
-    fitting = HR_MIN(HR_MAX(fitting, pacer.stripe_bytes / 2), 2 * pacer.stripe_bytes);
+    fitting = HR_MIN(HR_MAX(fitting, pacer.stripe_bytes / 8), 2 * pacer.stripe_bytes);
     pacer.stripe_bytes = hr_round_up(
         HR_MIN(HR_MAX(fitting, SMALLEST_STRIPE), hr_nursery_stripe_capacity()), HR_GRANULE);
 
