@@ -1,9 +1,40 @@
-/* The write barrier's slow path. */
+#include "gc/barrier.h"
+
 #include "gc/mark.h"
 #include "heap/heap.h"
+#include "safepoint/world.h"
+
+/* Slow stores that a thread spends on one minor marking: about a pause's worth of time. */
+enum { REMEMBERING_STORES = 1 << 16 };
 
 /* A thread that stores and never allocates never collects, so past this its log drops repeats. */
 enum { REPEATS_DROPPED_FROM = 64 * HR_LOG_LIMIT };
+
+static void set_log_floor(uintptr_t floor) {
+    __atomic_store_n(&hr_active.log_floor, floor, __ATOMIC_RELAXED);
+}
+
+void hr_barrier_set(hr_barrier_mode mode) {
+    set_log_floor(mode == HR_BARRIER_YOUNG ? hr_active.young_start : 1);
+    hr_active.new_log_floor = mode == HR_BARRIER_MARKING ? 1 : hr_active.young_start;
+    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+        mutator->remembering_stores = 0;
+    }
+}
+
+bool hr_barrier_remembers(void) {
+    return hr_log_floor() < hr_active.new_log_floor;
+}
+
+static bool needs_log(hr_mutator *self, const char *slot, char *old_value) {
+    if (hr_lines.marking) {
+        return !hr_is_marked(old_value);
+    }
+    if (++self->remembering_stores == REMEMBERING_STORES) {
+        set_log_floor(hr_active.young_start);
+    }
+    return hr_line_mark_at(slot) != HR_RECENT && hr_line_mark_at(old_value) == HR_RECENT;
+}
 
 static __attribute__((noinline)) void make_room(hr_mutator *self) {
     if (self->log.count >= REPEATS_DROPPED_FROM) {
@@ -13,10 +44,10 @@ static __attribute__((noinline)) void make_room(hr_mutator *self) {
 }
 
 void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value) {
-    if ((uintptr_t)value.address < hr_active.young_start && hr_is_marked(value.address)) {
+    hr_mutator *self = hr_mutator_of(thread);
+    if ((uintptr_t)value.address < hr_active.young_start && !needs_log(self, slot, value.address)) {
         return;
     }
-    hr_mutator *self = hr_mutator_of(thread);
     if (HR_UNLIKELY(self->log.count == self->log.capacity)) {
         make_room(self);
     }

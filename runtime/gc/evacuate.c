@@ -155,7 +155,7 @@ HR_INLINE char *forward(copier *self, char *object, mode how) {
 
 /* Leaves the header to the marker, which prefetches it. */
 static __attribute__((noinline)) void shade(hr_mutator *worker, char *object) {
-    if (__atomic_load_n(hr_line_mark(hr_lines.marks_base, object), __ATOMIC_RELAXED) != HR_FRESH) {
+    if (!(hr_line_mark_at(object) & hr_lines.spared)) {
         hr_stack_push(&worker->to_mark, (uintptr_t)object);
     }
 }

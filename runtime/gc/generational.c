@@ -3,15 +3,18 @@
  *
  *     idle --(the trigger)--> marking --> sweeping --> returning memory --> idle
  *
+ * On the way to the trigger, minor cycles free the objects that died soon after they grew old.
  * Large objects start in the old space. When it has no room even after a whole cycle, it is
  * compacted. Promotion cannot fail, since address space is reserved past the old space's budget;
  * a promotion that reaches into it is followed by a compaction. */
+#include "gc/barrier.h"
 #include "gc/bump.h"
 #include "gc/compact.h"
 #include "gc/evacuate.h"
 #include "gc/mark.h"
 #include "gc/nursery.h"
 #include "gc/pacer.h"
+#include "gc/remembered.h"
 #include "heap/watch.h"
 
 #define LARGE_OBJECT (256 * HR_KIB)
@@ -21,6 +24,7 @@
 static struct {
     size_t budget;
     enum { IDLE, MARKING, SWEEPING, RETURNING } phase;
+    bool minor; /* the latest cycle */
     size_t kept;
     bool overfull; /* the live objects alone exceed the budget */
 } old;
@@ -45,6 +49,7 @@ static void start(void) {
     hr_space_prepare((hr_region){base, old_range()}, HR_MIN(hr_heap.options.min_heap, old.budget));
     hr_lines_start(old_range());
     hr_nursery_start(base + old_range());
+    hr_barrier_set(HR_BARRIER_YOUNG);
     hr_pacer_start(old.budget);
 }
 
@@ -90,31 +95,45 @@ static hr_region take_for_copy(hr_mutator *worker, size_t least, size_t most) {
 
 static void empty_nursery(hr_mutator *self) {
     uint64_t start_ns = hr_now_ns();
+    hr_remembered_read_logs();
     size_t survived = hr_evacuate(self, hr_nursery_range(), take_for_copy, old.phase == MARKING);
     hr_watches_sweep_young(hr_evacuated_survivor);
     hr_pacer_evacuated(hr_nursery_used(), survived, hr_now_ns() - start_ns);
     hr_nursery_reset();
 }
 
-static void begin_marking(void) {
-    hr_marking_begin();
+static void begin_marking(bool minor) {
+    old.minor = minor;
+    hr_marking_begin(minor);
     hr_pacer_marking_began();
     old.phase = MARKING;
 }
 
-/* With `whole` it goes on until the cycle is over. The nursery has just been emptied. */
-static void advance(hr_mutator *self, uint64_t pause_start_ns, bool whole) {
-    if (old.phase == MARKING) {
-        hr_slice_plan plan = whole ? (hr_slice_plan){.deadline_ns = UINT64_MAX}
-                                   : hr_pacer_plan_slice(pause_start_ns);
-        old.phase = hr_marking_step(self, plan.deadline_ns, plan.least_bytes) ? SWEEPING : MARKING;
+static void mark(hr_mutator *self, hr_slice_plan plan) {
+    if (!hr_marking_step(self, plan.deadline_ns, plan.least_bytes)) {
+        return;
     }
-    if (old.phase == SWEEPING && hr_lines_sweep(whole ? SIZE_MAX : SWEPT_IN_A_PAUSE)) {
-        old.kept = hr_pacer_swept(whole);
+    old.phase = SWEEPING;
+    if (!old.minor) {
+        hr_heap_found_live(hr_marked_bytes());
+    }
+    if (!hr_pacer_marking_ended(old.minor)) {
+        hr_barrier_set(HR_BARRIER_YOUNG);
+    }
+}
+
+/* With `to_the_end` it goes on until the cycle is over. The nursery has just been emptied. */
+static void advance(hr_mutator *self, uint64_t pause_start_ns, bool to_the_end) {
+    if (old.phase == MARKING) {
+        mark(self, to_the_end ? (hr_slice_plan){.deadline_ns = UINT64_MAX}
+                              : hr_pacer_plan_slice(pause_start_ns));
+    }
+    if (old.phase == SWEEPING && hr_lines_sweep(to_the_end ? SIZE_MAX : SWEPT_IN_A_PAUSE)) {
+        old.kept = old.minor ? old.kept : hr_pacer_swept(to_the_end);
         old.phase = RETURNING;
     }
     if (old.phase == RETURNING &&
-        hr_lines_release(old.kept, whole ? SIZE_MAX : RETURNED_IN_A_PAUSE)) {
+        hr_lines_release(old.kept, to_the_end ? SIZE_MAX : RETURNED_IN_A_PAUSE)) {
         old.phase = IDLE;
     }
 }
@@ -124,10 +143,10 @@ static void advance(hr_mutator *self, uint64_t pause_start_ns, bool whole) {
 static void collect_fully(hr_mutator *self) {
     empty_nursery(self);
     if (old.phase == MARKING) {
-        hr_marking_step(self, UINT64_MAX, 0);
+        mark(self, (hr_slice_plan){.deadline_ns = UINT64_MAX});
     }
     hr_lines_sweep(SIZE_MAX);
-    begin_marking();
+    begin_marking(false);
     empty_nursery(self);
     advance(self, 0, true);
 }
@@ -148,9 +167,10 @@ static hr_collection collect(hr_mutator *self, hr_collection kind) {
     if (kind == HR_COLLECT_FULL) {
         collect_fully(self);
     } else {
-        if (kind == HR_COLLECT_YOUNG && (old.phase == IDLE || old.phase == RETURNING) &&
-            hr_pacer_marking_is_due()) {
-            begin_marking();
+        bool may_begin = kind == HR_COLLECT_YOUNG && (old.phase == IDLE || old.phase == RETURNING);
+        hr_marking_need need = may_begin ? hr_pacer_marking_need() : HR_NO_MARKING;
+        if (need != HR_NO_MARKING) {
+            begin_marking(need == HR_MINOR_MARKING);
         }
         empty_nursery(self);
     }

@@ -23,8 +23,9 @@ static struct {
     char *start;
     uint8_t *marks;
     size_t count;
-    size_t top;        /* lines from here on are free */
-    size_t high_water; /* lines from here on are not committed */
+    size_t top;          /* lines from here on are free */
+    size_t high_water;   /* lines from here on are not committed */
+    size_t lowest_taken; /* since the latest marking */
     size_t swept;
     size_t sweep_end;
     size_t unreleased; /* where hr_lines_release goes on, downward */
@@ -48,7 +49,6 @@ void hr_lines_start(size_t size) {
     space.marks = hr_table_map_or_abort(space.count);
     hr_lines = (hr_lines_state){
         .marks_base = (uintptr_t)space.marks - ((uintptr_t)space.start >> HR_LINE_SHIFT),
-        .colour = 1,
     };
 }
 
@@ -56,21 +56,19 @@ void hr_lines_stop(void) {
     hr_table_unmap(space.marks, space.count);
 }
 
+static uint8_t surviving_marks(void) {
+    return hr_lines.spared | HR_PAINTED;
+}
+
 static void poison_dead(size_t end) {
     for (size_t line = space.swept; line < end; line++) {
-        if (space.marks[line] != 0 && (space.marks[line] & hr_lines.colour) == 0) {
+        if (space.marks[line] != 0 && (space.marks[line] & surviving_marks()) == 0) {
             hr_memory_poison(region_of(line, 1));
         }
     }
 }
 
-/* `first` and `count` are multiples of 16, and `count` is at most SWEEP_STEP. */
-static size_t count_free(size_t first, size_t count) {
-    const sixteen_marks *marks = (const sixteen_marks *)(void *)(space.marks + first);
-    sixteen_marks counts = {0};
-    for (size_t i = 0; i < count / sizeof counts; i++) {
-        counts -= (sixteen_marks)(marks[i] == 0);
-    }
+HR_INLINE size_t sum_of(sixteen_marks counts) {
     size_t total = 0;
     for (size_t i = 0; i < sizeof counts; i++) {
         total += counts[i];
@@ -78,19 +76,37 @@ static size_t count_free(size_t first, size_t count) {
     return total;
 }
 
-/* Masking with the colour is the whole sweep. */
+static size_t count_free_in_block(size_t first) {
+    const sixteen_marks *marks = (const sixteen_marks *)(void *)(space.marks + first);
+    sixteen_marks counts = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < HR_BLOCK_LINES / sizeof counts; i++) {
+        counts -= (sixteen_marks)(marks[i] == 0);
+    }
+    return sum_of(counts);
+}
+
+/* Returns how many lines it freed. A barrier may read a live line's mark meanwhile, but asks only
+ * whether it is recent, which it is neither before nor after. */
+__attribute__((no_sanitize("thread"))) static size_t sweep_step(size_t first) {
+    sixteen_marks *marks = (sixteen_marks *)(void *)(space.marks + first);
+    const uint8_t surviving = surviving_marks();
+    sixteen_marks counts = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SWEEP_STEP / sizeof counts; i++) {
+        sixteen_marks free_after = (sixteen_marks)((marks[i] & surviving) == 0);
+        counts += (sixteen_marks)(marks[i] == 0) - free_after;
+        marks[i] = ~free_after & HR_TENURED;
+    }
+    return sum_of(counts);
+}
+
 static void sweep_to(size_t end) {
-    const uint8_t colour = hr_lines.colour;
     for (end = HR_MIN(end, space.sweep_end); space.swept < end; space.swept += SWEEP_STEP) {
         if (hr_heap.options.stress != 0) {
             poison_dead(space.swept + SWEEP_STEP);
         }
-        size_t free_before = count_free(space.swept, SWEEP_STEP);
-        sixteen_marks *marks = (sixteen_marks *)(void *)(space.marks + space.swept);
-        for (size_t i = 0; i < SWEEP_STEP / sizeof *marks; i++) {
-            marks[i] &= colour;
-        }
-        hr_lines.occupied -= (count_free(space.swept, SWEEP_STEP) - free_before) * HR_LINE_BYTES;
+        hr_lines.occupied -= sweep_step(space.swept) * HR_LINE_BYTES;
     }
 }
 
@@ -109,11 +125,12 @@ static size_t free_run(size_t first, size_t most) {
 }
 
 static uint8_t mark_for_taken(void) {
-    return hr_lines.marking ? HR_FRESH : hr_lines.colour;
+    return hr_lines.marking ? HR_FRESH : HR_RECENT;
 }
 
 /* `taken` of the `count` lines from `first` have just been marked. Releases the lock. */
 static void finish_taking(size_t first, size_t count, size_t taken) {
+    space.lowest_taken = HR_MIN(space.lowest_taken, first);
     space.top = HR_MAX(space.top, first + count);
     space.high_water = HR_MAX(space.high_water, space.top);
     hr_spin_release(&space.lock);
@@ -171,7 +188,7 @@ static size_t find_block(size_t end, size_t *vacant) {
         size_t first = space.next_block;
         space.next_block += HR_BLOCK_LINES;
         sweep_to(space.next_block);
-        *vacant = count_free(first, HR_BLOCK_LINES);
+        *vacant = count_free_in_block(first);
         if (*vacant >= SPARSEST_BLOCK) {
             return first;
         }
@@ -184,7 +201,7 @@ static uint64_t take_free_lines(size_t first) {
     uint64_t *marks = (uint64_t *)(void *)(space.marks + first);
     uint64_t bits = 0;
     for (unsigned i = 0; i < 8; i++) {
-        uint64_t vacant = ~(marks[i] | marks[i] >> 1) & HR_EACH_BYTE;
+        uint64_t vacant = ~(marks[i] + 15 * HR_EACH_BYTE) >> 4 & HR_EACH_BYTE;
         __atomic_store_n(&marks[i], marks[i] | vacant * mark_for_taken(), __ATOMIC_RELAXED);
         bits |= (vacant * UINT64_C(0x0102040810204080) >> 56) << (8 * i);
     }
@@ -266,22 +283,27 @@ bool hr_lines_hold(hr_region object) {
            !memchr(space.marks + first, 0, lines_for(offset + object.size) - first);
 }
 
-void hr_lines_begin_marking(void) {
-    hr_lines.colour ^= HR_FRESH;
+void hr_lines_begin_marking(bool minor) {
+    hr_lines.spared = minor ? HR_FRESH | HR_TENURED : HR_FRESH;
     hr_lines.marking = true;
 }
 
-static void restart_searches(void) {
-    memset(space.search, 0, sizeof space.search);
-    space.next_block = 0;
+/* Lines from `first` on may have been freed. */
+static void restart_searches(size_t first) {
+    for (size_t i = 0; i < RUN_CLASSES; i++) {
+        space.search[i] = HR_MIN(space.search[i], first);
+    }
+    space.next_block = HR_MIN(space.next_block, first);
+    space.lowest_taken = space.top;
     space.unreleased = hr_round_up(space.high_water, GRANULE_LINES);
 }
 
 void hr_lines_end_marking(void) {
+    bool minor = hr_lines.spared & HR_TENURED;
     hr_lines.marking = false;
-    space.swept = 0;
+    space.swept = minor ? hr_round_down(space.lowest_taken, SWEEP_STEP) : 0;
     space.sweep_end = hr_round_up(space.top, SWEEP_STEP);
-    restart_searches();
+    restart_searches(space.swept);
 }
 
 bool hr_lines_sweep(size_t bytes) {
@@ -316,12 +338,12 @@ bool hr_lines_release(size_t kept, size_t most) {
 
 void hr_lines_reset(size_t live) {
     size_t occupied = lines_for(live);
-    memset(space.marks, hr_lines.colour, occupied);
+    memset(space.marks, HR_TENURED, occupied);
     memset(space.marks + occupied, 0, space.top - occupied);
     hr_memory_commit(region_of(0, occupied)); /* objects may have slid into returned memory */
     space.top = occupied;
     space.swept = space.sweep_end = 0;
     hr_lines.marking = false;
     hr_lines.occupied = occupied * HR_LINE_BYTES;
-    restart_searches();
+    restart_searches(0);
 }

@@ -2,10 +2,11 @@
  * mark each. Objects stay where they are, and runs of unmarked lines are reused, lowest first.
  * Where objects die at random, lines of 256 bytes would pin three times the live size.
  *
- * A mark is 0 (free), a colour (1 or 2), or HR_FRESH. Each marking uses the colour that the last
- * one did not. Lines taken while it runs are fresh: what is in them survives it unmarked. The
- * sweep that follows turns fresh into the colour and the other colour into free, and must finish
- * before the next marking begins. */
+ * Between markings a line is free (0), tenured, or recent: taken since the latest marking. A
+ * marking paints the lines of the objects that it reaches, and lines taken while it runs are fresh:
+ * what is in them survives it unmarked. A minor marking spares the tenured lines as well. The sweep
+ * that follows tenures the spared and the painted, frees the rest, and must finish before the next
+ * marking begins. */
 #ifndef HR_GC_LINES_H
 #define HR_GC_LINES_H
 
@@ -19,8 +20,9 @@ enum {
     HR_LINE_BYTES = 1 << HR_LINE_SHIFT,
     HR_BLOCK_LINES = 1024,
     HR_SMALL_OBJECT = 256, /* a larger one gets a run of lines to itself */
-    HR_FRESH = 3,
 };
+
+enum { HR_TENURED = 1, HR_RECENT = 2, HR_PAINTED = 4, HR_FRESH = 8 };
 
 #define HR_EACH_BYTE UINT64_C(0x0101010101010101)
 
@@ -34,7 +36,7 @@ typedef struct {
 
 typedef struct {
     uintptr_t marks_base; /* plus an address's line number, the address of its mark */
-    uint8_t colour;
+    uint8_t spared;       /* the marks that the latest marking leaves alone */
     bool marking;
     _Atomic size_t occupied; /* the bytes of the lines that are not free */
     _Atomic size_t taken;    /* ever */
@@ -44,6 +46,10 @@ extern hr_lines_state hr_lines;
 
 HR_INLINE uint8_t *hr_line_mark(uintptr_t marks_base, const char *address) {
     return (uint8_t *)(marks_base + ((uintptr_t)address >> HR_LINE_SHIFT));
+}
+
+HR_INLINE uint8_t hr_line_mark_at(const char *address) {
+    return __atomic_load_n(hr_line_mark(hr_lines.marks_base, address), __ATOMIC_RELAXED);
 }
 
 void hr_lines_start(size_t size);
@@ -59,7 +65,7 @@ hr_region hr_lines_take(hr_holes *holes, size_t least, size_t most, size_t capac
 size_t hr_lines_extent(void);
 bool hr_lines_hold(hr_region object);
 
-void hr_lines_begin_marking(void);
+void hr_lines_begin_marking(bool minor);
 void hr_lines_end_marking(void);
 
 /* Sweeps about `bytes` more, and returns whether the sweep has finished. */

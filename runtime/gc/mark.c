@@ -1,6 +1,8 @@
 #include "gc/mark.h"
 
+#include "gc/barrier.h"
 #include "gc/evacuate.h"
+#include "gc/remembered.h"
 #include "gc/verify.h"
 #include "gc/work.h"
 #include "heap/heap.h"
@@ -16,6 +18,8 @@ enum {
     TWO_LINES_AT_MOST = HR_LINE_BYTES + sizeof(uint64_t), /* the size, wherever the object starts */
 };
 
+uint64_t hr_marked_colour = UINT64_C(1) << HR_MARK_COLOUR_SHIFT;
+
 static hr_work_pool pool;
 static HR_CACHE_ALIGNED _Atomic size_t marked_bytes;
 
@@ -24,10 +28,15 @@ static struct {
     size_t marked_goal;
 } slice;
 
-void hr_marking_begin(void) {
+void hr_marking_begin(bool minor) {
     hr_copy_buffers_retire(); /* their lines are not fresh */
-    hr_lines_begin_marking();
-    hr_active.log_floor = 1;
+    hr_lines_begin_marking(minor);
+    if (minor) {
+        hr_remembered_replay();
+    } else {
+        hr_marked_colour ^= HR_MARK_COLOUR_MASK;
+    }
+    hr_barrier_set(HR_BARRIER_MARKING);
     marked_bytes = 0;
 }
 
@@ -41,22 +50,21 @@ size_t hr_marked_bytes(void) {
 
 /* A worker's state for one round, which the compiler keeps in registers. */
 typedef struct {
-    uint8_t colour;
-    uint64_t coloured; /* the colour, in its place in a mark word */
+    uint8_t spared;
+    uint64_t colour;
     uintptr_t marks_base;
     size_t bytes;
 } marker;
 
 HR_INLINE marker new_marker(void) {
-    return (marker){hr_lines.colour, (uint64_t)hr_lines.colour << HR_MARK_COLOUR_SHIFT,
-                    hr_lines.marks_base, 0};
+    return (marker){hr_lines.spared, hr_marked_colour, hr_lines.marks_base, 0};
 }
 
-HR_INLINE void paint_between(uint8_t *line, const uint8_t *last_line, uint8_t colour) {
+HR_INLINE void paint_between(uint8_t *line, const uint8_t *last_line) {
     while (++line < last_line) {
-        __atomic_store_n(line, colour, __ATOMIC_RELAXED);
+        __atomic_store_n(line, HR_PAINTED, __ATOMIC_RELAXED);
         for (; (uintptr_t)line % 8 == 7 && line + 8 < last_line; line += 8) {
-            __atomic_store_n((uint64_t *)(void *)(line + 1), HR_EACH_BYTE * colour,
+            __atomic_store_n((uint64_t *)(void *)(line + 1), HR_EACH_BYTE * HR_PAINTED,
                              __ATOMIC_RELAXED);
         }
     }
@@ -66,17 +74,17 @@ HR_INLINE void paint_between(uint8_t *line, const uint8_t *last_line, uint8_t co
  * both mark one object, which costs a little work and nothing else. */
 HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
     uint8_t *line = hr_line_mark(self->marks_base, object);
-    if (HR_UNLIKELY((mark & self->coloured) ||
-                    __atomic_load_n(line, __ATOMIC_RELAXED) == HR_FRESH)) {
+    if (HR_UNLIKELY((mark & self->colour) ||
+                    (__atomic_load_n(line, __ATOMIC_RELAXED) & self->spared))) {
         return false;
     }
-    __atomic_store_n(hr_mark_of(object), (mark & ~HR_MARK_COLOUR_MASK) | self->coloured,
+    __atomic_store_n(hr_mark_of(object), (mark & ~HR_MARK_COLOUR_MASK) | self->colour,
                      __ATOMIC_RELAXED);
     uint8_t *last_line = hr_line_mark(self->marks_base, object + size - 1);
-    __atomic_store_n(line, self->colour, __ATOMIC_RELAXED);
-    __atomic_store_n(last_line, self->colour, __ATOMIC_RELAXED);
+    __atomic_store_n(line, HR_PAINTED, __ATOMIC_RELAXED);
+    __atomic_store_n(last_line, HR_PAINTED, __ATOMIC_RELAXED);
     if (HR_UNLIKELY(size > TWO_LINES_AT_MOST)) {
-        paint_between(line, last_line, self->colour);
+        paint_between(line, last_line);
     }
     self->bytes += size;
     return true;
@@ -262,12 +270,12 @@ bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes)
     }
     hr_watches_sweep_old(survivor);
     hr_lines_end_marking();
-    hr_active.log_floor = hr_active.young_start;
-    hr_heap_found_live(marked_bytes);
+    hr_copy_buffers_retire(); /* their lines are not recent */
+    hr_remembered_begin();
     return true;
 }
 
 void hr_marking_abandon(void) {
     hr_work_clear(&pool);
-    hr_active.log_floor = hr_active.young_start;
+    hr_remembered_stop();
 }

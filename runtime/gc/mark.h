@@ -2,7 +2,10 @@
  *
  * The barrier logs each old slot that is given an unmarked or young object. A young collection
  * shades every old object that it meets in a root, a logged slot or a survivor. So when no work is
- * left right after one, everything reachable is marked. */
+ * left right after one, everything reachable is marked.
+ *
+ * An object is marked when its header has the colour, which each whole marking changes. A minor
+ * marking keeps the colour and passes over tenured objects; remembered.h supplies their slots. */
 #ifndef HR_GC_MARK_H
 #define HR_GC_MARK_H
 
@@ -10,17 +13,18 @@
 #include "gc/slots.h"
 #include "safepoint/mutator.h"
 
-/* Whether an old object will survive the marking that is running, or survived the latest. */
+extern uint64_t hr_marked_colour; /* in its place in a mark word */
+
+/* Whether an old object will survive the marking that is running, or has just ended. */
 HR_INLINE bool hr_is_marked(char *object) {
-    uint64_t colour = hr_mark_word((hr_ref){object}) >> HR_MARK_COLOUR_SHIFT & HR_FRESH;
-    return colour == hr_lines.colour ||
-           __atomic_load_n(hr_line_mark(hr_lines.marks_base, object), __ATOMIC_RELAXED) == HR_FRESH;
+    return (hr_line_mark_at(object) & hr_lines.spared) ||
+           (hr_mark_word((hr_ref){object}) & hr_marked_colour);
 }
 
 /* The world is stopped for each of these. */
 
 /* Comes just before a young collection, and with the sweep finished. */
-void hr_marking_begin(void);
+void hr_marking_begin(bool minor);
 
 /* Takes the objects that a worker has shaded. */
 void hr_marking_add(hr_stack *shaded);

@@ -41,7 +41,7 @@ void hr_nursery_start(char *start) {
     first_place = start;
     range = (hr_region){start, hr_nursery_capacity()};
     hr_active.barrier = true;
-    hr_active.young_start = hr_active.log_floor = (uintptr_t)start;
+    hr_active.young_start = (uintptr_t)start;
     hr_active.young_start_narrow = hr_ref_compress((hr_ref){start});
     if (hr_heap.options.pretouch) {
         hr_memory_touch(range);

@@ -1,6 +1,7 @@
 #include "gc/pacer.h"
 
 #include "events/clock.h"
+#include "gc/barrier.h"
 #include "gc/mark.h"
 #include "gc/nursery.h"
 #include "heap/heap.h"
@@ -10,13 +11,14 @@ enum {
     DEFAULT_PAUSE_TARGET_NS = 150000,
     REST_NS = 70000, /* pauses that come much closer than this feel like one */
     MOST_CROWDING = 16,
-    LONGEST_PRETENURE_STREAK = 32,
+    LONGEST_PRETENURE_STREAK = 64,
     LONGEST_PRETENURE_NS = 50000000, /* or a heap that has calmed down would never end it */
 };
 
 #define SMALLEST_STRIPE (256 * HR_KIB)
 #define LEAST_GROWTH (4 * HR_MIB)
 #define SMALL_GROWTH (32 * HR_MIB)
+#define LEAST_MINOR_INTERVAL (8 * HR_MIB)
 #define LEAST_OVERRUN (64 * HR_MIB)
 #define TIDYING_INTERVAL (256 * HR_KIB)
 
@@ -35,6 +37,7 @@ static struct {
 
     size_t start_position; /* of the marking that is running */
     size_t start_occupied;
+    size_t end_position; /* of the latest marking */
 } pacer;
 
 static size_t less(size_t amount, size_t by) {
@@ -120,14 +123,40 @@ void hr_pacer_stop_pretenuring(void) {
     pacer.pretenure_until = pacer.pretenure_streak = 0;
 }
 
-bool hr_pacer_marking_is_due(void) {
-    return hr_lines.taken >= pacer.pause_position || hr_lines.occupied >= pacer.trigger ||
-           hr_heap.options.stress != 0;
+/* Short enough for the memory to stay in the cache, unless the sweep would then cost too much. */
+static size_t minor_position(void) {
+    size_t interval = HR_MAX(LEAST_MINOR_INTERVAL * hr_nursery_stripes(), hr_heap.live / 4);
+    return hr_barrier_remembers() ? pacer.end_position + interval : SIZE_MAX;
+}
+
+/* Mixes both kinds, and leaves time between them for slots to be remembered. */
+static hr_marking_need need_under_stress(void) {
+    if (hr_heap.collections % 3 != 0) {
+        return HR_NO_MARKING;
+    }
+    bool minor = hr_barrier_remembers() && hr_heap.collections % 4 != 0;
+    return minor ? HR_MINOR_MARKING : HR_WHOLE_MARKING;
+}
+
+hr_marking_need hr_pacer_marking_need(void) {
+    if (hr_heap.options.stress != 0) {
+        return need_under_stress();
+    }
+    if (hr_lines.occupied >= pacer.trigger) {
+        return HR_WHOLE_MARKING;
+    }
+    return hr_lines.taken >= minor_position() ? HR_MINOR_MARKING : HR_NO_MARKING;
 }
 
 void hr_pacer_marking_began(void) {
     pacer.start_position = hr_lines.taken;
     pacer.start_occupied = hr_lines.occupied;
+}
+
+bool hr_pacer_marking_ended(bool minor) {
+    size_t recent = pacer.start_position - pacer.end_position;
+    pacer.end_position = hr_lines.taken;
+    return !minor || 2 * hr_marked_bytes() < recent || hr_heap.options.stress != 0;
 }
 
 /* Pauses keep to their target until the heap has overrun by twice the live data, or nears its
@@ -193,7 +222,8 @@ void hr_pacer_pause_ended(bool tidying) {
     } else if (tidying) {
         pacer.pause_position = hr_lines.taken + TIDYING_INTERVAL;
     } else {
-        pacer.pause_position = hr_lines.taken + less(pacer.trigger, hr_lines.occupied);
+        pacer.pause_position =
+            HR_MIN(hr_lines.taken + less(pacer.trigger, hr_lines.occupied), minor_position());
     }
     pacer.rested_ns = hr_now_ns() + REST_NS * crowding();
 }

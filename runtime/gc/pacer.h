@@ -31,8 +31,13 @@ void hr_pacer_evacuated(size_t nursery_bytes, size_t survived_bytes, uint64_t to
 /* A program that asks for collections expects the next one to find its new garbage. */
 void hr_pacer_stop_pretenuring(void);
 
-bool hr_pacer_marking_is_due(void);
+typedef enum { HR_NO_MARKING, HR_MINOR_MARKING, HR_WHOLE_MARKING } hr_marking_need;
+
+hr_marking_need hr_pacer_marking_need(void);
 void hr_pacer_marking_began(void);
+
+/* Returns whether a minor marking is worth trying next. */
+bool hr_pacer_marking_ended(bool minor);
 
 typedef struct {
     uint64_t deadline_ns;

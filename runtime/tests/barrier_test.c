@@ -165,13 +165,3 @@ TEST_EACH(an_opened_array_checks_its_index_and_keeps_the_barrier, HR_LAYOUT_COUN
     ck_assert_uint_eq(length_at(array, 2), 9);
     fixture_stop(thread);
 }
-
-TEST_EACH(initializing_an_old_object_keeps_the_barrier, HR_LAYOUT_COUNT) {
-    hr_thread *thread = fixture_start((hr_options){.layout.mode = _i, .verify = true});
-    hr_handle array = old_array(thread, 2);
-    hr_ref young = fixture_array(thread, HR_INT, 9);
-    hr_initialize_ref(thread, hr_get(array), hr_ref_element_offset(1), young);
-    hr_collect(thread, HR_COLLECT_YOUNG);
-    ck_assert_uint_eq(length_at(array, 1), 9);
-    fixture_stop(thread);
-}

@@ -9,7 +9,7 @@
  *     new_bytes(thread, length)          an array of bytes, and bytes_of(array) for the first
  *     free_object(o)                     does nothing unless MUST_FREE
  *     get_ref, set_ref, get_int, set_int a field, by its offset: type.offsets[number]
- *     initialize_ref                     set_ref, before any other thread can reach the object
+ *     initialize_ref                     set_ref, straight after new_object
  *     get_element, set_element           of an array of references
  *     elements open_elements(&root),     the same, for a loop that stores into one array
  *     put_element

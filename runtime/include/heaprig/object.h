@@ -146,12 +146,16 @@ HR_INLINE void hr_slot_publish(void *slot, hr_ref value) {
     }
 }
 
+HR_INLINE uintptr_t hr_log_floor(void) {
+    return __atomic_load_n(&hr_active.log_floor, __ATOMIC_RELAXED);
+}
+
 /* Goes with every write of `value` over `previous` in the heap, with no safepoint in between.
  * A slot that held a young reference is in the log already. Does not collect. */
 HR_INLINE void hr_write_barrier(hr_thread *thread, void *slot, hr_ref previous, hr_ref value) {
     if (HR_BARRIER && HR_UNLIKELY((uintptr_t)previous.address < hr_active.young_start &&
                                   (uintptr_t)slot < hr_active.young_start &&
-                                  (uintptr_t)value.address >= hr_active.log_floor)) {
+                                  (uintptr_t)value.address >= hr_log_floor())) {
         hr_barrier_slow(thread, slot, value);
     }
 }
@@ -160,14 +164,14 @@ HR_INLINE void hr_write_barrier(hr_thread *thread, void *slot, hr_ref previous, 
 HR_INLINE void hr_store_ref(hr_thread *thread, hr_ref object, size_t offset, hr_ref value) {
     void *slot = object.address + offset;
     if (HR_BARRIER && HR_UNLIKELY((uintptr_t)object.address < hr_active.young_start) &&
-        (uintptr_t)value.address >= hr_active.log_floor && !hr_slot_is_young(slot)) {
+        (uintptr_t)value.address >= hr_log_floor() && !hr_slot_is_young(slot)) {
         hr_barrier_slow(thread, slot, value);
     }
     hr_slot_publish(slot, value);
 }
 
-/* As hr_store_ref, for a constructor: no other thread can reach the object yet. It orders nothing,
- * so the compiler can merge it with the allocation and with the stores beside it. */
+/* As hr_store_ref, for a constructor: the object is not an array, and has been neither stored nor
+ * through a safepoint since it was allocated. The compiler can merge this with the allocation. */
 HR_INLINE void hr_initialize_ref(hr_thread *thread, hr_ref object, size_t offset, hr_ref value) {
     void *slot = object.address + offset;
     if (HR_WIDE_REFS) {
@@ -176,7 +180,7 @@ HR_INLINE void hr_initialize_ref(hr_thread *thread, hr_ref object, size_t offset
         *(uint32_t *)slot = hr_ref_compress(value);
     }
     if (HR_BARRIER && HR_UNLIKELY((uintptr_t)object.address < hr_active.young_start) &&
-        (uintptr_t)value.address >= hr_active.log_floor) {
+        (uintptr_t)value.address >= hr_active.new_log_floor) {
         hr_barrier_slow(thread, slot, value);
     }
 }

@@ -34,7 +34,8 @@ typedef struct {
     uint32_t array_length_offset;
     uint32_t ref_array_base;
     uint32_t alignment;
-    uintptr_t log_floor; /* the barrier logs a stored reference from this address up */
+    uintptr_t log_floor;     /* the barrier looks at a stored reference from this address up */
+    uintptr_t new_log_floor; /* the same, in an object that has just been allocated */
     hr_poll_kind poll;
     bool wide_refs;
     bool barrier;
