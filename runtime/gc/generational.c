@@ -117,9 +117,7 @@ static void mark(hr_mutator *self, hr_slice_plan plan) {
     if (!old.minor) {
         hr_heap_found_live(hr_marked_bytes());
     }
-    if (!hr_pacer_marking_ended(old.minor)) {
-        hr_barrier_set(HR_BARRIER_YOUNG);
-    }
+    hr_pacer_marking_ended(old.minor);
 }
 
 /* With `to_the_end` it goes on until the cycle is over. The nursery has just been emptied. */

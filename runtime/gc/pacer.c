@@ -38,6 +38,7 @@ static struct {
     size_t start_position; /* of the marking that is running */
     size_t start_occupied;
     size_t end_position; /* of the latest marking */
+    size_t minor_bytes;  /* a running average of what minor markings mark */
 } pacer;
 
 static size_t less(size_t amount, size_t by) {
@@ -123,9 +124,11 @@ void hr_pacer_stop_pretenuring(void) {
     pacer.pretenure_until = pacer.pretenure_streak = 0;
 }
 
-/* Short enough for the memory to stay in the cache, unless the sweep would then cost too much. */
+/* Short enough for the memory to stay in the cache, unless marking or sweeping would then cost too
+ * much. Where much survives, the trigger comes first. */
 static size_t minor_position(void) {
-    size_t interval = HR_MAX(LEAST_MINOR_INTERVAL * hr_nursery_stripes(), hr_heap.live / 4);
+    size_t interval = HR_MAX(LEAST_MINOR_INTERVAL * hr_nursery_stripes(),
+                             HR_MAX(6 * pacer.minor_bytes, hr_heap.live / 4));
     return hr_barrier_remembers() ? pacer.end_position + interval : SIZE_MAX;
 }
 
@@ -153,10 +156,9 @@ void hr_pacer_marking_began(void) {
     pacer.start_occupied = hr_lines.occupied;
 }
 
-bool hr_pacer_marking_ended(bool minor) {
-    size_t recent = pacer.start_position - pacer.end_position;
+void hr_pacer_marking_ended(bool minor) {
     pacer.end_position = hr_lines.taken;
-    return !minor || 2 * hr_marked_bytes() < recent || hr_heap.options.stress != 0;
+    pacer.minor_bytes = (pacer.minor_bytes + (minor ? hr_marked_bytes() : 0)) / 2;
 }
 
 /* Pauses keep to their target until the heap has overrun by twice the live data, or nears its

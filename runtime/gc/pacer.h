@@ -35,9 +35,7 @@ typedef enum { HR_NO_MARKING, HR_MINOR_MARKING, HR_WHOLE_MARKING } hr_marking_ne
 
 hr_marking_need hr_pacer_marking_need(void);
 void hr_pacer_marking_began(void);
-
-/* Returns whether a minor marking is worth trying next. */
-bool hr_pacer_marking_ended(bool minor);
+void hr_pacer_marking_ended(bool minor);
 
 typedef struct {
     uint64_t deadline_ns;
