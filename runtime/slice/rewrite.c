@@ -52,6 +52,7 @@ HR_INLINE uint32_t rewrite_vector(rewrite_kind kind, const uint8_t *source, uint
 /* Rewrites the plain bytes that start the range, and returns how many there were. */
 HR_INLINE size_t rewrite_plain(rewrite_kind kind, const uint8_t *source, uint8_t *target,
                                size_t length) {
+    uint8_t first = first_letter(kind);
     size_t i = 0;
 #pragma GCC unroll 2
     for (size_t width = 16; width >= 8; width /= 2) {
@@ -63,7 +64,7 @@ HR_INLINE size_t rewrite_plain(rewrite_kind kind, const uint8_t *source, uint8_t
         }
     }
     for (; i < length && is_plain(kind, source[i]); i++) {
-        bool flips = changes_case(kind) && IS_LETTER_FROM(source[i], first_letter(kind));
+        bool flips = changes_case(kind) && IS_LETTER_FROM(source[i], first);
         target[i] = flips ? source[i] ^ CASE_BIT : source[i];
     }
     return i;
