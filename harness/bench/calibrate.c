@@ -7,6 +7,9 @@
 
 enum {
     ENOUGH_COLLECTIONS = 8,
+    ENOUGH_OLD_COLLECTIONS = 2,
+    /* With less alive, cycles are cheap and frequent. */
+    LARGE_LIVE_BYTES = 32 << 20,
     /* A trial predicts one that is at most this much longer. */
     FURTHEST_PREDICTION = 4,
     PERIODS_IN_FLOOR = 10,
@@ -16,10 +19,14 @@ enum {
     LONGEST_STALL_NS = 150000000,
 };
 
-/* A sample is not stretched beyond this for the sake of collections. */
+/* A sample is not stretched beyond this for the sake of collections, unless they are costly. */
 static const double patience_ns = 3e9;
 /* Collecting costs next to nothing if the heap takes this long to fill. */
 static const double negligible_lap_ns = 10e9;
+/* In bytes a nanosecond. Collecting less than this takes about 1% of the time. */
+static const double negligible_rate = 0.01;
+/* A brief trial may be tenuring only because its set-up did. */
+static const double settled_ns = 1e9;
 /* The machine may be faster during the samples than it was during calibration. */
 static const double floor_margin = 1.1;
 static const double usable_capacity = 0.9;
@@ -35,7 +42,7 @@ static double allocated_by(const hr_outcome *trial) {
 }
 
 /* How many times longer `trial` must be to pay for its collections: several of them, and twice
- * round the heap, so that the old space is collected too. */
+ * round the heap. */
 static double growth_for_collections(const hr_outcome *trial) {
     if (trial->after.collections == HR_UNMEASURED || allocated_by(trial) == 0) {
         return 0;
@@ -48,6 +55,34 @@ static double growth_for_collections(const hr_outcome *trial) {
                     : laps_matter   ? 2 * ENOUGH_COLLECTIONS
                                     : 0;
     return fmin(laps_matter ? fmax(growth, 2 / laps) : growth, patience_ns / span_ns);
+}
+
+static uint64_t old_collections_in(const hr_outcome *trial) {
+    return trial->after.old_collections - trial->before.old_collections;
+}
+
+static double tenured_by(const hr_outcome *trial) {
+    return (double)(trial->after.tenured - trial->before.tenured);
+}
+
+/* Whether the old space fills quickly and has much to trace. A sample that missed its cycles would
+ * have the wrong time, pauses and footprint. */
+static bool old_space_matters(const hr_outcome *trial) {
+    return trial->after.old_collections != HR_UNMEASURED &&
+           trial->peaks.heap_committed != HR_UNMEASURED && trial->live_bytes != HR_UNMEASURED &&
+           trial->live_bytes >= LARGE_LIVE_BYTES &&
+           tenured_by(trial) > negligible_rate * trial->working_ns;
+}
+
+/* How many times longer `trial` must be to hold enough of those cycles, with no limit but the
+ * harness's time-out. One cycle may be left over from the set-up, so it does not give their period;
+ * but tenuring as much as the heap holds brings one on, or else makes the heap grow. */
+static double growth_for_old_space(const hr_outcome *trial) {
+    double cycles = (double)old_collections_in(trial);
+    if (cycles < ENOUGH_OLD_COLLECTIONS) {
+        cycles = fmin(tenured_by(trial) / (double)trial->peaks.heap_committed, 1);
+    }
+    return ENOUGH_OLD_COLLECTIONS / cycles;
 }
 
 double hr_growth_that_fits(const hr_outcome *trial) {
@@ -103,6 +138,19 @@ static double growth_for_time(const hr_outcome *trial, double wanted_ns, uint64_
     return wanted_ns / fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
 }
 
+/* How many times longer the next trial should be, or 0 if this one predicts a sample. Until it has
+ * seen the old space collected, it cannot. */
+static double next_step(const hr_outcome *trial, double growth, double old_growth) {
+    bool awaits_cycle = old_growth > 0 && old_collections_in(trial) == 0;
+    if (fmax(growth, old_growth) <= FURTHEST_PREDICTION && !awaits_cycle) {
+        return 0;
+    }
+    if ((double)hr_time_span_ns(trial->measured) < settled_ns) {
+        old_growth = fmin(old_growth, 2 * FURTHEST_PREDICTION);
+    }
+    return fmax(fmax(growth, old_growth) / 2, 2);
+}
+
 uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->operations) {
@@ -116,8 +164,10 @@ uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
         double limit = hr_growth_that_fits(&trial);
         double growth = fmin(limit, fmax(growth_for_time(&trial, wanted_ns, least_ns),
                                          growth_for_collections(&trial)));
-        if (growth > FURTHEST_PREDICTION) {
-            operations = grown(&trial, fmin(growth / 2, LONGEST_STEP), limit);
+        double old_growth = old_space_matters(&trial) ? growth_for_old_space(&trial) : 0;
+        double step = next_step(&trial, growth, old_growth);
+        if (step > 0) {
+            operations = grown(&trial, fmin(step, LONGEST_STEP), limit);
             continue;
         }
         double longest_ns = limit * (double)hr_time_span_ns(trial.measured);
@@ -127,7 +177,7 @@ uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
                        "`heap` or shorten `cpu_period`",
                        longest_ns / 1e6);
         }
-        return grown(&trial, growth, limit);
+        return grown(&trial, fmax(growth, old_growth), limit);
     }
     hr_bench_fail("%s takes no time; pass its results to hr_bench_keep", definition->name);
 }

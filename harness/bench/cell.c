@@ -1,10 +1,9 @@
 #include "cell.h"
 
+#include "arguments.h"
 #include "outcome.h"
 #include "words.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,50 +22,10 @@ static struct {
     const hr_benchmark *definition;
     hr_word strategy;
     hr_bench bench;
-    unsigned processors;
+    hr_ergonomics ergonomics;
     setting settings[MOST_AXES];
     size_t setting_count;
 } cell;
-
-static const char *value_if_named(const char *argument, const char *name) {
-    size_t length = strlen(name);
-    bool named = strncmp(argument, name, length) == 0 && argument[length] == '=';
-    return named ? argument + length + 1 : NULL;
-}
-
-const char *hr_argument(char *const *arguments, const char *name) {
-    const char *value = NULL;
-    for (; *arguments && !value; arguments++) {
-        value = value_if_named(*arguments, name);
-    }
-    return value;
-}
-
-bool hr_argument_is_axis(const char *argument, const hr_benchmark *definition,
-                         const char *strategy) {
-    const hr_bench_axis *axis;
-    for (size_t i = 0; (axis = hr_definition_axis(definition, strategy, i)); i++) {
-        if (value_if_named(argument, axis->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static uint64_t parse_number(const char *name, const char *text) {
-    char *end;
-    errno = 0;
-    uint64_t number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno) {
-        hr_bench_fail("%s=%s: give a whole number with no unit", name, text);
-    }
-    return number;
-}
-
-uint64_t hr_argument_number(char *const *arguments, const char *name) {
-    const char *text = hr_argument(arguments, name);
-    return text ? parse_number(name, text) : 0;
-}
 
 static setting parse_setting(const hr_bench_axis *axis, const char *text) {
     setting parsed = {.name = axis->name, .text = text};
@@ -86,7 +45,7 @@ static setting parse_setting(const hr_bench_axis *axis, const char *text) {
             return parsed;
         }
     }
-    parsed.number = parse_number(axis->name, text);
+    parsed.number = hr_argument_parse_number(axis->name, text);
     if (parsed.number < axis->minimum) {
         hr_bench_fail("%s=%s: the least is %" PRIu64, axis->name, text, axis->minimum);
     }
@@ -171,13 +130,11 @@ hr_ergonomics_options hr_bench_processor_options(void) {
     return options;
 }
 
-static unsigned count_processors(void) {
+static void compute_ergonomics(void) {
     hr_ergonomics_options options = hr_bench_processor_options();
     hr_container container;
     hr_container_detect(&container);
-    hr_ergonomics ergonomics;
-    hr_ergonomics_compute(&container, &options, &ergonomics);
-    return ergonomics.processors;
+    hr_ergonomics_compute(&container, &options, &cell.ergonomics);
 }
 
 void hr_cell_select(const char *benchmark, const char *strategy, char *const *arguments) {
@@ -193,9 +150,9 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
         hr_abandon(HR_TRIAL_SKIPPED, "%s", unavailable);
     }
     read_settings(arguments);
-    cell.processors = count_processors();
+    compute_ergonomics();
     cell.bench = (hr_bench){.strategy = cell.strategy.text,
-                            .threads = (unsigned)number_or("threads", cell.processors)};
+                            .threads = (unsigned)number_or("threads", hr_bench_processors())};
     cell.definitions = definitions;
 }
 
@@ -208,7 +165,11 @@ const hr_bench *hr_cell_bench(void) {
 }
 
 unsigned hr_bench_processors(void) {
-    return cell.processors;
+    return cell.ergonomics.processors;
+}
+
+const hr_ergonomics *hr_cell_ergonomics(void) {
+    return &cell.ergonomics;
 }
 
 const hr_benchmark *hr_bench_definition(void) {
@@ -244,5 +205,7 @@ uint64_t hr_bench_heap_bytes(const hr_bench *bench) {
 
 uint64_t hr_bench_direct_limit(const hr_bench *bench) {
     (void)bench;
-    return number_or("direct_limit", cell.definition->direct_limit);
+    uint64_t wanted = cell.definition->direct_limit;
+    uint64_t implied = cell.ergonomics.direct_limit;
+    return number_or("direct_limit", wanted < implied ? wanted : implied);
 }

@@ -1,4 +1,5 @@
 /* Answers the harness's requests (protocol.h), or runs as a Google Benchmark executable. */
+#include "arguments.h"
 #include "calibrate.h"
 #include "cell.h"
 #include "protocol.h"

@@ -17,7 +17,7 @@ void hr_outcome_add(hr_outcome *outcome, const char *name, double value) {
     while (i < outcome->figure_count && strcmp(outcome->figures[i].name, name) != 0) {
         i++;
     }
-    outcome->figures[i] = (hr_figure){name, value};
+    outcome->figures[i] = (hr_bench_figure){name, value};
     outcome->figure_count += i == outcome->figure_count;
 }
 

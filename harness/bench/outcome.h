@@ -23,9 +23,13 @@ typedef struct hr_outcome {
     uint64_t operations;
     hr_time_span measured;
     double operation_ns;
+    /* CPU time, which a quota or another process does not stretch; but the span, for a benchmark
+     * that waits for a schedule. */
+    double working_ns;
     hr_bench_totals before, after;
     hr_bench_gauges peaks;
-    hr_figure figures[HR_MOST_FIGURES];
+    uint64_t live_bytes;
+    hr_bench_figure figures[HR_MOST_FIGURES];
     size_t figure_count;
 } hr_outcome;
 

@@ -55,8 +55,8 @@ size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_time_span measu
     return (size_t)(last - pauses) + 1;
 }
 
-double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
-                       unsigned threads) {
+static double paused_share(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
+                           unsigned threads) {
     uint64_t paused_ns = 0;
     for (size_t i = 0; i < count; i++) {
         paused_ns += hr_time_span_ns(pauses[i].span);
@@ -82,6 +82,24 @@ double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count
         begun_ns -= hr_time_span_ns(pauses[first].span);
     }
     return 1.0 - (double)worst_ns / (double)window_ns;
+}
+
+size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
+                         unsigned threads, hr_bench_figure figures[HR_PAUSE_FIGURES]) {
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } windows[HR_PAUSE_FIGURES - 1] = {{"mmu_1ms", 1000000}, {"mmu_10ms", 10000000}};
+    size_t given = 0;
+    figures[given++] =
+        (hr_bench_figure){"paused_share", paused_share(pauses, count, measured, threads)};
+    for (size_t i = 0; i < sizeof windows / sizeof *windows; i++) {
+        if (windows[i].ns <= hr_time_span_ns(measured)) {
+            figures[given++] = (hr_bench_figure){
+                windows[i].name, hr_pauses_minimum_utilisation(pauses, count, windows[i].ns)};
+        }
+    }
+    return given;
 }
 
 static int by_length_descending(const void *left, const void *right) {

@@ -2,6 +2,8 @@
 #ifndef HR_BENCH_PAUSES_H
 #define HR_BENCH_PAUSES_H
 
+#include "figure.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,14 +32,16 @@ static inline uint64_t hr_time_span_ns(hr_time_span span) {
  * list. */
 size_t hr_pauses_merge(hr_thread_pause *pauses, size_t count, hr_time_span measured);
 
-/* The share of their time, 0 to 1, that `threads` threads spent paused. */
-double hr_pauses_share(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
-                       unsigned threads);
-
 /* The least share of any `window_ns` that any thread had for its work. It is meaningful only if
  * the measured span is at least as long as the window. */
 double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count,
                                      uint64_t window_ns);
+
+enum { HR_PAUSE_FIGURES = 3 };
+
+/* Gives paused_share, and mmu_1ms and mmu_10ms if the span is that long. Returns how many. */
+size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
+                         unsigned threads, hr_bench_figure figures[HR_PAUSE_FIGURES]);
 
 /* Puts at most `most` of the longest pauses first, in order of time, and returns how many. */
 size_t hr_pauses_keep_longest(hr_thread_pause *pauses, size_t count, size_t most);

@@ -39,8 +39,9 @@
  *
  * Once for each cell, pinned and limited like its samples. A VALUE is a plain integer, a choice or
  * a multiple. `target_ns` is how long a sample should measure; the suite lengthens that to span
- * enough collections and whole units of work. `least_ns` (ten periods, under a quota) is a hard
- * floor: a cell that cannot run so long, such as epsilon in a small heap, is "skipped".
+ * enough collections, which in a heap of gigabytes is slow, and whole units of work.
+ * `least_ns` (ten periods, under a quota) is a hard floor: a cell that cannot run so long, such as
+ * epsilon in a small heap, is "skipped".
  *
  *   {"status": "ok", "operations": 8000000}
  *

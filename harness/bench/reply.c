@@ -162,7 +162,7 @@ void hr_reply_sample(const hr_outcome *outcome) {
     hr_reply_put_number(reply, "end_ns", outcome->measured.end_ns);
     json_object *metrics = hr_reply_put(reply, "metrics", json_object_new_object());
     for (size_t i = 0; i < outcome->figure_count; i++) {
-        const hr_figure *figure = &outcome->figures[i];
+        const hr_bench_figure *figure = &outcome->figures[i];
         if (isfinite(figure->value)) {
             hr_reply_put(metrics, figure->name, json_object_new_double(figure->value));
         }

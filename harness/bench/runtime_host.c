@@ -1,3 +1,5 @@
+#include "cell.h"
+
 #include <heaprig/bench_runtime.h>
 #include <heaprig/direct.h>
 #include <heaprig/pool.h>
@@ -83,28 +85,15 @@ static hr_collector_kind collector_of(const char *strategy) {
     return HR_GENERATIONAL;
 }
 
-static uint64_t smaller(uint64_t left, uint64_t right) {
-    return left < right ? left : right;
-}
-
-/* A limit that only a default asks for yields to a tighter one that the cgroup implies. */
 static void set_limits(const hr_bench *bench, hr_options *options) {
-    hr_ergonomics_options *limits = &options->ergonomics;
     uint64_t heap = hr_bench_heap_bytes(bench);
-    uint64_t direct = hr_bench_direct_limit(bench);
-    bool default_heap = options->pretouch && heap == 0;
-    bool default_direct = direct > 0 && !hr_bench_has("direct_limit");
-    if (default_heap || default_direct) {
-        hr_container container;
-        hr_container_detect(&container);
-        hr_ergonomics implied;
-        hr_ergonomics_compute(&container, limits, &implied);
-        uint64_t epsilon_heap = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
-        heap = default_heap ? smaller(epsilon_heap, implied.max_heap) : heap;
-        direct = default_direct ? smaller(direct, implied.direct_limit) : direct;
+    if (options->pretouch && heap == 0) {
+        uint64_t wanted = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
+        uint64_t implied = hr_cell_ergonomics()->max_heap;
+        heap = wanted < implied ? wanted : implied;
     }
-    limits->max_heap = heap;
-    limits->direct_limit = direct;
+    options->ergonomics.max_heap = heap;
+    options->ergonomics.direct_limit = hr_bench_direct_limit(bench);
     options->min_heap = options->pretouch || hr_bench_has("heap") ? heap : 0;
 }
 
@@ -197,6 +186,10 @@ static void read_totals(hr_bench *bench, hr_bench_totals *totals) {
         totals->collections = heap.collections;
     } else {
         totals->capacity = heap.limit;
+    }
+    if (hr_runtime_options()->collector == HR_GENERATIONAL) {
+        totals->old_collections = heap.old_collections;
+        totals->tenured = heap.tenured;
     }
 }
 

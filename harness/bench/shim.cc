@@ -60,6 +60,19 @@ std::string flag_value(char **arguments, const std::string &flag, const char *va
     return value;
 }
 
+std::unique_ptr<benchmark::BenchmarkReporter> new_file_reporter(const std::string &format) {
+    if (format == "console") {
+        return std::make_unique<benchmark::ConsoleReporter>(benchmark::ConsoleReporter::OO_None);
+    }
+    if (format == "csv") {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+        return std::unique_ptr<benchmark::BenchmarkReporter>(new benchmark::CSVReporter);
+#pragma GCC diagnostic pop
+    }
+    return std::make_unique<benchmark::JSONReporter>();
+}
+
 std::unique_ptr<benchmark::BenchmarkReporter> file_reporter;
 
 void run_batch(benchmark::State &state, hr_shim_body *body, const void *context) {
@@ -72,7 +85,7 @@ void run_batch(benchmark::State &state, hr_shim_body *body, const void *context)
         state.SetIterationTime(result.iteration_ns * 1e-9 *
                                static_cast<double>(state.max_iterations));
         for (size_t i = 0; i < result.figure_count; i++) {
-            const hr_figure &figure = result.figures[i];
+            const hr_bench_figure &figure = result.figures[i];
             if (std::strcmp(figure.name, "time") != 0) {
                 state.counters[figure.name] = figure.value;
             }
@@ -93,12 +106,8 @@ void hr_shim_register(const char *name, hr_shim_body *body, const void *context,
 
 void hr_shim_initialize(int *argument_count, char **arguments) {
     if (!flag_value(arguments, "--benchmark_out=", "BENCHMARK_OUT").empty()) {
-        if (flag_value(arguments, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT") == "console") {
-            file_reporter =
-                std::make_unique<benchmark::ConsoleReporter>(benchmark::ConsoleReporter::OO_None);
-        } else {
-            file_reporter = std::make_unique<benchmark::JSONReporter>();
-        }
+        file_reporter = new_file_reporter(
+            flag_value(arguments, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT"));
     }
     benchmark::Initialize(argument_count, arguments);
 }

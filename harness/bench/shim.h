@@ -4,6 +4,8 @@
 #ifndef HR_BENCH_SHIM_H
 #define HR_BENCH_SHIM_H
 
+#include "figure.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,15 +13,10 @@
 extern "C" {
 #endif
 
-typedef struct hr_figure {
-    const char *name;
-    double value;
-} hr_figure;
-
 typedef struct hr_shim_result {
     const char *error; /* NULL if all went well */
     double iteration_ns;
-    const hr_figure *figures;
+    const hr_bench_figure *figures;
     size_t figure_count;
 } hr_shim_result;
 

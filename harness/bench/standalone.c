@@ -1,5 +1,6 @@
 #include "standalone.h"
 
+#include "arguments.h"
 #include "calibrate.h"
 #include "cell.h"
 #include "system.h"
@@ -89,10 +90,14 @@ static entry *add_entries(entry *entries, const hr_benchmark *definition) {
     return entries;
 }
 
-static void check_setting(const entry *entries, const char *setting) {
+static void check_setting(const entry *entries, char *setting) {
     for (; entries; entries = entries->next) {
-        if (hr_argument_is_axis(setting, entries->definition, entries->strategy.text)) {
-            return;
+        const hr_bench_axis *axis;
+        for (size_t i = 0;
+             (axis = hr_definition_axis(entries->definition, entries->strategy.text, i)); i++) {
+            if (hr_argument((char *[]){setting, NULL}, axis->name)) {
+                return;
+            }
         }
     }
     hr_bench_fail("unknown argument \"%s\"; give Google Benchmark's flags (see --help) or "

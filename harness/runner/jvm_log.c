@@ -104,10 +104,6 @@ static void add_to_timeline(json_object *timeline, hr_thread_pause *pauses, size
 }
 
 static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, hr_sample *sample) {
-    static const struct {
-        const char *metric;
-        uint64_t ns;
-    } windows[] = {{"mmu_1ms", 1000000}, {"mmu_10ms", 10000000}};
     hr_thread_pause *list = (hr_thread_pause *)(void *)pauses->data;
     size_t count = pauses->len ? hr_pauses_merge(list, pauses->len, measured) : 0;
     g_autofree double *durations = g_new(double, count + 1);
@@ -115,12 +111,10 @@ static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, h
         durations[i] = (double)hr_time_span_ns(list[i].span);
     }
     hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
-    hr_sample_set(sample, hr_metric_find("paused_share"),
-                  hr_pauses_share(list, count, measured, threads));
-    for (size_t i = 0; i < G_N_ELEMENTS(windows) && windows[i].ns <= hr_time_span_ns(measured);
-         i++) {
-        hr_sample_set(sample, hr_metric_find(windows[i].metric),
-                      hr_pauses_minimum_utilisation(list, count, windows[i].ns));
+    hr_bench_figure figures[HR_PAUSE_FIGURES];
+    size_t figure_count = hr_pauses_figures(list, count, measured, threads, figures);
+    for (size_t i = 0; i < figure_count; i++) {
+        hr_sample_set(sample, hr_metric_find(figures[i].name), figures[i].value);
     }
     if (sample->timeline) {
         add_to_timeline(sample->timeline, list, count, measured.start_ns);

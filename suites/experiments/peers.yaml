@@ -4,8 +4,9 @@ description: |
   work under the same pinning?
 
   The tables give each of our strategies against the best peer. Every peer is set up to do its best:
-  HotSpot is warmed up, with a fixed heap, huge pages and, from JDK 24, compact headers; Netty runs on
-  its own thread class with leak detection off, as does our pool. $JAVA_HOME chooses the JDK.
+  HotSpot is warmed up, with a fixed heap, huge pages, deeper inlining and, from JDK 24, compact
+  headers; Netty runs on its own thread class with large caches, and like our pool with leak detection
+  off. $JAVA_HOME chooses the JDK, and $HEAPRIG_NETTY the class path of another Netty.
 benchmarks:
   [objects/ring, objects/binary-trees, objects/cache, objects/shared-graph, safepoint/stop,
    buffers/cycle, buffers/handoff, buffers/retain, "slice/*", runtime/start-up]

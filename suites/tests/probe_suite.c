@@ -106,3 +106,41 @@ static void pause_twice(hr_bench *bench, uint64_t operations) {
 
 HR_BENCHMARK(.name = "pause", HR_ON_RUNTIME, .run = pause_twice, .operations = 1,
              .single_driver = true)
+
+/* A heap that keeps 1 GiB alive, takes 1 MiB for good in each operation, has a young collection for
+ * each, and grows until it is collected whole after `room` of them. */
+enum { MEBIBYTE = 1 << 20, MODEL_LIVE = 1024 };
+static uint64_t model_operations, model_room;
+
+static void fill_model(hr_bench *bench, uint64_t operations) {
+    model_room = hr_bench_parameter(bench, "room");
+    uint64_t cycles_before = model_operations / model_room;
+    model_operations += operations;
+    uint64_t cycles = model_operations / model_room - cycles_before;
+    hr_bench_count(bench, "cycles", (double)cycles);
+}
+
+static void read_model_totals(hr_bench *bench, hr_bench_totals *totals) {
+    (void)bench;
+    totals->allocated = totals->tenured = model_operations * MEBIBYTE;
+    totals->collections = model_operations;
+    totals->old_collections = model_operations / model_room;
+}
+
+static void read_model_peaks(hr_bench_gauges *peaks) {
+    uint64_t filled = model_operations < model_room ? model_operations : model_room;
+    peaks->heap_committed = (MODEL_LIVE + filled) * MEBIBYTE;
+}
+
+static uint64_t model_live_bytes(hr_bench *bench) {
+    (void)bench;
+    return (uint64_t)MODEL_LIVE * MEBIBYTE;
+}
+
+static const hr_bench_host model_host = {.strategies = "model",
+                                         .read_totals = read_model_totals,
+                                         .read_peaks = read_model_peaks,
+                                         .measure_live_bytes = model_live_bytes};
+
+HR_BENCHMARK(.name = "tenure", .host = &model_host, .run = fill_model, .single_driver = true,
+             .parameters = {{"room", "", HR_BENCH_COUNT, "1024"}}, .metrics = {{"cycles"}})

@@ -94,6 +94,17 @@ TEST(a_calibrated_sample_spans_collections_however_short_the_target) {
     ck_assert_double_ge(event_count(reply, "pause"), 1);
 }
 
+static const unsigned rooms_in_mebibytes[] = {500, 2048, 30000, 100000};
+
+TEST_EACH(a_calibrated_sample_spans_the_cycles_of_a_large_old_space, COUNT_OF(rooms_in_mebibytes)) {
+    unsigned room = rooms_in_mebibytes[_i];
+    double operations =
+        number_at(CALIBRATE("benchmark=tenure room=%u target_ns=1", room), "/operations");
+    json_object *reply = SAMPLE("benchmark=tenure room=%u operations=%.0f", room, operations);
+    ck_assert_double_ge(number_at(reply, "/metrics/cycles"), 2);
+    ck_assert_double_le(number_at(reply, "/metrics/cycles"), 20);
+}
+
 TEST(one_stall_does_not_shorten_the_samples) {
     hr_test_write("stall", "");
     json_object *reply = CALIBRATE("benchmark=stall target_ns=30000000");
@@ -176,14 +187,15 @@ TEST(by_hand_a_suite_is_a_google_benchmark_executable_with_true_times) {
     json_object_put(written);
 }
 
+TEST(by_hand_a_suite_writes_the_format_that_was_asked_for) {
+    ASSERT_STATUS(run_suite(PROBE_SUITE, "--benchmark_filter=^burn/ --benchmark_min_time=0.002 "
+                                         "--benchmark_out=out --benchmark_out_format=csv"),
+                  0);
+    ASSERT_CONTAINS(hr_test_read("out"), "name,iterations,real_time");
+}
+
 TEST(by_hand_an_unknown_argument_is_refused) {
     hr_test_output output = run_suite(PROBE_SUITE, "thraeds=2");
     ASSERT_STATUS(output, 2);
     ASSERT_CONTAINS(output.err, "thraeds=2");
-}
-
-TEST(the_documented_example_reports_its_own_metric) {
-    json_object *reply =
-        request(EXAMPLE_SUITE, HR_SAMPLE_FLAG " benchmark=mine/grow size=64 operations=1000");
-    ck_assert_double_le(number_at(reply, "/metrics/moved"), 1);
 }

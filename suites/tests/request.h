@@ -7,7 +7,6 @@
 #include <json.h>
 
 #define PROBE_SUITE HR_BUILD_DIR "/suites/tests/probe_suite"
-#define EXAMPLE_SUITE HR_BUILD_DIR "/suites/tests/example_suite"
 #define SHIPPED_SUITES HR_BUILD_DIR "/libexec/heaprig"
 
 /* Runs `suite` with the words of a formatted text. */

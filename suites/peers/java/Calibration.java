@@ -1,3 +1,4 @@
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -16,7 +17,7 @@ final class Calibration {
     /** The first collection may only finish what the set-up began. */
     private static final int COLLECTIONS_IN_PROBE = 2;
 
-    /** In bytes a nanosecond. Collecting less than this takes about 1% of the time. */
+    /** In bytes a nanosecond of CPU time. Collecting less than this takes about 1% of it. */
     private static final double NEGLIGIBLE_RATE = 0.01;
 
     /** A probe that fills less of the heap than this does not allocate enough to matter. */
@@ -25,12 +26,14 @@ final class Calibration {
     private final List<GarbageCollectorMXBean> collectors =
             ManagementFactory.getGarbageCollectorMXBeans();
     private final MemoryPoolMXBean oldSpace = oldSpace();
+    private final OperatingSystemMXBean system =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     private final Runtime runtime = Runtime.getRuntime();
 
-    /** Of the probe. Bytes that a collection freed in the same step are not counted. */
-    private double operations, nanos, allocatedBytes, tenuredBytes, collections, oldCollections;
+    /** These are all of the probe. Bytes that a collection freed in the same step are not counted. */
+    private double allocatedBytes, tenuredBytes;
 
-    private double oldRoomBytes;
+    private double operations, nanos, cpuNanos, collections, oldCollections, oldRoomBytes;
 
     private Calibration() {}
 
@@ -47,16 +50,21 @@ final class Calibration {
     private void probe(Crew crew, long stepOperations) {
         double collectionsBefore = collections(), oldCollectionsBefore = oldCollections();
         oldRoomBytes = oldSpace.getUsage().getMax() - oldSpace.getUsage().getUsed();
-        while (nanos < PROBE_NANOS
-                || collections < COLLECTIONS_IN_PROBE && allocatedBytes > NEGLIGIBLE_RATE * nanos) {
+        long cpuNanosBefore = system.getProcessCpuTime();
+        while (nanos < PROBE_NANOS || collections < COLLECTIONS_IN_PROBE && isFast(allocatedBytes)) {
             long freeBytes = runtime.freeMemory(), oldBytes = oldSpace.getUsage().getUsed();
             nanos += crew.run(stepOperations);
             operations += stepOperations;
             allocatedBytes += Math.max(freeBytes - runtime.freeMemory(), 0);
             tenuredBytes += Math.max(oldSpace.getUsage().getUsed() - oldBytes, 0);
             collections = collections() - collectionsBefore;
+            cpuNanos = system.getProcessCpuTime() - cpuNanosBefore;
         }
         oldCollections = oldCollections() - oldCollectionsBefore;
+    }
+
+    private boolean isFast(double bytes) {
+        return bytes > NEGLIGIBLE_RATE * cpuNanos;
     }
 
     private double growthForCollections() {
@@ -74,8 +82,7 @@ final class Calibration {
         if (oldCollections >= 1) {
             return ENOUGH_OLD_COLLECTIONS / oldCollections;
         }
-        boolean fills = tenuredBytes > NEGLIGIBLE_RATE * nanos;
-        return fills ? ENOUGH_OLD_COLLECTIONS * oldRoomBytes / tenuredBytes : 0;
+        return isFast(tenuredBytes) ? ENOUGH_OLD_COLLECTIONS * oldRoomBytes / tenuredBytes : 0;
     }
 
     /** ZGC, and G1 from JDK 21, also have beans for the pauses within their cycles. */

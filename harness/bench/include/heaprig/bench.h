@@ -130,7 +130,7 @@ void hr_bench_register(const hr_benchmark *benchmark);
 uint64_t hr_bench_parameter(const hr_bench *bench, const char *name);
 const char *hr_bench_choice(const hr_bench *bench, const char *name);
 
-/* Adds to one of the benchmark's own metrics. Threads add up, and warm-up does not count. */
+/* Adds to one of the benchmark's own metrics. Threads add up, in every step but the warm-up. */
 void hr_bench_count(hr_bench *bench, const char *metric, double amount);
 
 /* End the sample, from any thread, as `failed` or `oom`. */

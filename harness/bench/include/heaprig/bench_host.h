@@ -26,6 +26,9 @@ typedef struct hr_bench_totals {
     uint64_t allocated;
     uint64_t collections; /* left alone by a manager that never collects */
     uint64_t capacity;    /* set only by one that can allocate no more than this, ever */
+    /* Set only by one that has an old space: its completed cycles, and the bytes put into it. */
+    uint64_t old_collections;
+    uint64_t tenured;
 } hr_bench_totals;
 
 typedef struct hr_bench_host {
@@ -70,7 +73,8 @@ bool hr_bench_has(const char *axis);
 hr_ergonomics_options hr_bench_processor_options(void);
 unsigned hr_bench_processors(void);
 
-/* The `heap` axis in bytes, or else the benchmark's default, or else 0. Likewise `direct_limit`. */
+/* The `heap` axis in bytes, or else the benchmark's default, or else 0. Likewise `direct_limit`,
+ * whose default yields to a lower limit that the cgroup implies. */
 uint64_t hr_bench_heap_bytes(const hr_bench *bench);
 uint64_t hr_bench_direct_limit(const hr_bench *bench);
 
