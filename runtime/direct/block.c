@@ -4,6 +4,7 @@
 #include "direct/limit.h"
 #include "direct/stash.h"
 #include "direct/trimmer.h"
+#include "direct/zero.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 
@@ -27,7 +28,7 @@ static size_t size_of(size_t shape) {
     return size > 0 ? size : 1;
 }
 
-static void discard(void *base, size_t shape) {
+void hr_block_free(void *base, size_t shape) {
     size_t capacity = capacity_of(shape);
     size_t size = size_of(shape);
     free(base);
@@ -57,26 +58,46 @@ static hr_status take_from_malloc(hr_block *block) {
     return HR_OK;
 }
 
+typedef struct {
+    hr_block *block;
+    hr_stashed stashed;
+} request;
+
 static hr_status attempt(void *data) {
-    hr_block *block = data;
+    request *self = data;
     if (hr_limit_is_closed()) {
         return HR_OUT_OF_DIRECT_MEMORY;
     }
-    bool reused = (block->base = hr_stash_take(block->shape)) ||
-                  (block->base = hr_stash_take_queued(block->shape));
-    return reused ? HR_OK : take_from_malloc(block);
+    self->stashed = hr_stash_restock(self->block->shape);
+    return (self->block->base = self->stashed.base) ? HR_OK : take_from_malloc(self->block);
 }
 
-hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
+__attribute__((noinline)) static hr_status allocate_slowly(hr_thread *thread, size_t capacity,
+                                                           hr_block *out) {
     out->shape = capacity | (page_aligned ? PAGE_ALIGNED : 0);
-    if (!(out->base = hr_stash_take(out->shape))) {
-        hr_cleaner_help(thread, CLEANERS_TO_HELP);
-        hr_limit_pace(thread);
-        HR_TRY(hr_limit_obtain(thread, size_of(out->shape), attempt, out));
-    }
+    hr_cleaner_help(thread, CLEANERS_TO_HELP);
+    hr_limit_pace(thread);
+    request wanted = {.block = out};
+    HR_TRY(hr_limit_obtain(thread, size_of(out->shape), attempt, &wanted));
     hr_limit_note_use();
     size_t gap = page_aligned ? -(uintptr_t)out->base & (page_bytes - 1) : 0;
     out->address = (char *)out->base + gap;
+    if (!wanted.stashed.zeroed) {
+        hr_zero_block(thread, out->address, capacity, wanted.stashed.base != NULL);
+    }
+    return HR_OK;
+}
+
+hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
+    hr_stashed stashed = page_aligned ? (hr_stashed){0} : hr_stash_take(capacity);
+    if (HR_UNLIKELY(!stashed.base)) {
+        return allocate_slowly(thread, capacity, out);
+    }
+    hr_limit_note_use();
+    *out = (hr_block){stashed.base, stashed.base, capacity};
+    if (!stashed.zeroed) {
+        hr_zero_block(thread, stashed.base, capacity, true);
+    }
     return HR_OK;
 }
 
@@ -88,7 +109,6 @@ static void empty_stashes(hr_thread *thread) {
 void hr_block_start(void) {
     page_aligned = false;
     page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    hr_stash_start(discard);
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_DIRECT, empty_stashes);
 }

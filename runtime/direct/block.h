@@ -7,13 +7,16 @@
 typedef struct {
     char *address;
     void *base;   /* from malloc */
-    size_t shape; /* the capacity, and whether the block is padded to a page boundary */
+    size_t shape; /* the capacity; if the block is padded to a page, plus more than a stash keeps */
 } hr_block;
 
 void hr_block_start(void);
 void hr_block_stop(void);
 
-/* Not zeroed. May collect. hr_stash_put(base, shape) frees it. */
+/* Zeroed. May collect. hr_stash_put(base, shape) gives it up. */
 HR_MUST_CHECK hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out);
+
+/* Returns a block to malloc, and its bytes to the limit. */
+void hr_block_free(void *base, size_t shape);
 
 #endif

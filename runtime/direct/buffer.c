@@ -5,7 +5,6 @@
 #include "direct/channel.h"
 #include "direct/range.h"
 #include "direct/stash.h"
-#include "direct/zero.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/object.h"
 #include "safepoint/part.h"
@@ -49,7 +48,6 @@ hr_status hr_direct_allocate(hr_thread *thread, int64_t capacity, hr_handle out)
     }
     hr_block block;
     HR_TRY(hr_block_allocate(thread, (size_t)capacity, &block));
-    hr_direct_zero(thread, block.address, (size_t)capacity);
     hr_status status = wrap(thread, &block, (size_t)capacity, out);
     if (status != HR_OK) {
         hr_stash_put(block.base, block.shape);

@@ -3,6 +3,7 @@
 #include "direct/block.h"
 #include "direct/range.h"
 #include "direct/stash.h"
+#include "heap/stack.h"
 #include "heaprig/direct.h"
 #include "heaprig/object.h"
 #include "heaprig/safepoint.h"
@@ -49,7 +50,7 @@ static void copy_polling(hr_thread *thread, direction way, hr_handle array, size
                          char *staged, size_t length) {
     size_t start = hr_array_type(HR_BYTE)->array.base_offset + offset;
     for (size_t done = 0; done < length; done += HR_POLL_CHUNK_BYTES) {
-        size_t count = length - done < HR_POLL_CHUNK_BYTES ? length - done : HR_POLL_CHUNK_BYTES;
+        size_t count = HR_MIN(length - done, (size_t)HR_POLL_CHUNK_BYTES);
         char *elements = hr_get(array).address + start + done;
         if (way == READ) {
             memcpy(elements, staged + done, count);

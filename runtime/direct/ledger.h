@@ -30,4 +30,27 @@ static inline size_t hr_ledger_less(size_t total, size_t part) {
     return total > part ? total - part : 0;
 }
 
+static inline void hr_ledger_raise(_Atomic size_t *peak, size_t value) {
+    size_t seen = hr_ledger_read(peak);
+    while (seen < value && !atomic_compare_exchange_weak(peak, &seen, value)) {
+    }
+}
+
+/* Blocks that one thread at a time counts, and any may read. */
+typedef struct {
+    _Atomic size_t count;
+    _Atomic size_t bytes;
+} hr_tally;
+
+static inline void hr_tally_add(hr_tally *tally, size_t count, size_t bytes_each) {
+    atomic_store_explicit(&tally->count, hr_ledger_read(&tally->count) + count,
+                          memory_order_relaxed);
+    atomic_store_explicit(&tally->bytes, hr_ledger_read(&tally->bytes) + count * bytes_each,
+                          memory_order_relaxed);
+}
+
+static inline void hr_tally_subtract(hr_tally *tally, size_t count, size_t bytes_each) {
+    hr_tally_add(tally, -count, bytes_each);
+}
+
 #endif

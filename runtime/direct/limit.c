@@ -1,7 +1,8 @@
 #include "direct/limit.h"
 
+#include "direct/batch.h"
 #include "direct/ledger.h"
-#include "direct/stash.h"
+#include "heap/stack.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 #include "heaprig/runtime.h"
@@ -91,7 +92,7 @@ static void sleep_natively(hr_thread *thread, long milliseconds) {
 static hr_status attempt_after_cleaners(hr_thread *thread, hr_limit_attempt *attempt, void *data) {
     hr_cleaner_drain(thread);
     hr_status status = attempt(data);
-    /* From the last part, whose reclaimer stops no thread. */
+    /* Backwards, so that the pool, whose reclaimer stops the threads, comes last. */
     for (size_t part = HR_PART_COUNT; part-- > 0 && status == HR_OUT_OF_DIRECT_MEMORY;) {
         if (reclaimers[part]) {
             reclaimers[part](thread);
@@ -145,11 +146,7 @@ void hr_limit_set_paced(bool on) {
 
 static size_t direct_bytes(void) {
     return hr_ledger_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
-                          hr_stash_queued_bytes());
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
+                          hr_ledger_read(&hr_batch_queued.bytes));
 }
 
 /* Each step grows with what the collection has to trace or failed to free, so the cost of pacing
@@ -160,13 +157,14 @@ static void collect_for_pace(hr_thread *thread) {
     if (direct_bytes() > pace_full_trigger) {
         hr_collect(thread, HR_COLLECT_FULL);
         hr_cleaner_drain(thread);
-        pace_full_trigger =
-            2 * direct_bytes() + larger(PACE_FULL_STEP_BYTES, hr_heap_read_stats().live);
+        size_t live = hr_heap_read_stats().live;
+        pace_full_trigger = 2 * direct_bytes() + HR_MAX((size_t)PACE_FULL_STEP_BYTES, live);
     }
     size_t traced =
         hr_runtime_options()->collector == HR_GENERATIONAL ? 0 : hr_heap_read_stats().used;
     size_t survived = direct_bytes();
-    atomic_store(&pace_trigger, survived + larger(PACE_STEP_BYTES, larger(traced, survived / 4)));
+    size_t step = HR_MAX(traced, survived / 4);
+    atomic_store(&pace_trigger, survived + HR_MAX(step, (size_t)PACE_STEP_BYTES));
 }
 
 static bool pace_is_due(void) {

@@ -30,9 +30,7 @@ void hr_native_reset_peaks(void) {
 void hr_native_add(hr_native_category category, size_t bytes) {
     hr_ledger_gauge *gauge = &hr_ledger.held[category];
     size_t held = atomic_fetch_add_explicit(&gauge->bytes, bytes, memory_order_relaxed) + bytes;
-    size_t peak = hr_ledger_read(&gauge->peak_bytes);
-    while (held > peak && !atomic_compare_exchange_weak(&gauge->peak_bytes, &peak, held)) {
-    }
+    hr_ledger_raise(&gauge->peak_bytes, held);
 }
 
 void hr_native_subtract(hr_native_category category, size_t bytes) {

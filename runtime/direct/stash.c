@@ -1,270 +1,199 @@
 #include "direct/stash.h"
 
-#include "direct/ledger.h"
-#include "direct/trimmer.h"
+#include "direct/batch.h"
+#include "direct/block.h"
+#include "direct/fence.h"
+#include "direct/zero.h"
 #include "safepoint/wait.h"
 
-#include <stdlib.h>
-
 enum { STASHES = 1024, BATCH_BITS = 3, BATCHES = 1 << BATCH_BITS };
-enum { BATCH_BLOCKS = 32, BATCH_BYTES = 256 << 10 };
+enum { BATCH_BYTES = 256 << 10, LARGEST_KEPT_BYTES = 4 << 20 };
 
-typedef struct batch {
-    struct batch *next;
-    size_t capacity;
-    size_t count;
-    void *blocks[BATCH_BLOCKS];
-} batch;
-
-/* Written under the lock, and read without it. */
+/* While it is `is_private` its thread enters as fence.h describes. Otherwise all take the lock. */
 typedef struct {
-    _Alignas(64) hr_spin_lock lock;
-    _Atomic size_t count;
-    _Atomic size_t bytes;
-} tally;
-
-typedef struct {
-    tally held; /* in the batches */
-    /* 0, or one more block, packed, which needs no lock. Only the stash's own thread fills it. */
-    _Atomic uint64_t front;
-    batch batches[BATCHES];
+    HR_CACHE_ALIGNED _Atomic uint32_t busy;
+    _Atomic bool is_private;
+    _Atomic bool taken;
+    hr_spin_lock lock;
+    hr_tally held;
+    hr_batch batches[BATCHES];
 } stash;
-
-static hr_stash_discard *discard;
 
 /* The first is the shared one. */
 static stash stashes[STASHES];
-static _Atomic bool taken[STASHES];
 static _Atomic size_t ever_taken = 1;
-static _Thread_local size_t own __attribute__((tls_model("initial-exec")));
+static _Thread_local stash *own __attribute__((tls_model("initial-exec"))) = stashes;
 
-/* First in, first out: the Cleaner frees the youngest buffers first, and those are still cached. */
-static tally queued;
-static batch *first_queued;
-static batch *last_queued;
-static _Atomic bool queue_was_used;
-
-/* A block's capacity above its address, of which the low four bits are zero. */
-enum { PACKED_ADDRESS_BITS = 44 };
-
-static uint64_t pack(const void *memory, size_t capacity) {
-    return (uint64_t)capacity << PACKED_ADDRESS_BITS | (uintptr_t)memory / 16;
+static void leave_privately(stash *self) {
+    atomic_store_explicit(&self->busy, 0, memory_order_release);
 }
 
-static void *memory_in(uint64_t packed) {
-    return (void *)(uintptr_t)(packed % ((uint64_t)1 << PACKED_ADDRESS_BITS) * 16);
-}
-
-static size_t capacity_in(uint64_t packed) {
-    return (size_t)(packed >> PACKED_ADDRESS_BITS);
-}
-
-static uint64_t front_of(const stash *self) {
-    return atomic_load_explicit(&self->front, memory_order_relaxed);
-}
-
-static void add_to(tally *self, size_t count, size_t capacity) {
-    atomic_store_explicit(&self->count, hr_ledger_read(&self->count) + count, memory_order_relaxed);
-    atomic_store_explicit(&self->bytes, hr_ledger_read(&self->bytes) + count * capacity,
-                          memory_order_relaxed);
-}
-
-static void take_from(tally *self, size_t count, size_t capacity) {
-    add_to(self, -count, capacity);
-}
-
-static void discard_batch(const batch *blocks) {
-    for (size_t i = 0; i < blocks->count; i++) {
-        discard(blocks->blocks[i], blocks->capacity);
+static bool enter_privately(stash *self) {
+    atomic_store_explicit(&self->busy, 1, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (HR_LIKELY(atomic_load_explicit(&self->is_private, memory_order_acquire))) {
+        return true;
     }
+    leave_privately(self);
+    return false;
 }
 
-static batch *dequeue(void) {
-    if (hr_ledger_read(&queued.count) == 0) {
-        return NULL;
+static hr_batch *batch_for(stash *self, size_t shape) {
+    return &self->batches[(uint32_t)shape * 0x9e3779b1U >> (32 - BATCH_BITS)];
+}
+
+static bool has_room(const hr_batch *batch, size_t shape) {
+    return batch->shape == shape && batch->count < HR_BATCH_BLOCKS &&
+           (batch->count + 1) * shape <= BATCH_BYTES;
+}
+
+static bool has_block(const hr_batch *batch, size_t shape) {
+    return batch->shape == shape && batch->count > 0;
+}
+
+static void push(stash *self, hr_batch *batch, void *base) {
+    batch->blocks[batch->count++] = base;
+    hr_tally_add(&self->held, 1, batch->shape);
+}
+
+static hr_stashed pop(stash *self, hr_batch *batch) {
+    size_t left = --batch->count;
+    hr_stashed block = {batch->blocks[left], left < batch->zeroed};
+    if (block.zeroed) {
+        batch->zeroed = left;
     }
-    hr_spin_acquire(&queued.lock);
-    batch *first = first_queued;
-    if (first) {
-        first_queued = first->next;
-        take_from(&queued, first->count, first->capacity);
-    }
-    hr_spin_release(&queued.lock);
-    return first;
+    hr_tally_subtract(&self->held, 1, batch->shape);
+    return block;
 }
 
-static void empty_queue(void) {
-    for (batch *first; (first = dequeue()); free(first)) {
-        discard_batch(first);
-    }
-}
-
-static void empty_idle_queue(void) {
-    if (!atomic_exchange(&queue_was_used, false)) {
-        empty_queue();
-    }
-}
-
-static void enqueue(const batch *full) {
-    batch *added = malloc(sizeof *added);
-    if (!added) {
-        discard_batch(full);
-        return;
-    }
-    *added = *full;
-    added->next = NULL;
-    hr_spin_acquire(&queued.lock);
-    *(first_queued ? &last_queued->next : &first_queued) = added;
-    last_queued = added;
-    add_to(&queued, added->count, added->capacity);
-    hr_spin_release(&queued.lock);
-    hr_trimmer_notice_growth(HR_PART_DIRECT, hr_stash_queued_bytes(), empty_idle_queue);
-}
-
-static batch *batch_for(stash *self, size_t capacity) {
-    return &self->batches[(uint32_t)capacity * 0x9e3779b1U >> (32 - BATCH_BITS)];
-}
-
-/* Needs the stash's lock. */
-static void clear(stash *self, batch *blocks, void (*dispose)(const batch *)) {
-    take_from(&self->held, blocks->count, blocks->capacity);
-    dispose(blocks);
-    blocks->count = 0;
+static void clear(stash *self, hr_batch *batch, void (*dispose)(const hr_batch *)) {
+    hr_tally_subtract(&self->held, batch->count, batch->shape);
+    dispose(batch);
+    batch->count = batch->zeroed = 0;
 }
 
 static void empty(stash *self) {
-    uint64_t front = atomic_exchange(&self->front, 0);
-    if (front != 0) {
-        discard(memory_in(front), capacity_in(front));
+    hr_spin_acquire(&self->lock);
+    bool was_private = atomic_exchange(&self->is_private, false);
+    if (was_private && self != own) {
+        hr_fence_await(&self->busy);
     }
-    hr_spin_acquire(&self->held.lock);
     for (size_t i = 0; i < BATCHES; i++) {
-        clear(self, &self->batches[i], discard_batch);
+        clear(self, &self->batches[i], hr_batch_discard);
     }
-    hr_spin_release(&self->held.lock);
-}
-
-void hr_stash_start(hr_stash_discard *function) {
-    discard = function;
+    atomic_store(&self->is_private, was_private);
+    hr_spin_release(&self->lock);
 }
 
 void hr_stash_open(void) {
-    for (size_t i = 1; i < STASHES && own == 0; i++) {
-        if (!atomic_load(&taken[i]) && !atomic_exchange(&taken[i], true)) {
-            size_t seen = atomic_load(&ever_taken);
-            while (seen <= i && !atomic_compare_exchange_weak(&ever_taken, &seen, i + 1)) {
-            }
-            own = i;
+    for (size_t i = 1; i < STASHES && own == stashes; i++) {
+        if (!atomic_load(&stashes[i].taken) && !atomic_exchange(&stashes[i].taken, true)) {
+            hr_ledger_raise(&ever_taken, i + 1);
+            own = &stashes[i];
+            hr_spin_acquire(&own->lock);
+            atomic_store(&own->is_private, hr_fence_is_available());
+            hr_spin_release(&own->lock);
         }
     }
 }
 
 void hr_stash_close(void) {
-    empty(&stashes[own]);
-    atomic_store(&taken[own], false);
-    own = 0;
+    empty(own);
+    atomic_store(&own->taken, false);
+    own = stashes;
 }
 
-__attribute__((noinline)) static void put_in_batch(void *memory, size_t capacity) {
-    if (capacity == 0 || capacity > BATCH_BYTES) {
-        discard(memory, capacity);
+__attribute__((noinline)) static void put_slowly(void *base, size_t shape) {
+    if (shape == 0 || shape > LARGEST_KEPT_BYTES) {
+        hr_block_free(base, shape);
         return;
     }
-    stash *self = &stashes[own];
-    batch *blocks = batch_for(self, capacity);
-    hr_spin_acquire(&self->held.lock);
-    if (blocks->capacity != capacity) {
-        clear(self, blocks, discard_batch);
-        blocks->capacity = capacity;
-    } else if (blocks->count == BATCH_BLOCKS || (blocks->count + 1) * capacity > BATCH_BYTES) {
-        clear(self, blocks, enqueue);
+    if (shape > BATCH_BYTES) {
+        hr_batch_enqueue(&(hr_batch){.shape = shape, .count = 1, .blocks = {base}});
+        return;
     }
-    blocks->blocks[blocks->count++] = memory;
-    add_to(&self->held, 1, capacity);
-    hr_spin_release(&self->held.lock);
+    hr_batch *batch = batch_for(own, shape);
+    hr_spin_acquire(&own->lock);
+    if (!has_room(batch, shape)) {
+        clear(own, batch, batch->shape == shape ? hr_batch_enqueue : hr_batch_discard);
+        batch->shape = shape;
+    }
+    push(own, batch, base);
+    hr_spin_release(&own->lock);
 }
 
-void hr_stash_put(void *memory, size_t capacity) {
-    stash *self = &stashes[own];
-    uint64_t front = front_of(self);
-    uint64_t packed = pack(memory, capacity);
-    if (own == 0 || capacity - 1 >= BATCH_BYTES || memory_in(packed) != memory ||
-        capacity_in(front) == capacity) {
-        put_in_batch(memory, capacity);
-    } else if (front == 0) {
-        atomic_store_explicit(&self->front, packed, memory_order_release);
-    } else if ((front = atomic_exchange(&self->front, packed)) != 0) {
-        put_in_batch(memory_in(front), capacity_in(front));
-    }
-}
-
-__attribute__((noinline)) static void *take_from_batch(size_t capacity) {
-    stash *self = &stashes[own];
-    batch *blocks = batch_for(self, capacity);
-    void *memory = NULL;
-    hr_spin_acquire(&self->held.lock);
-    if (blocks->capacity == capacity && blocks->count > 0) {
-        memory = blocks->blocks[--blocks->count];
-        take_from(&self->held, 1, capacity);
-    }
-    hr_spin_release(&self->held.lock);
-    return memory;
-}
-
-void *hr_stash_take(size_t capacity) {
-    stash *self = &stashes[own];
-    if (capacity_in(front_of(self)) != capacity) {
-        return take_from_batch(capacity);
-    }
-    return memory_in(atomic_exchange_explicit(&self->front, 0, memory_order_relaxed));
-}
-
-void *hr_stash_take_queued(size_t capacity) {
-    size_t discarded = 0;
-    batch *first;
-    while ((first = dequeue()) && first->capacity != capacity) {
-        discarded += first->count * first->capacity;
-        discard_batch(first);
-        free(first);
-        if (discarded >= capacity) {
-            return NULL;
+void hr_stash_put(void *base, size_t shape) {
+    stash *self = own;
+    hr_batch *batch = batch_for(self, shape);
+    if (enter_privately(self)) {
+        if (HR_LIKELY(shape != 0) && HR_LIKELY(has_room(batch, shape))) {
+            push(self, batch, base);
+            leave_privately(self);
+            return;
         }
+        leave_privately(self);
     }
-    if (!first) {
-        return NULL;
+    put_slowly(base, shape);
+}
+
+hr_stashed hr_stash_take(size_t shape) {
+    stash *self = own;
+    hr_batch *batch = batch_for(self, shape);
+    hr_stashed block = {0};
+    if (enter_privately(self)) {
+        if (HR_LIKELY(has_block(batch, shape))) {
+            block = pop(self, batch);
+        }
+        leave_privately(self);
     }
-    atomic_store_explicit(&queue_was_used, true, memory_order_relaxed);
-    void *memory = first->blocks[--first->count];
-    stash *self = &stashes[own];
-    batch *blocks = batch_for(self, capacity);
-    hr_spin_acquire(&self->held.lock);
-    clear(self, blocks, discard_batch);
-    *blocks = *first;
-    add_to(&self->held, blocks->count, capacity);
-    hr_spin_release(&self->held.lock);
-    free(first);
-    return memory;
+    return block;
+}
+
+static void zero_if_cold(hr_batch *batch) {
+    void *const *dirty = batch->blocks + batch->zeroed;
+    if (hr_zero_cold_blocks(dirty, batch->count - batch->zeroed, batch->shape)) {
+        batch->zeroed = batch->count;
+    }
+}
+
+hr_stashed hr_stash_restock(size_t shape) {
+    hr_batch queued;
+    if (shape > BATCH_BYTES) {
+        return (hr_stashed){.base = hr_batch_dequeue(shape, &queued) ? queued.blocks[0] : NULL};
+    }
+    hr_batch *batch = batch_for(own, shape);
+    hr_stashed block = {0};
+    hr_spin_acquire(&own->lock);
+    if (!has_block(batch, shape) && hr_batch_dequeue(shape, &queued)) {
+        clear(own, batch, hr_batch_discard);
+        *batch = queued;
+        hr_tally_add(&own->held, batch->count, shape);
+    }
+    if (has_block(batch, shape)) {
+        zero_if_cold(batch);
+        block = pop(own, batch);
+    }
+    hr_spin_release(&own->lock);
+    return block;
 }
 
 void hr_stash_empty_all(void) {
     size_t count = atomic_load(&ever_taken);
     for (size_t i = 0; i < count; i++) {
-        empty(&stashes[i]);
+        if (hr_ledger_read(&stashes[i].held.count) != 0) {
+            empty(&stashes[i]);
+        }
     }
-    empty_queue();
-}
-
-size_t hr_stash_queued_bytes(void) {
-    return hr_ledger_read(&queued.bytes);
+    hr_batch_empty_queue();
 }
 
 hr_stash_totals hr_stash_read_totals(void) {
-    hr_stash_totals totals = {hr_ledger_read(&queued.count), hr_stash_queued_bytes()};
+    hr_stash_totals totals = {hr_ledger_read(&hr_batch_queued.count),
+                              hr_ledger_read(&hr_batch_queued.bytes)};
     size_t count = atomic_load(&ever_taken);
     for (size_t i = 0; i < count; i++) {
-        uint64_t front = front_of(&stashes[i]);
-        totals.count += hr_ledger_read(&stashes[i].held.count) + (front != 0);
-        totals.bytes += hr_ledger_read(&stashes[i].held.bytes) + capacity_in(front);
+        totals.count += hr_ledger_read(&stashes[i].held.count);
+        totals.bytes += hr_ledger_read(&stashes[i].held.bytes);
     }
     return totals;
 }

@@ -14,10 +14,10 @@ static hr_trim_idle *_Atomic duties[HR_PART_COUNT];
 
 static bool wait_a_period(void) {
     struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += PERIOD_SECONDS;
     pthread_mutex_lock(&lock);
-    while (running && pthread_cond_timedwait(&stopped, &lock, &deadline) == 0) {
+    while (running && pthread_cond_clockwait(&stopped, &lock, CLOCK_MONOTONIC, &deadline) == 0) {
     }
     bool go_on = running;
     pthread_mutex_unlock(&lock);

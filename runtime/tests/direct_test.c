@@ -68,14 +68,38 @@ TEST(cleaning_again_leaves_the_next_owner_of_the_memory_alone) {
     fixture_stop(thread);
 }
 
+static bool is_zero(const char *bytes, size_t length) {
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, length - 1) == 0;
+}
+
 TEST(reused_memory_is_zeroed_to_its_last_byte) {
     hr_thread *thread = fixture_start((hr_options){0});
     for (size_t capacity = 1; capacity < 200000; capacity += 1 + capacity / 64) {
         for (size_t use = 0; use < 2; use++) {
             hr_ref buffer = hr_pop(thread, allocate(thread, capacity));
             char *bytes = hr_direct_address(buffer);
-            REQUIRE(bytes[0] == 0 && memcmp(bytes, bytes + 1, capacity - 1) == 0);
+            REQUIRE(is_zero(bytes, capacity));
             memset(bytes, 1, capacity);
+            OK(hr_direct_clean(buffer));
+        }
+    }
+    fixture_stop(thread);
+}
+
+/* Enough is held to have left the cache, and a clean middle passes for a buffer that was hardly
+ * used. Some come back at once, into a batch that is partly zeroed already. */
+TEST_EACH(memory_that_a_collection_gave_back_is_zeroed_to_its_last_byte, 4) {
+    static const size_t capacities[] = {2049, 4096, 100001, MIB + 7};
+    size_t capacity = capacities[_i];
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = 24 * MIB});
+    allocate(thread, 20 * MIB);
+    for (size_t i = 0; i < 16 * MIB / capacity; i++) {
+        hr_ref buffer = hr_pop(thread, allocate(thread, capacity));
+        char *bytes = hr_direct_address(buffer);
+        REQUIRE(is_zero(bytes, capacity));
+        memset(bytes, 1, capacity);
+        memset(bytes + capacity / 2, 0, 8);
+        if (i % 3 == 0) {
             OK(hr_direct_clean(buffer));
         }
     }
@@ -167,6 +191,17 @@ TEST(memory_kept_for_reuse_yields_to_other_sizes_and_goes_when_idle) {
     ck_assert_uint_le(held_bytes(), 2 * MIB);
     fixture_stop(thread);
     ck_assert_uint_eq(held_bytes(), 0);
+}
+
+TEST(a_little_reuse_does_not_keep_much_memory_from_going) {
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = 1024 * MIB});
+    fill_and_drop(thread, 32 * MIB, 64 * KIB);
+    for (size_t tries = 0; tries < 300 && held_bytes() > 4 * MIB; tries++) {
+        fill_and_drop(thread, MIB, 64 * KIB);
+        usleep(100000);
+    }
+    ck_assert_uint_le(held_bytes(), 4 * MIB);
+    fixture_stop(thread);
 }
 
 TEST_EACH(only_pacing_keeps_garbage_from_piling_up_to_the_limit, 2 * 3) {

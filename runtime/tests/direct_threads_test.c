@@ -74,6 +74,37 @@ TEST(explicit_cleans_against_collections_free_each_buffer_once_and_none_early) {
     fixture_stop(thread);
 }
 
+enum { MOST_CYCLED_BYTES = 1024 };
+
+/* The first thread needs all that the others are not using at the moment. */
+static void cycle_or_take_the_rest(hr_thread *thread, size_t index, void *data) {
+    _Atomic size_t *rounds = data;
+    hr_handle buffer = hr_push(thread, HR_NULL);
+    uint64_t random = fixture_seed(index);
+    while (*rounds < 100) {
+        size_t capacity = index == 0 ? 64 * KIB - (size_t)THREADS * MOST_CYCLED_BYTES
+                                     : MOST_CYCLED_BYTES - 8 * fixture_random(&random, 4);
+        OK(hr_direct_allocate(thread, (int64_t)capacity, buffer));
+        char *bytes = hr_direct_address(hr_get(buffer));
+        REQUIRE(bytes[0] == 0);
+        bytes[0] = 1;
+        OK(hr_direct_clean(hr_get(buffer)));
+        if (index == 0) {
+            OK(hr_direct_allocate(thread, (int64_t)capacity - 1, buffer));
+            OK(hr_direct_clean(hr_get(buffer)));
+            ++*rounds;
+        }
+    }
+}
+
+TEST(the_limit_takes_back_what_busy_threads_keep_for_reuse) {
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = 64 * KIB});
+    _Atomic size_t rounds = 0;
+    fixture_threads(thread, THREADS, cycle_or_take_the_rest, &rounds);
+    expect_nothing_held(thread);
+    fixture_stop(thread);
+}
+
 typedef struct {
     size_t capacity;
     _Atomic bool returned;
