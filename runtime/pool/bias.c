@@ -1,25 +1,21 @@
 #include "pool/bias.h"
 
+#include "direct/fence.h"
+#include "heap/stack.h"
 #include "heaprig/events.h"
 
-#include <linux/membarrier.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+enum { MOST_DOUBLINGS = 10 };
 
-static bool membarrier(int command) {
-    return syscall(SYS_membarrier, command, 0, 0) == 0;
-}
-
-/* Registering takes milliseconds once the process has a second thread, and no time before. */
-__attribute__((constructor)) static void register_early(void) {
-    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-}
-
-uint64_t hr_bias_new_token(void) {
-    static _Atomic uint64_t last;
-    return membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) ? atomic_fetch_add(&last, 2) + 2
-                                                                 : HR_BIAS_REVOKED;
+void hr_bias_renew(hr_cache *cache) {
+    static _Atomic uint64_t last_token = HR_NO_BIAS;
+    if (atomic_load(&cache->head.token) != HR_NO_BIAS || cache->sweeps_until_token-- > 0) {
+        return;
+    }
+    cache->sweeps_until_token = 1U << HR_MIN(cache->tokens, (uint32_t)MOST_DOUBLINGS);
+    cache->tokens++;
+    if (hr_fence_is_available()) {
+        atomic_store(&cache->head.token, atomic_fetch_add(&last_token, 1) + 1);
+    }
 }
 
 typedef struct {
@@ -33,13 +29,8 @@ static void revoke_if_owner(hr_cache *cache, void *data) {
         return;
     }
     wanted->start_ns = hr_now_ns();
-    atomic_store(&cache->head.token, HR_BIAS_REVOKED);
-    if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) {
-        hr_abort("the kernel refused a membarrier that it had registered");
-    }
-    while (atomic_load_explicit(&cache->head.counting, memory_order_acquire) != 0) {
-        sched_yield();
-    }
+    atomic_store(&cache->head.token, HR_NO_BIAS);
+    hr_fence_await(&cache->head.counting);
 }
 
 static void revoke_token(hr_thread *thread, uint64_t token) {
@@ -60,14 +51,14 @@ bool hr_bias_swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t state, uint6
     /* A thread in native state passes NULL, and keeps its bias. */
     hr_thread *caller = thread ? thread : hr_thread_current();
     hr_pool_cache *cache = caller ? hr_pool_cache_of(caller) : NULL;
-    if (cache && hr_cell_swap(cache, cell, state, next)) {
+    if (cache && hr_cell_swap(cache, cell, state, next) != HR_SWAP_FAILED) {
         return true;
     }
     uint64_t bias = atomic_load_explicit(&cell->bias, memory_order_acquire);
-    if (bias == 0) {
+    if (bias == HR_NO_BIAS) {
         return atomic_compare_exchange_strong(&cell->state, &state, next);
     }
     revoke_token(cache ? caller : NULL, bias);
-    atomic_compare_exchange_strong(&cell->bias, &bias, 0);
+    atomic_compare_exchange_strong(&cell->bias, &bias, HR_NO_BIAS);
     return false;
 }

@@ -1,22 +1,17 @@
 /* Counting without atomic instructions, for as long as a thread keeps its buffers to itself.
  *
- * A thread stamps each buffer that it allocates with its token, and counts those with plain stores.
- * The first other thread that counts any of them revokes the token for good, and from then on all
- * of that thread's buffers are counted with compare-and-swap:
- *
- *     owner                            other thread
- *     counting = 1                     token = revoked
- *     if (token matches) store count   membarrier()
- *     counting = 0                     wait until counting is 0
- *
- * After the membarrier, either the owner sees the revoked token, or its `counting` shows. */
+ * A thread stamps its cells with its token, and counts those with plain stores, marking itself as
+ * `counting` meanwhile. The first other thread that counts any of them revokes the token, in the
+ * way that direct/fence.h describes. Whoever then finds that token on a cell clears it, and all
+ * count that buffer with compare-and-swap. A token is never used twice. */
 #ifndef HR_POOL_BIAS_H
 #define HR_POOL_BIAS_H
 
 #include "pool/cache.h"
 
-/* HR_BIAS_REVOKED where the kernel has no membarrier. A token is never used twice. */
-uint64_t hr_bias_new_token(void);
+/* Called at attach and in each sweep. A thread without a token gets one at first, and later after a
+ * wait that doubles each time, so one that keeps sharing seldom costs another a revocation. */
+void hr_bias_renew(hr_cache *cache);
 
 /* As hr_cell_swap, but revokes a bias that is in the way. The caller reads the state again after
  * a failure. `thread` may be NULL. */

@@ -1,5 +1,6 @@
 /* Reaching the bytes of a buffer of any kind. */
 #include "direct/range.h"
+#include "heap/stack.h"
 #include "heaprig/safepoint.h"
 #include "pool/cells.h"
 #include "pool/count.h"
@@ -37,7 +38,7 @@ HR_INLINE hr_status locate(hr_buffer_id id, size_t offset, size_t length, run *o
         const hr_composite_part *part = part_at(cell, offset);
         HR_TRY(hr_buffer_check_live(hr_buffer_id_of(part->buffer)));
         size_t left = part->end - offset;
-        length = length < left ? length : left;
+        length = HR_MIN(length, left);
         offset = part->buffer.offset + part->buffer.length - left;
         cell = hr_cell_of(part->buffer.cell);
     }
@@ -117,8 +118,7 @@ static hr_status fill_copy(hr_thread *thread, hr_buffer original, hr_buffer copy
     for (size_t done = 0; done == 0 || done < copy.length; done += HR_POLL_CHUNK_BYTES) {
         size_t left = copy.length - done;
         HR_TRY((hr_buffer_get_bytes)(original, done, copy.cell->memory + done,
-                                     left < HR_POLL_CHUNK_BYTES ? left : HR_POLL_CHUNK_BYTES,
-                                     site));
+                                     HR_MIN(left, (size_t)HR_POLL_CHUNK_BYTES), site));
         hr_poll(thread);
     }
     return HR_OK;

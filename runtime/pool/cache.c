@@ -1,6 +1,7 @@
 #include "pool/cache.h"
 
 #include "direct/limit.h"
+#include "heap/stack.h"
 #include "pool/bias.h"
 #include "pool/central.h"
 #include "pool/leak.h"
@@ -44,8 +45,7 @@ static void grow_after_miss(hr_cache *cache, size_t index) {
     bin->last_miss = cache->sweeps;
     size_t room = room_of(bin);
     size_t added = room > 0 ? room : 1;
-    size_t share = hr_limit_bytes() / LIMIT_SHARE;
-    size_t budget = share < BUDGET_BYTES ? share : BUDGET_BYTES;
+    size_t budget = HR_MIN(hr_limit_bytes() / LIMIT_SHARE, (size_t)BUDGET_BYTES);
     size_t added_bytes = added * hr_bin_bytes(index);
     if (room == BIN_CELLS || cache->room_bytes + added_bytes > budget ||
         room * hr_bin_bytes(index) + added_bytes > budget / 2) {
@@ -75,15 +75,20 @@ static hr_status refill(hr_cache *cache, size_t index, hr_buffer_cell **out) {
     grow_after_miss(cache, index);
     size_t count;
     if (room_of(bin) < 2) {
-        return hr_central_take(index, out, 1, &count);
+        HR_TRY(hr_central_take(index, out, 1, &count));
+        hr_cell_stamp(&cache->head, *out);
+        return HR_OK;
     }
     HR_TRY(hr_central_take(index, bin->bottom, room_of(bin) / 2, &count));
-    bin->top = bin->bottom + count - 1;
-    *out = *bin->top;
     /* Another thread may have written these last. */
     for (size_t i = count; i-- > 0;) {
         prefetch_for_writing(bin->bottom[i]);
     }
+    for (size_t i = count; i-- > 0;) {
+        hr_cell_stamp(&cache->head, bin->bottom[i]);
+    }
+    bin->top = bin->bottom + count - 1;
+    *out = *bin->top;
     return HR_OK;
 }
 
@@ -95,7 +100,6 @@ hr_status hr_cache_take(hr_cache *cache, size_t index, hr_cell **out) {
     } else {
         HR_TRY(refill(cache, index, &cell));
     }
-    hr_cell_stamp(&cache->head, cell);
     *out = hr_cell_of(cell);
     return HR_OK;
 }
@@ -108,6 +112,7 @@ void hr_cache_give(hr_cache *cache, hr_cell *cell) {
         keep_at_most(bin, cell->bin, room_of(bin) / 2);
     }
     if (bin && bin->top != bin->end) {
+        hr_cell_stamp(&cache->head, head);
         *bin->top++ = head;
     } else {
         hr_central_give(cell->bin, &head, 1);
@@ -127,6 +132,7 @@ void hr_cache_age(hr_cache *cache, size_t allocations) {
     }
     cache->allocations_since_sweep = 0;
     cache->sweeps++;
+    hr_bias_renew(cache);
 }
 
 void hr_cache_empty(hr_cache *cache) {
@@ -136,11 +142,12 @@ void hr_cache_empty(hr_cache *cache) {
 }
 
 hr_status hr_cache_attach(hr_thread *thread) {
-    hr_cache *cache = aligned_alloc(64, (sizeof *cache + 63) & ~(size_t)63);
+    hr_cache *cache = aligned_alloc(_Alignof(hr_cache), sizeof *cache);
     if (!cache) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's buffer cache");
     }
-    *cache = (hr_cache){.head.token = hr_bias_new_token()};
+    *cache = (hr_cache){0};
+    hr_bias_renew(cache);
     for (size_t index = 0; index < HR_BIN_COUNT; index++) {
         cache->head.bins[index] = (hr_pool_bin){no_slots, no_slots, no_slots, 0};
     }

@@ -1,15 +1,18 @@
 /* Each attached thread's bins of free cells. A buffer goes to the cache of the thread that releases
  * it. A bin grows each time it runs empty or full, within a budget for the whole cache, and shrinks
- * while it does neither. Only its own thread, or a stop, touches a cache's bins. */
+ * while it does neither. A cell is stamped as it enters a bin. Only its own thread, or a stop,
+ * touches a cache's bins. */
 #ifndef HR_POOL_CACHE_H
 #define HR_POOL_CACHE_H
 
 #include "pool/cells.h"
 
 typedef struct hr_cache {
-    hr_pool_cache head;
-    struct hr_cache *next;  /* under the lock of the list */
-    uint64_t revoked_token; /* the last of another thread's that this one knew to be revoked */
+    _Alignas(64) hr_pool_cache head;
+    struct hr_cache *next;       /* under the lock of the list */
+    uint64_t revoked_token;      /* the last of another thread's that this one knew to be revoked */
+    uint32_t sweeps_until_token; /* while it has none */
+    uint32_t tokens;             /* that it has had */
     uint64_t random;
     uint64_t sweeps;
     size_t allocations_since_sweep;
@@ -26,7 +29,7 @@ void hr_cache_detach(hr_thread *thread);
 /* Visits every cache. None comes or goes meanwhile, and visits do not overlap. */
 void hr_caches_visit(void (*visit)(hr_cache *cache, void *data), void *data);
 
-/* Returns a stamped cell. Fails as hr_central_take does. */
+/* Fails as hr_central_take does. */
 HR_MUST_CHECK hr_status hr_cache_take(hr_cache *cache, size_t bin, hr_cell **out);
 /* `cache` may be NULL. */
 void hr_cache_give(hr_cache *cache, hr_cell *cell);

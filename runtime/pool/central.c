@@ -1,6 +1,7 @@
 #include "pool/central.h"
 
 #include "direct/trimmer.h"
+#include "heap/stack.h"
 #include "pool/cells.h"
 #include "pool/pages.h"
 
@@ -31,17 +32,13 @@ typedef struct {
 static central centrals[HR_BIN_COUNT] = {[0 ... HR_BIN_COUNT - 1].lock =
                                              PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t stored_in(const central *self) {
     return atomic_load_explicit(&self->stored, memory_order_relaxed);
 }
 
 static void set_stored(central *self, size_t count) {
     atomic_store_explicit(&self->stored, count, memory_order_relaxed);
-    self->fewest_stored = smaller(self->fewest_stored, count);
+    self->fewest_stored = HR_MIN(self->fewest_stored, count);
 }
 
 static void link_span(span **list, span *added) {
@@ -97,7 +94,7 @@ static size_t take_from_spans(central *self, hr_buffer_cell **cells, size_t most
 }
 
 static size_t take_from_depot(central *self, hr_buffer_cell **cells, size_t most) {
-    size_t count = smaller(stored_in(self), most);
+    size_t count = HR_MIN(stored_in(self), most);
     set_stored(self, stored_in(self) - count);
     memcpy(cells, self->depot + stored_in(self), count * sizeof *cells);
     return count;
@@ -154,7 +151,8 @@ static hr_status out_of_records(void) {
 /* A span is the fewest pages that its blocks fill exactly. */
 static hr_status make_span(size_t bin, span **out) {
     size_t block_bytes = hr_bin_bytes(bin);
-    size_t blocks = HR_POOL_PAGE_BYTES / smaller(block_bytes & -block_bytes, HR_POOL_PAGE_BYTES);
+    size_t blocks =
+        HR_POOL_PAGE_BYTES / HR_MIN(block_bytes & -block_bytes, (size_t)HR_POOL_PAGE_BYTES);
     hr_page_run pages;
     HR_TRY(take_pages(blocks * block_bytes / HR_POOL_PAGE_BYTES, &pages));
     span *made = malloc(sizeof *made);
@@ -206,12 +204,12 @@ hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most, size_
 
 void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count) {
     central *self = &centrals[bin];
-    size_t room =
-        bin == HR_BIN_BARE ? DEPOT_CELLS : smaller(DEPOT_CELLS, DEPOT_BYTES / hr_bin_bytes(bin));
+    size_t room = bin == HR_BIN_BARE ? DEPOT_CELLS
+                                     : HR_MIN((size_t)DEPOT_CELLS, DEPOT_BYTES / hr_bin_bytes(bin));
     size_t kept = 0;
     pthread_mutex_lock(&self->lock);
     if (self->depot || (self->depot = malloc(room * sizeof *cells))) {
-        kept = smaller(count, room - stored_in(self));
+        kept = HR_MIN(count, room - stored_in(self));
         memcpy(self->depot + stored_in(self), cells, kept * sizeof *cells);
         set_stored(self, stored_in(self) + kept);
     }

@@ -13,7 +13,7 @@ hr_status hr_buffer_use(hr_buffer_id id, const char *action, hr_site site) {
 
 /* Returns whether it replaced `*state`. If not, it has read it again. */
 HR_INLINE bool swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t *state, uint64_t next) {
-    if ((thread && hr_cell_swap(hr_pool_cache_of(thread), cell, *state, next)) ||
+    if ((thread && hr_cell_swap(hr_pool_cache_of(thread), cell, *state, next) != HR_SWAP_FAILED) ||
         hr_bias_swap(thread, cell, *state, next)) {
         return true;
     }

@@ -104,7 +104,7 @@ static void begin_track(hr_cell *cell, hr_site site) {
 }
 
 /* Returns the buffer's track, locked, if the buffer is tracked, live and not yet reported. */
-static track *lock_track(const hr_cell *cell, uint32_t generation) {
+static track *lock_track(const hr_cell *cell, uint64_t generation) {
     track *self = track_of(cell);
     if (!self || hr_cell_generation(cell) != generation) {
         return NULL;
@@ -207,7 +207,7 @@ static void report_and_unlock(track *self) {
 }
 
 void hr_leak_drop_holder(void *cell, size_t generation) {
-    track *self = lock_track(cell, (uint32_t)generation);
+    track *self = lock_track(cell, generation);
     if (!self) {
         return;
     }

@@ -1,6 +1,7 @@
 #include "pool/pages.h"
 
 #include "direct/limit.h"
+#include "heap/stack.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -78,9 +79,7 @@ static bool find(set_id id, size_t count, hr_page_run *out) {
 
 static void lose_spare(size_t count) {
     all.spare_pages -= count;
-    if (all.spare_pages < all.fewest_spare_pages) {
-        all.fewest_spare_pages = all.spare_pages;
-    }
+    all.fewest_spare_pages = HR_MIN(all.fewest_spare_pages, all.spare_pages);
 }
 
 static void claim(hr_page_run run) {
@@ -141,7 +140,7 @@ static size_t return_from_chunk(chunk *owner, size_t most) {
     size_t first;
     while (returned < most && (first = next_page(spare, 0, true)) < CHUNK_PAGES) {
         size_t count = next_page(spare, first, false) - first;
-        count = count < most - returned ? count : most - returned;
+        count = HR_MIN(count, most - returned);
         discard(owner->memory, first, first + count);
         returned += mark(spare, first, count, false);
     }
@@ -194,8 +193,7 @@ void hr_pages_give(hr_page_run run) {
     for (set_id id = 0; id < SET_COUNT; id++) {
         mark(&all.chunks[run.chunk].sets[id], run.first, run.count, true);
         for (size_t bin = 0; bin < HR_POOL_CLASSES; bin++) {
-            uint32_t from = all.search_from[id][bin];
-            all.search_from[id][bin] = from < run.chunk ? from : run.chunk;
+            all.search_from[id][bin] = HR_MIN(all.search_from[id][bin], run.chunk);
         }
     }
     all.spare_pages += run.count;

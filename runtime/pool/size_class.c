@@ -1,6 +1,8 @@
 /* Netty's size classes: steps of 16 bytes up to 128, then four classes to each doubling. */
 #include "pool/size_class.h"
 
+#include <string.h>
+
 uint8_t hr_bin_table[HR_BIN_TABLE_ENTRIES];
 
 uint32_t hr_bin_for(size_t length) {
@@ -13,8 +15,9 @@ uint32_t hr_bin_for(size_t length) {
 }
 
 void hr_size_classes_start(void) {
-    for (size_t length = 16; length <= HR_BIN_TABLE_BYTES; length += length < 2048 ? 16 : 256) {
-        hr_bin_table[hr_bin_table_entry(length)] = (uint8_t)hr_bin_for(length);
+    size_t longest = (size_t)HR_BIN_TABLE_ENTRIES * HR_BIN_TABLE_STEP_BYTES;
+    for (size_t bin = hr_bin_for(longest) + 1; bin-- > 0;) {
+        memset(hr_bin_table, (int)bin, hr_bin_bytes(bin) / HR_BIN_TABLE_STEP_BYTES);
     }
 }
 

@@ -30,9 +30,10 @@ static hr_status derive(hr_thread *thread, hr_buffer_id id, bool is_view, hr_cel
     hr_cell *cell = *out;
     bool nested = parent->kind == HR_CELL_DERIVED;
     cell->derived.root = nested ? parent->derived.root : id.cell;
-    cell->derived.root_generation = nested ? parent->derived.root_generation : id.generation;
+    cell->derived.root_generation =
+        nested ? parent->derived.root_generation : (uint32_t)id.generation;
     cell->derived.parent = id.cell;
-    cell->derived.parent_generation = id.generation;
+    cell->derived.parent_generation = (uint32_t)id.generation;
     hr_leak_inherit(cell, id, site);
     return HR_OK;
 }

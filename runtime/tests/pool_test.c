@@ -120,7 +120,8 @@ TEST(bad_sizes_and_ranges_are_refused) {
     ck_assert_int_eq(hr_pool_allocate(thread, (size_t)INT32_MAX + 1, &made), HR_BAD_ARGUMENT);
     ck_assert_int_eq(hr_unpooled_allocate(thread, SIZE_MAX, &made), HR_BAD_ARGUMENT);
     ck_assert_int_eq(hr_buffer_set_byte(buffer, 10, 1), HR_OUT_OF_BOUNDS);
-    ck_assert_int_eq(hr_buffer_set_bytes(buffer, 2, "", SIZE_MAX), HR_OUT_OF_BOUNDS);
+    volatile size_t wrapping = SIZE_MAX; /* or the compiler warns of a copy that never runs */
+    ck_assert_int_eq(hr_buffer_set_bytes(buffer, 2, "", wrapping), HR_OUT_OF_BOUNDS);
     ck_assert_int_eq(hr_buffer_retained_slice(thread, buffer, 5, 6, &made), HR_OUT_OF_BOUNDS);
     ck_assert_int_eq(hr_buffer_composite(thread, &buffer, 0, &made), HR_BAD_ARGUMENT);
     release_last(thread, buffer);

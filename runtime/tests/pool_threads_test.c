@@ -107,6 +107,40 @@ TEST(no_count_is_lost_when_a_second_thread_joins_the_owner) {
     stop_with_nothing_in_use(thread);
 }
 
+static void borrow_once(hr_thread *thread, size_t index, void *buffer) {
+    (void)index;
+    OK(hr_buffer_release(thread, *(hr_buffer *)buffer, NULL));
+}
+
+static size_t allocations_until_private(hr_thread *thread) {
+    for (size_t count = 0;; count++) {
+        hr_buffer buffer;
+        OK(hr_pool_allocate(thread, 16, &buffer));
+        OK(hr_buffer_retain(thread, buffer));
+        bool is_private = buffer.cell->bias != HR_NO_BIAS;
+        OK(hr_buffer_release_by(thread, buffer, 2, NULL));
+        if (is_private) {
+            return count;
+        }
+        REQUIRE(count < 2000000);
+    }
+}
+
+TEST(a_thread_that_has_lent_a_buffer_counts_privately_again_but_later_each_time) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    size_t waited = allocations_until_private(thread);
+    ck_assert_uint_eq(waited, 0);
+    for (size_t round = 0; round < 3; round++) {
+        hr_buffer lent;
+        OK(hr_pool_allocate(thread, 16, &lent));
+        fixture_threads(thread, 1, borrow_once, &lent);
+        size_t before = waited;
+        waited = allocations_until_private(thread);
+        ck_assert_uint_gt(waited, before + 10000);
+    }
+    stop_with_nothing_in_use(thread);
+}
+
 enum { RING = 256, HANDED = 20000, HANDED_BYTES = 8192 };
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* An array of buffers, in the form that a program under each strategy would keep it. */
-#ifndef SUITES_BUFFER_SHELF_H
-#define SUITES_BUFFER_SHELF_H
+#ifndef SUITES_BUFFERS_SHELF_H
+#define SUITES_BUFFERS_SHELF_H
 
 #include "strategies.h"
 

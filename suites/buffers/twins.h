@@ -1,5 +1,5 @@
-#ifndef SUITES_BUFFER_TWINS_H
-#define SUITES_BUFFER_TWINS_H
+#ifndef SUITES_BUFFERS_TWINS_H
+#define SUITES_BUFFERS_TWINS_H
 
 #include "peers/hotspot.h"
 

@@ -20,7 +20,7 @@ enum { HR_CELL_RECORDED = 1, HR_CELL_INDIRECT = 2, HR_CELL_FLAGS = 3, HR_GENERAT
 
 typedef struct hr_buffer_cell {
     _Atomic uint64_t state;
-    _Atomic uint64_t bias; /* the token of the one thread that may count without atomics, or 0 */
+    _Atomic uint64_t bias; /* the token of the one thread that may count without atomics */
     char *memory;
 } hr_buffer_cell;
 
@@ -35,14 +35,14 @@ typedef struct {
 /* After the size classes come a bin that never has room, and one for cells without memory. */
 enum { HR_BIN_UNPOOLED = HR_POOL_CLASSES, HR_BIN_BARE, HR_BIN_COUNT };
 
-/* Tokens are even, so a revoked one matches no cell and stamps new cells with 0. */
-enum { HR_BIAS_REVOKED = 1 };
+/* The token of a thread that has none, and the bias of a cell that all count with atomics. */
+enum { HR_NO_BIAS };
 
 typedef struct {
+    hr_pool_bin bins[HR_BIN_COUNT];
     _Atomic uint64_t token;
     _Atomic uint32_t counting; /* between reading the token and storing a count */
     uint32_t countdown;        /* allocations until the next that takes the slow path */
-    hr_pool_bin bins[HR_BIN_COUNT];
 } hr_pool_cache;
 
 /* The slow path retires a cell before its generation can wrap round. */
@@ -51,28 +51,22 @@ typedef struct {
 /* Enough of a buffer to count it. Unlike an hr_buffer, it is passed in registers. */
 typedef struct {
     hr_buffer_cell *cell;
-    uint32_t generation;
+    uint64_t generation; /* a whole register, or compilers preserve the padding beside it */
 } hr_buffer_id;
 
 HR_INLINE hr_pool_cache *hr_pool_cache_of(const hr_thread *thread) {
     return (hr_pool_cache *)thread->parts[HR_PART_POOL];
 }
 
-/* The bins of common lengths, in steps of 16 bytes up to about 1 KiB and of 256 from there. */
-enum { HR_BIN_TABLE_BYTES = 256 << 10, HR_BIN_TABLE_ENTRIES = 64 + HR_BIN_TABLE_BYTES / 256 };
+/* The bins of common lengths. */
+enum { HR_BIN_TABLE_STEP_BYTES = 16, HR_BIN_TABLE_ENTRIES = (256 << 10) / HR_BIN_TABLE_STEP_BYTES };
 extern uint8_t hr_bin_table[HR_BIN_TABLE_ENTRIES];
-
-HR_INLINE size_t hr_bin_table_entry(size_t length) {
-    size_t fine = (length - 1) / 16;
-    size_t coarse = 64 + fine / 16;
-    return fine < coarse ? fine : coarse;
-}
 
 __attribute__((const)) uint32_t hr_bin_for(size_t length);
 
 HR_INLINE uint32_t hr_pool_bin_index(size_t length) {
-    return HR_LIKELY(length - 1 < HR_BIN_TABLE_BYTES) ? hr_bin_table[hr_bin_table_entry(length)]
-                                                      : hr_bin_for(length);
+    size_t entry = (length - 1) / HR_BIN_TABLE_STEP_BYTES;
+    return HR_LIKELY(entry < HR_BIN_TABLE_ENTRIES) ? hr_bin_table[entry] : hr_bin_for(length);
 }
 
 HR_INLINE uint64_t hr_cell_state(const hr_buffer_cell *cell) {
@@ -85,26 +79,30 @@ HR_INLINE uint32_t hr_generation_in(uint64_t state) {
 
 HR_INLINE void hr_cell_stamp(const hr_pool_cache *cache, hr_buffer_cell *cell) {
     uint64_t token = atomic_load_explicit(&cache->token, memory_order_relaxed);
-    atomic_store_explicit(&cell->bias, token & ~(uint64_t)HR_BIAS_REVOKED, memory_order_relaxed);
+    atomic_store_explicit(&cell->bias, token, memory_order_relaxed);
 }
 
+typedef enum { HR_SWAP_FAILED, HR_SWAPPED_AS_OWNER, HR_SWAPPED_ATOMICALLY } hr_swap_result;
+
 /* Replaces the state that the caller has just read. Fails if another thread has changed it, or
- * holds the bias. The signal fence pairs with the membarrier in pool/bias.c. */
-HR_INLINE bool hr_cell_swap(hr_pool_cache *cache, hr_buffer_cell *cell, uint64_t state,
-                            uint64_t next) {
+ * holds the bias. The signal fence pairs with the revocation in pool/bias.c. */
+HR_INLINE hr_swap_result hr_cell_swap(hr_pool_cache *cache, hr_buffer_cell *cell, uint64_t state,
+                                      uint64_t next) {
     uint64_t bias = atomic_load_explicit(&cell->bias, memory_order_acquire);
-    if (HR_UNLIKELY(bias == 0)) {
-        return atomic_compare_exchange_strong_explicit(&cell->state, &state, next,
-                                                       memory_order_acq_rel, memory_order_relaxed);
+    if (HR_UNLIKELY(bias == HR_NO_BIAS)) {
+        bool swapped = atomic_compare_exchange_strong_explicit(
+            &cell->state, &state, next, memory_order_acq_rel, memory_order_relaxed);
+        return HR_LIKELY(swapped) ? HR_SWAPPED_ATOMICALLY : HR_SWAP_FAILED;
     }
     atomic_store_explicit(&cache->counting, 1, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
-    bool mine = bias == atomic_load_explicit(&cache->token, memory_order_relaxed);
-    if (HR_LIKELY(mine)) {
-        atomic_store_explicit(&cell->state, next, memory_order_relaxed);
+    if (HR_UNLIKELY(bias != atomic_load_explicit(&cache->token, memory_order_relaxed))) {
+        atomic_store_explicit(&cache->counting, 0, memory_order_release);
+        return HR_SWAP_FAILED;
     }
+    atomic_store_explicit(&cell->state, next, memory_order_relaxed);
     atomic_store_explicit(&cache->counting, 0, memory_order_release);
-    return mine;
+    return HR_SWAPPED_AS_OWNER;
 }
 
 #endif

@@ -40,14 +40,28 @@ HR_INLINE hr_status hr_buffer_failure(hr_status failure) {
     return failure == HR_OK ? HR_BAD_STATE : failure;
 }
 
-HR_INLINE hr_buffer hr_cell_buffer(hr_buffer_cell *cell, size_t length, uint32_t bin) {
+HR_INLINE hr_buffer hr_buffer_make(hr_buffer_cell *cell, uint32_t generation, size_t length,
+                                   uint32_t bin) {
     if (!cell) {
         __builtin_unreachable();
     }
-    return (hr_buffer){.cell = cell,
-                       .generation = hr_generation_in(hr_cell_state(cell)),
-                       .length = (uint32_t)length,
-                       .bin = (uint16_t)bin};
+    return (hr_buffer){
+        .cell = cell, .generation = generation, .length = (uint32_t)length, .bin = (uint16_t)bin};
+}
+
+HR_INLINE hr_buffer hr_cell_buffer(hr_buffer_cell *cell, size_t length, uint32_t bin) {
+    return hr_buffer_make(cell, hr_generation_in(hr_cell_state(cell)), length, bin);
+}
+
+HR_INLINE hr_status hr_buffer_allocate_slowly(hr_thread *thread, size_t length, uint32_t bin,
+                                              bool pooled, hr_buffer *out, hr_site site) {
+    hr_status failure;
+    hr_buffer_cell *cell = hr_pool_allocate_slow(thread, length, pooled, &failure, site);
+    if (!cell) {
+        return hr_buffer_failure(failure);
+    }
+    *out = hr_cell_buffer(cell, length, bin);
+    return HR_OK;
 }
 
 HR_INLINE hr_status hr_pool_allocate(hr_thread *thread, size_t length, hr_buffer *out,
@@ -55,30 +69,18 @@ HR_INLINE hr_status hr_pool_allocate(hr_thread *thread, size_t length, hr_buffer
     hr_pool_cache *cache = hr_pool_cache_of(thread);
     uint32_t index = hr_pool_bin_index(length);
     hr_pool_bin *bin = &cache->bins[index];
-    hr_buffer_cell *cell;
-    if (HR_LIKELY(--cache->countdown != 0 && bin->top != bin->bottom)) {
-        cell = *--bin->top;
-        hr_cell_stamp(cache, cell);
-    } else {
-        hr_status failure;
-        if (!(cell = hr_pool_allocate_slow(thread, length, true, &failure, site))) {
-            return hr_buffer_failure(failure);
-        }
+    if (HR_LIKELY(--cache->countdown != 0) && HR_LIKELY(bin->top != bin->bottom)) {
+        hr_buffer_cell *cell = *--bin->top; /* whose state is its generation alone */
+        *out = hr_buffer_make(cell, (uint32_t)hr_cell_state(cell), length, index);
+        return HR_OK;
     }
-    *out = hr_cell_buffer(cell, length, index);
-    return HR_OK;
+    return hr_buffer_allocate_slowly(thread, length, index, true, out, site);
 }
 
 HR_INLINE hr_status hr_unpooled_allocate(hr_thread *thread, size_t length, hr_buffer *out,
                                          hr_site site) {
-    hr_status failure;
     hr_pool_cache_of(thread)->countdown--;
-    hr_buffer_cell *cell = hr_pool_allocate_slow(thread, length, false, &failure, site);
-    if (!cell) {
-        return hr_buffer_failure(failure);
-    }
-    *out = hr_cell_buffer(cell, length, HR_BIN_UNPOOLED);
-    return HR_OK;
+    return hr_buffer_allocate_slowly(thread, length, HR_BIN_UNPOOLED, false, out, site);
 }
 
 HR_INLINE uint32_t hr_buffer_count_in(hr_buffer_id id, uint64_t state) {
@@ -103,12 +105,12 @@ HR_INLINE hr_status hr_buffer_release_by(hr_thread *thread, hr_buffer buffer, in
 }
 
 HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer, hr_site site) {
-    if (HR_LIKELY(thread && buffer.cell)) {
+    if (HR_LIKELY(thread) && HR_LIKELY(buffer.cell)) {
         uint64_t state = hr_cell_state(buffer.cell);
-        if (HR_LIKELY((uint32_t)state == buffer.generation &&
-                      state < (HR_MAX_REFERENCE_COUNT - 1) * HR_COUNT_STEP &&
-                      hr_cell_swap(hr_pool_cache_of(thread), buffer.cell, state,
-                                   state + HR_COUNT_STEP))) {
+        if (HR_LIKELY((uint32_t)state == buffer.generation) &&
+            HR_LIKELY(state < (HR_MAX_REFERENCE_COUNT - 1) * HR_COUNT_STEP) &&
+            HR_LIKELY(hr_cell_swap(hr_pool_cache_of(thread), buffer.cell, state,
+                                   state + HR_COUNT_STEP) != HR_SWAP_FAILED)) {
             return HR_OK;
         }
     }
@@ -122,17 +124,26 @@ HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool 
     if (freed) {
         *freed = last;
     }
-    if (HR_UNLIKELY(!last)) {
+    /* Both cases are common, and stay in line. */
+    if (__builtin_expect_with_probability(!last, true, 0.4)) {
         return HR_LIKELY((uint32_t)state == buffer.generation) &&
-               hr_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP);
+               hr_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP) != HR_SWAP_FAILED;
     }
-    if (HR_UNLIKELY(buffer.generation == HR_LAST_GENERATION ||
-                    !hr_cell_swap(cache, buffer.cell, state, state + HR_GENERATION_STEP))) {
+    if (HR_UNLIKELY(buffer.generation == HR_LAST_GENERATION)) {
         return false;
     }
+    hr_swap_result swapped = hr_cell_swap(cache, buffer.cell, state, state + HR_GENERATION_STEP);
+    if (HR_UNLIKELY(swapped != HR_SWAPPED_AS_OWNER)) {
+        if (swapped == HR_SWAP_FAILED) {
+            return false;
+        }
+        hr_cell_stamp(cache, buffer.cell);
+    }
     hr_pool_bin *bin = &cache->bins[buffer.bin];
-    if (HR_LIKELY(bin->top != bin->end)) {
-        *bin->top++ = buffer.cell;
+    hr_buffer_cell **top = bin->top;
+    if (HR_LIKELY(top != bin->end)) {
+        *top = buffer.cell;
+        bin->top = top + 1;
     } else {
         hr_pool_recycle(thread, buffer.cell);
     }
@@ -141,7 +152,8 @@ HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool 
 
 HR_INLINE hr_status hr_buffer_release(hr_thread *thread, hr_buffer buffer, bool *freed,
                                       hr_site site) {
-    if (HR_LIKELY(thread && buffer.cell && hr_buffer_release_fast(thread, buffer, freed))) {
+    if (HR_LIKELY(thread) && HR_LIKELY(buffer.cell) &&
+        HR_LIKELY(hr_buffer_release_fast(thread, buffer, freed))) {
         return HR_OK;
     }
     return hr_buffer_release_by(thread, buffer, 1, freed, site);
