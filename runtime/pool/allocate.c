@@ -105,23 +105,20 @@ void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *head) {
     }
 }
 
-static void empty_cache(hr_cache *cache, void *unused) {
-    (void)unused;
-    hr_cache_empty(cache);
-}
-
-static void empty_caches(void *unused) {
-    hr_caches_visit(empty_cache, unused);
+static void empty_caches(void *list) {
+    hr_caches_visit(hr_cache_empty, list);
 }
 
 void hr_pool_trim(hr_thread *thread) {
     if (hr_native_read(HR_NATIVE_POOL).bytes == 0) {
         return;
     }
-    hr_safepoint_run(thread, empty_caches, NULL);
+    hr_cell *cached = NULL;
+    hr_safepoint_run(thread, empty_caches, &cached);
     if (thread) {
         hr_native_enter(thread);
     }
+    hr_central_give_list(cached);
     hr_central_empty_depots();
     hr_pages_return_spare();
     if (thread) {

@@ -135,8 +135,14 @@ void hr_cache_age(hr_cache *cache, size_t allocations) {
     hr_bias_renew(cache);
 }
 
-void hr_cache_empty(hr_cache *cache) {
+void hr_cache_empty(hr_cache *cache, void *list) {
+    hr_cell **first = list;
     for (size_t index = 0; index < HR_BIN_COUNT; index++) {
+        for (hr_pool_bin *bin = &cache->head.bins[index]; bin->top != bin->bottom;) {
+            hr_cell *cell = hr_cell_of(*--bin->top);
+            cell->next = *first;
+            *first = cell;
+        }
         set_room(cache, index, 0);
     }
 }
@@ -162,7 +168,9 @@ hr_status hr_cache_attach(hr_thread *thread) {
 
 void hr_cache_detach(hr_thread *thread) {
     hr_cache *cache = hr_cache_of(thread);
-    hr_cache_empty(cache);
+    hr_cell *cells = NULL;
+    hr_cache_empty(cache, &cells);
+    hr_central_give_list(cells);
     pthread_mutex_lock(&list_lock);
     hr_cache **link = &caches;
     while (*link != cache) {

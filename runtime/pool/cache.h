@@ -36,6 +36,9 @@ void hr_cache_give(hr_cache *cache, hr_cell *cell);
 
 /* Counts allocations, and now and then shrinks the bins that they did not strain. */
 void hr_cache_age(hr_cache *cache, size_t allocations);
-void hr_cache_empty(hr_cache *cache);
+
+/* Moves its cells to the list at `list`, an hr_cell **. It calls no allocator, since a stop may run
+ * it in the poll's signal handler. */
+void hr_cache_empty(hr_cache *cache, void *list);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "direct/trimmer.h"
 #include "heap/stack.h"
-#include "pool/cells.h"
 #include "pool/pages.h"
 
 #include <pthread.h>
@@ -217,6 +216,14 @@ void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count) {
         return_to_span(self, hr_cell_of(cells[i]));
     }
     pthread_mutex_unlock(&self->lock);
+}
+
+void hr_central_give_list(hr_cell *list) {
+    while (list) {
+        hr_cell *cell = list;
+        list = cell->next;
+        hr_central_give(cell->bin, &(hr_buffer_cell *){&cell->head}, 1);
+    }
 }
 
 static void free_spans(span **list) {

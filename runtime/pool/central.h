@@ -4,12 +4,15 @@
 #ifndef HR_POOL_CENTRAL_H
 #define HR_POOL_CENTRAL_H
 
+#include "pool/cells.h"
 #include "pool/size_class.h"
 
 /* Takes from 1 to `most` cells. Fails as hr_pages_take does. */
 HR_MUST_CHECK hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most,
                                         size_t *count);
 void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count);
+/* Cells of any bins, linked by `next`. */
+void hr_central_give_list(hr_cell *list);
 
 /* Frees the spans that only depots hold on to. */
 void hr_central_empty_depots(void);
