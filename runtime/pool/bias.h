@@ -9,8 +9,8 @@
 
 #include "pool/cache.h"
 
-/* Called at attach and in each sweep. A thread without a token gets one at first, and later after a
- * wait that doubles each time, so one that keeps sharing seldom costs another a revocation. */
+/* Gives a token to a thread that has none: at the first call, and later after a number of calls
+ * that doubles each time, so a thread that keeps lending seldom costs another a revocation. */
 void hr_bias_renew(hr_cache *cache);
 
 /* As hr_cell_swap, but revokes a bias that is in the way. The caller reads the state again after

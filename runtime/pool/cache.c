@@ -73,22 +73,20 @@ static void prefetch_for_writing(const void *address) {
 static hr_status refill(hr_cache *cache, size_t index, hr_buffer_cell **out) {
     hr_pool_bin *bin = &cache->head.bins[index];
     grow_after_miss(cache, index);
+    size_t most = room_of(bin) / 2;
+    hr_buffer_cell **cells = most > 0 ? bin->bottom : out;
     size_t count;
-    if (room_of(bin) < 2) {
-        HR_TRY(hr_central_take(index, out, 1, &count));
-        hr_cell_stamp(&cache->head, *out);
-        return HR_OK;
-    }
-    HR_TRY(hr_central_take(index, bin->bottom, room_of(bin) / 2, &count));
+    HR_TRY(hr_central_take(index, cells, HR_MAX(most, (size_t)1), &count));
+    cache->refilled_since_sweep += count;
     /* Another thread may have written these last. */
     for (size_t i = count; i-- > 0;) {
-        prefetch_for_writing(bin->bottom[i]);
+        prefetch_for_writing(cells[i]);
     }
     for (size_t i = count; i-- > 0;) {
-        hr_cell_stamp(&cache->head, bin->bottom[i]);
+        hr_cell_stamp(&cache->head, cells[i]);
     }
     bin->top = bin->bottom + count - 1;
-    *out = *bin->top;
+    *out = cells[count - 1];
     return HR_OK;
 }
 
@@ -130,9 +128,12 @@ void hr_cache_age(hr_cache *cache, size_t allocations) {
             set_room(cache, index, room_of(bin) / 2);
         }
     }
-    cache->allocations_since_sweep = 0;
+    /* A thread whose buffers do not come back to it is still handing them on. */
+    if (cache->refilled_since_sweep < SWEEP_ALLOCATIONS / 8) {
+        hr_bias_renew(cache);
+    }
+    cache->allocations_since_sweep = cache->refilled_since_sweep = 0;
     cache->sweeps++;
-    hr_bias_renew(cache);
 }
 
 void hr_cache_empty(hr_cache *cache, void *list) {

@@ -16,7 +16,8 @@ typedef struct hr_cache {
     uint64_t random;
     uint64_t sweeps;
     size_t allocations_since_sweep;
-    size_t room_bytes; /* what the bins hold when full */
+    size_t refilled_since_sweep; /* cells */
+    size_t room_bytes;           /* what the bins hold when full */
 } hr_cache;
 
 static inline hr_cache *hr_cache_of(const hr_thread *thread) {

@@ -124,8 +124,8 @@ HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool 
     if (freed) {
         *freed = last;
     }
-    /* Both cases are common, and stay in line. */
-    if (__builtin_expect_with_probability(!last, true, 0.4)) {
+    /* Both cases are common. Left to guess, gcc moves one far out of line. */
+    if (__builtin_expect_with_probability(!last, true, 0.5)) {
         return HR_LIKELY((uint32_t)state == buffer.generation) &&
                hr_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP) != HR_SWAP_FAILED;
     }
@@ -139,7 +139,7 @@ HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool 
         }
         hr_cell_stamp(cache, buffer.cell);
     }
-    hr_pool_bin *bin = &cache->bins[buffer.bin];
+    hr_pool_bin *bin = cache->bins + buffer.bin; /* with [], gcc works out the address twice */
     hr_buffer_cell **top = bin->top;
     if (HR_LIKELY(top != bin->end)) {
         *top = buffer.cell;
