@@ -36,23 +36,28 @@ static bool needs_log(hr_mutator *self, const char *slot, char *old_value) {
     return hr_line_mark_at(slot) != HR_RECENT && hr_line_mark_at(old_value) == HR_RECENT;
 }
 
-static __attribute__((noinline)) void make_room(hr_mutator *self) {
-    if (self->log.count >= REPEATS_DROPPED_FROM) {
+static __attribute__((noinline)) void log_at_a_limit(hr_mutator *self, void *slot) {
+    if (self->log.count == self->log.capacity && self->log.count >= REPEATS_DROPPED_FROM) {
         hr_stack_make_unique(&self->log);
+        hr_stack_reserve(&self->log, self->log.count + 1);
     }
-    hr_stack_reserve(&self->log, self->log.count + 1);
+    hr_stack_push(&self->log, (uintptr_t)slot);
+    if (self->log.count % HR_LOG_LIMIT == 0) {
+        hr_buffer_retire(self); /* so that its next allocation asks the collector */
+    }
 }
 
+/* Short, and with no stack frame: it often runs between two cache misses that should overlap. */
 void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value) {
     hr_mutator *self = hr_mutator_of(thread);
     if ((uintptr_t)value.address < hr_active.young_start && !needs_log(self, slot, value.address)) {
         return;
     }
-    if (HR_UNLIKELY(self->log.count == self->log.capacity)) {
-        make_room(self);
+    size_t count = self->log.count;
+    if (HR_UNLIKELY(count == self->log.capacity || (count + 1) % HR_LOG_LIMIT == 0)) {
+        log_at_a_limit(self, slot);
+        return;
     }
-    self->log.items[self->log.count++] = (uintptr_t)slot;
-    if (HR_UNLIKELY(self->log.count % HR_LOG_LIMIT == 0)) {
-        hr_buffer_retire(self); /* so that its next allocation asks the collector */
-    }
+    self->log.items[count] = (uintptr_t)slot;
+    self->log.count = count + 1;
 }
