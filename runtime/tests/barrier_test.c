@@ -162,6 +162,9 @@ TEST_EACH(an_opened_array_checks_its_index_and_keeps_the_barrier, HR_LAYOUT_COUN
     ck_assert_int_eq(hr_elements_store(thread, elements, 3, HR_NULL), HR_OUT_OF_BOUNDS);
     OK(hr_elements_store(thread, elements, 2, fixture_array(thread, HR_INT, 9)));
     hr_collect(thread, HR_COLLECT_YOUNG);
-    ck_assert_uint_eq(length_at(array, 2), 9);
+    hr_ref element;
+    ck_assert_int_eq(hr_elements_load(elements, 3, &element), HR_OUT_OF_BOUNDS);
+    OK(hr_elements_load(elements, 2, &element));
+    ck_assert_uint_eq(hr_array_length(element), 9);
     fixture_stop(thread);
 }

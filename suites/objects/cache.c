@@ -8,13 +8,14 @@ enum { PAYLOAD_BYTES = 96 };
 typedef struct {
     object_type entry;
     root table;
+    elements slots;
     uint32_t entries;
     uint64_t random;
 } cache;
 
-static void free_entry(const cache *state, uint32_t key) {
+HR_INLINE void free_entry(const cache *state, uint32_t key) {
     if (MUST_FREE) {
-        object entry = get_element(get_root(&state->table), key);
+        object entry = load_element(state->slots, key);
         free_object(get_ref(entry, state->entry.offsets[PAYLOAD]));
         free_object(entry);
     }
@@ -26,11 +27,11 @@ HR_INLINE void put(hr_thread *thread, const cache *state, uint32_t key) {
     object entry = new_object(thread, &state->entry);
     set_int(entry, state->entry.offsets[KEY], (int32_t)key);
     initialize_ref(thread, entry, state->entry.offsets[PAYLOAD], pop_root(thread, &payload));
-    set_element(thread, get_root(&state->table), key, entry);
+    store_element(thread, state->slots, key, entry);
 }
 
 HR_INLINE void look_up(const cache *state, uint32_t key) {
-    object entry = get_element(get_root(&state->table), key);
+    object entry = load_element(state->slots, key);
     if (get_int(entry, state->entry.offsets[KEY]) != (int32_t)key ||
         bytes_of(get_ref(entry, state->entry.offsets[PAYLOAD]))[0] != (uint8_t)key) {
         hr_bench_fail("the cache has the wrong entry for key %u", key);
@@ -43,23 +44,25 @@ static void set_up(hr_bench *bench) {
     state->entries = (uint32_t)hr_bench_parameter(bench, "entries");
     state->random = random_seed(bench->index);
     state->table = push_root(bench->thread, new_refs(bench->thread, state->entries));
+    state->slots = open_elements(&state->table);
     for (uint32_t key = 0; key < state->entries; key++) {
         put(bench->thread, state, key);
     }
 }
 
+/* The state is a local, as its Java twin's is mostly constants. */
 static void run(hr_bench *bench, uint64_t operations) {
-    cache *state = bench->state;
+    cache *kept = bench->state;
+    cache state = *kept;
     hr_thread *thread = bench->thread;
-    uint64_t random = state->random;
     for (uint64_t i = 0; i < operations; i++) {
-        look_up(state, random_below(&random, state->entries));
-        uint32_t replaced = random_below(&random, state->entries);
-        free_entry(state, replaced);
-        put(thread, state, replaced);
+        look_up(&state, random_below(&state.random, state.entries));
+        uint32_t replaced = random_below(&state.random, state.entries);
+        free_entry(&state, replaced);
+        put(thread, &state, replaced);
         poll_for_stop(thread);
     }
-    state->random = random;
+    kept->random = state.random;
 }
 
 static void tear_down(hr_bench *bench) {

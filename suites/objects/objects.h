@@ -11,8 +11,8 @@
  *     get_ref, set_ref, get_int, set_int a field, by its offset: type.offsets[number]
  *     initialize_ref                     set_ref, straight after new_object
  *     get_element, set_element           of an array of references
- *     elements open_elements(&root),     the same, for a loop that stores into one array
- *     put_element
+ *     elements open_elements(&root),     the same, for a loop that works on one array
+ *     load_element, store_element
  *     root, push_root, pop_root,         a reference that survives allocations and polls;
  *     get_root, set_root                 keep it on the stack or in new_state()'s memory
  *     poll_for_stop(thread)

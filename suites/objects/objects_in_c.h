@@ -147,7 +147,11 @@ HR_INLINE elements open_elements(const root *array) {
     return *array;
 }
 
-HR_INLINE void put_element(hr_thread *thread, elements array, size_t index, object value) {
+HR_INLINE object load_element(elements array, size_t index) {
+    return get_element(array, index);
+}
+
+HR_INLINE void store_element(hr_thread *thread, elements array, size_t index, object value) {
     set_element(thread, array, index, value);
 }
 

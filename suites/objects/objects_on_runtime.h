@@ -102,7 +102,13 @@ HR_INLINE elements open_elements(const root *array) {
     return hr_elements_open(*array);
 }
 
-HR_INLINE void put_element(hr_thread *thread, elements array, size_t index, object value) {
+HR_INLINE object load_element(elements array, size_t index) {
+    object element;
+    hr_bench_check(hr_elements_load(array, index, &element));
+    return element;
+}
+
+HR_INLINE void store_element(hr_thread *thread, elements array, size_t index, object value) {
     hr_bench_check(hr_elements_store(thread, array, index, value));
 }
 

@@ -29,7 +29,7 @@ static void run(hr_bench *bench, uint64_t operations) {
             }
             object made = new_object(thread, &item);
             set_int(made, item.offsets[VALUE], (int32_t)(first + slot));
-            put_element(thread, opened, slot, made);
+            store_element(thread, opened, slot, made);
         }
         state->next = first + SLOTS;
         poll_for_stop(thread);

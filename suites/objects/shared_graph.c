@@ -9,12 +9,13 @@ enum { WALK_STEPS = 3 };
 typedef struct {
     object_type node;
     root table;
+    elements slots;
     uint32_t nodes;
     uint64_t random;
 } graph;
 
 HR_INLINE object random_node(graph *state) {
-    return get_element(get_root(&state->table), random_below(&state->random, state->nodes));
+    return load_element(state->slots, random_below(&state->random, state->nodes));
 }
 
 HR_INLINE object new_node(hr_thread *thread, const graph *state, uint32_t slot) {
@@ -30,11 +31,11 @@ HR_INLINE void replace_node(hr_thread *thread, graph *state) {
     object node = new_node(thread, state, slot);
     initialize_ref(thread, node, offsets[FIRST_EDGE], random_node(state));
     initialize_ref(thread, node, offsets[SECOND_EDGE], random_node(state));
-    object replaced = get_element(get_root(&state->table), slot);
+    object replaced = load_element(state->slots, slot);
     if (get_int(replaced, offsets[SLOT]) != (int32_t)slot) {
         hr_bench_fail("slot %u holds another slot's node", slot);
     }
-    set_element(thread, get_root(&state->table), slot, node);
+    store_element(thread, state->slots, slot, node);
     set_ref(thread, replaced, offsets[FIRST_EDGE], NO_OBJECT);
     set_ref(thread, replaced, offsets[SECOND_EDGE], NO_OBJECT);
     set_ref(thread, random_node(state), offsets[SECOND_EDGE], node);
@@ -50,13 +51,17 @@ HR_INLINE void walk(graph *state) {
     }
 }
 
+/* The state is a local, as its Java twin's is mostly constants. */
 static void run(hr_bench *bench, uint64_t operations) {
-    graph *state = bench->state;
+    graph *kept = bench->state;
+    graph state = *kept;
+    hr_thread *thread = bench->thread;
     for (uint64_t i = 0; i < operations; i++) {
-        replace_node(bench->thread, state);
-        walk(state);
-        poll_for_stop(bench->thread);
+        replace_node(thread, &state);
+        walk(&state);
+        poll_for_stop(thread);
     }
+    kept->random = state.random;
 }
 
 static void set_up(hr_bench *bench) {
@@ -75,6 +80,7 @@ static void set_up(hr_bench *bench) {
     }
     hr_bench_barrier(bench);
     state->table = push_root(thread, get_root(&shared_table));
+    state->slots = open_elements(&state->table);
     run(bench, 2 * (uint64_t)state->nodes / bench->threads);
 }
 

@@ -210,7 +210,7 @@ HR_MUST_CHECK HR_INLINE hr_status hr_array_store(hr_thread *thread, hr_ref array
     return HR_OK;
 }
 
-/* An array of references, opened for a loop that stores into it. What never changes is read once,
+/* An array of references, opened for a loop that works on it. What never changes is read once,
  * as a JIT compiler would hoist it. Good across safepoints while the handle holds the array. */
 typedef struct {
     hr_handle array;
@@ -220,6 +220,13 @@ typedef struct {
 
 HR_INLINE hr_elements hr_elements_open(hr_handle array) {
     return (hr_elements){array, hr_active.ref_array_base, hr_array_length(hr_get(array))};
+}
+
+HR_MUST_CHECK HR_INLINE hr_status hr_elements_load(hr_elements elements, size_t index,
+                                                   hr_ref *out) {
+    HR_TRY(hr_check_index(index, elements.length));
+    *out = hr_load_ref(hr_get(elements.array), elements.base_offset + index * hr_ref_bytes());
+    return HR_OK;
 }
 
 /* As hr_array_store, and fastest where the array is old and the values are young. */
