@@ -1,7 +1,7 @@
 /* The reachable objects, counted by type. */
 #include "gc/trace.h"
 #include "heap/heap.h"
-#include "heaprig/safepoint.h"
+#include "safepoint/world.h"
 
 #include <stdlib.h>
 
@@ -15,14 +15,17 @@ static void count_object(const hr_type *type, size_t size, void *data) {
     *row = (hr_histogram_row){type, row->instances + 1, row->bytes + size};
 }
 
-static void count_heap(void *data) {
-    histogram *self = data;
-    self->count = hr_type_count();
-    self->rows = calloc(self->count, sizeof *self->rows);
-    if (self->rows) {
-        hr_live_map live = hr_trace(&(hr_tracer){.object = count_object, .data = self->rows});
+static histogram count_heap(hr_mutator *self) {
+    hr_world_lock(self);
+    hr_world_stop(self, HR_PAUSE_OPERATION, false);
+    histogram counted = {.count = hr_type_count()};
+    counted.rows = calloc(counted.count, sizeof *counted.rows);
+    if (counted.rows) {
+        hr_live_map live = hr_trace(&(hr_tracer){.object = count_object, .data = counted.rows});
         hr_live_map_free(&live);
     }
+    hr_world_resume(self);
+    return counted;
 }
 
 static int most_bytes_first(const void *left, const void *right) {
@@ -33,8 +36,7 @@ static int most_bytes_first(const void *left, const void *right) {
 }
 
 hr_status hr_heap_histogram(hr_thread *thread, hr_histogram_row **rows, size_t *count) {
-    histogram result;
-    hr_safepoint_run(thread, count_heap, &result);
+    histogram result = count_heap(hr_mutator_of(thread));
     if (!result.rows) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a histogram");
     }

@@ -44,7 +44,8 @@ enum { HR_POLL_CHUNK_BYTES = 64 * 1024 };
 
 /* Stops every other thread, calls `operation` unless it is NULL, and resumes them. The operation
  * may read and write objects, but must not allocate, poll or wait for an attached thread. Like a
- * JVM's, it need not run on the caller: the last thread to stop runs it, on a stack of 256 KiB. */
+ * JVM's, it need not run on the caller: the last thread to stop runs it, perhaps in the poll's
+ * signal handler. That has a stack of 256 KiB, and ThreadSanitizer allows no malloc in it. */
 void hr_safepoint_run(hr_thread *thread, void (*operation)(void *data), void *data);
 
 /* Prints each attached thread's name, state, handles and, unless it is native, its call stack. */
