@@ -75,6 +75,16 @@ TEST(a_tight_quota_throttles_and_delays_requests) {
     }
 }
 
+/* The benchmark's default of 128 MiB, beside the JVM itself, would not fit. */
+TEST(hotspots_default_direct_limit_yields_to_the_memory_limit) {
+    hr_test_write("pod.yaml", "benchmarks: [buffers/cycle]\nunavailable: skip\n"
+                              "matrix: {strategy: [pooled, hotspot-direct-cleaner], size: 64Ki, "
+                              "cores: 1, memory_limit: 160Mi}\n");
+    if (ran_in_cgroups("pod.yaml")) {
+        ASSERT_LACKS(HEAPRIG("export", "out", "--format", "csv").out, ",oom,");
+    }
+}
+
 TEST(every_peer_of_the_ring_runs_and_each_collector_shows_its_pauses) {
     check_report(run_suite(HR_TEST_HEAPRIG,
                            "run peers " SHORTLY

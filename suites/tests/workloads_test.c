@@ -88,6 +88,15 @@ TEST(start_up_reports_the_idle_process_and_not_the_suite) {
     ck_assert_double_gt(number_at(reply, "/metrics/cpu_time"), 0);
 }
 
+TEST(a_description_tells_what_makes_a_sample_long) {
+    json_object *description = request(SHIPPED_SUITES "/objects", HR_DESCRIBE_FLAG);
+    json_object *cache = find_named(description, "/benchmarks", "objects/cache");
+    ck_assert_double_gt(number_at(cache, "/minimum_ns"), 0);
+    ck_assert_double_gt(number_at(find_named(cache, "/strategies", "hotspot-g1"), "/warm_up_ns"),
+                        0);
+    ck_assert_ptr_null(find(find_named(cache, "/strategies", "generational"), "/warm_up_ns"));
+}
+
 TEST(without_java_its_strategies_name_the_cure) {
     g_setenv("JAVA_HOME", hr_test_folder(), TRUE);
     json_object *reply = OBJECTS("benchmark=objects/ring strategy=hotspot-g1 operations=1");

@@ -48,7 +48,8 @@ abstract class BufferSource {
     /** By name, since the twins also build without Netty. */
     private static BufferSource netty() {
         try {
-            return (BufferSource) Class.forName("NettySource").getDeclaredConstructor().newInstance();
+            Class<?> source = Class.forName("NettySource");
+            return (BufferSource) source.getDeclaredConstructor().newInstance();
         } catch (ReflectiveOperationException | NoClassDefFoundError failure) {
             throw new IllegalStateException(
                     "cannot load Netty (" + failure + "); install libnetty-java, or list the jars"

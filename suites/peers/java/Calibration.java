@@ -30,7 +30,7 @@ final class Calibration {
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     private final Runtime runtime = Runtime.getRuntime();
 
-    /** These are all of the probe. Bytes that a collection freed in the same step are not counted. */
+    /** Of the probe, like the figures below. Bytes that the same step freed are not counted. */
     private double allocatedBytes, tenuredBytes;
 
     private double operations, nanos, cpuNanos, collections, oldCollections, oldRoomBytes;
@@ -42,8 +42,10 @@ final class Calibration {
         calibration.probe(crew, Twin.whole(STEP_NANOS / WarmUp.run(crew)));
         double wantedNanos = Math.max(Twin.number("target_ns"), Twin.number("minimum_ns"));
         wantedNanos = Math.max(wantedNanos, FLOOR_MARGIN * Twin.number("least_ns"));
-        double growth = Math.max(calibration.growthForCollections(), calibration.growthForOldSpace());
-        return Twin.whole(calibration.operations * Math.max(growth, wantedNanos / calibration.nanos));
+        double growth = wantedNanos / calibration.nanos;
+        growth = Math.max(growth, calibration.growthForCollections());
+        growth = Math.max(growth, calibration.growthForOldSpace());
+        return Twin.whole(calibration.operations * growth);
     }
 
     /** Only a collection shows how much grows old, so the probe waits for some if they are due. */
@@ -51,7 +53,8 @@ final class Calibration {
         double collectionsBefore = collections(), oldCollectionsBefore = oldCollections();
         oldRoomBytes = oldSpace.getUsage().getMax() - oldSpace.getUsage().getUsed();
         long cpuNanosBefore = system.getProcessCpuTime();
-        while (nanos < PROBE_NANOS || collections < COLLECTIONS_IN_PROBE && isFast(allocatedBytes)) {
+        while (nanos < PROBE_NANOS
+                || (collections < COLLECTIONS_IN_PROBE && isFast(allocatedBytes))) {
             long freeBytes = runtime.freeMemory(), oldBytes = oldSpace.getUsage().getUsed();
             nanos += crew.run(stepOperations);
             operations += stepOperations;

@@ -23,8 +23,9 @@ final class ConfinedArena {
             MethodHandle set =
                     lookup.findVirtual(
                             segment, "set", methodType(void.class, ofByte, long.class, byte.class));
+            Object javaByte = layout.getField("JAVA_BYTE").get(null);
             PUT_BYTE =
-                    MethodHandles.insertArguments(set, 1, layout.getField("JAVA_BYTE").get(null), 0L)
+                    MethodHandles.insertArguments(set, 1, javaByte, 0L)
                             .asType(methodType(void.class, Object.class, byte.class));
         } catch (ReflectiveOperationException failure) {
             throw new IllegalStateException(failure);

@@ -35,7 +35,8 @@ public final class Sample {
         Crew crew = newCrew();
         WarmUp.run(crew);
         Runtime runtime = Runtime.getRuntime();
-        reply.put("metrics", measure(crew, operations).put("heap_committed", runtime.totalMemory()));
+        Reply metrics = measure(crew, operations);
+        reply.put("metrics", metrics.put("heap_committed", runtime.totalMemory()));
         crew.tearDown();
         reply.put("operations", operations).put("threads", Twin.number("threads"));
         reply.put("start_ns", crew.startNanos).put("end_ns", crew.endNanos);

@@ -99,7 +99,8 @@ final class SliceBulk extends Twin {
         long hash = (bytes.length >= 32 ? hashStripes(bytes) : PRIME5) + bytes.length;
         int i = bytes.length & -32;
         for (; i <= bytes.length - 8; i += 8) {
-            hash = Long.rotateLeft(hash ^ round(0, (long) LONGS.get(bytes, i)), 27) * PRIME1 + PRIME4;
+            long word = (long) LONGS.get(bytes, i);
+            hash = Long.rotateLeft(hash ^ round(0, word), 27) * PRIME1 + PRIME4;
         }
         if (i <= bytes.length - 4) {
             long word = Integer.toUnsignedLong((int) INTS.get(bytes, i));

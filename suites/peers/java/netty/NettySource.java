@@ -3,7 +3,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.nio.ByteBuffer;
 
-/** The default allocator of whichever Netty is on the class path: pooled in 4.1, adaptive in 4.2. */
+/** The default allocator of the Netty on the class path: pooled in 4.1, adaptive in 4.2. */
 final class NettySource extends BufferSource {
     private static final ByteBufAllocator ALLOCATOR = ByteBufAllocator.DEFAULT;
 
