@@ -109,6 +109,22 @@ static const char *const netty_tuning[] = {
     NULL,
 };
 
+/* Where a young generation that stays in the cache beats the default one. */
+static const struct {
+    const char *benchmark;
+    const char *strategy;
+    unsigned mebibytes_per_thread;
+} young_sizes[] = {{"objects/ring", "hotspot-serial", 12}};
+
+static void add_young_size(command *java, const hr_bench *bench) {
+    for (size_t i = 0; i < sizeof young_sizes / sizeof *young_sizes; i++) {
+        if (strcmp(young_sizes[i].benchmark, hr_bench_definition()->name) == 0 &&
+            strcmp(young_sizes[i].strategy, bench->strategy) == 0) {
+            add(java, "-Xmn%um", young_sizes[i].mebibytes_per_thread * bench->threads);
+        }
+    }
+}
+
 /* HotSpot at its best. java/WarmUp.java touches the heap. */
 static void add_tuning(command *java, const hr_bench *bench, int version) {
     uint64_t heap_bytes = hr_bench_heap_bytes(bench);
@@ -116,6 +132,9 @@ static void add_tuning(command *java, const hr_bench *bench, int version) {
     add(java, "%s", hr_hotspot_collector_option(bench->strategy));
     add(java, "-Xms%" PRIu64 "k", heap_bytes / 1024);
     add(java, "-Xmx%" PRIu64 "k", heap_bytes / 1024);
+    if (!hr_bench_has("heap")) {
+        add_young_size(java, bench);
+    }
     if (hr_bench_direct_limit(bench) > 0) {
         add(java, "-XX:MaxDirectMemorySize=%" PRIu64, hr_bench_direct_limit(bench));
     }
