@@ -1,6 +1,6 @@
 name: large
-description: A cache with 2 GiB of live data. One sample, since each takes half a minute.
+description: A cache with 2 GiB of live data. One sample, since each spans two cycles of the old space.
 benchmarks: [objects/cache]
 matrix: {strategy: [generational, hotspot-g1], entries: 15400000, cores: 1}
 samples: 1
-timeout: 5m
+timeout: 10m
