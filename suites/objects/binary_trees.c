@@ -153,4 +153,4 @@ HR_BENCHMARK(.name = "objects/binary-trees", OBJECTS_HOST,
              .description = "Trees of many sizes, built and dropped beside a long-lived one",
              .operation = "build and count one node of two references", .set_up = set_up,
              .run = run, .tear_down = drop_long_lived, .granule = ROUND_NODES,
-             .live_bytes = live_bytes, .heap_per_thread = 72 << 20)
+             .live_bytes = live_bytes, .minimum_ns = 400000000, .heap_per_thread = 72 << 20)
