@@ -21,6 +21,8 @@
 #define SWEPT_IN_A_PAUSE (16 * HR_MIB)
 #define RETURNED_IN_A_PAUSE HR_HUGE_PAGE
 
+enum { LARGEST_BUFFER_MULTIPLE = 8 };
+
 static struct {
     size_t budget;
     enum { IDLE, MARKING, SWEEPING, RETURNING } phase;
@@ -59,6 +61,14 @@ static void stop(void) {
     hr_lines_stop();
 }
 
+/* Marking gets its turn only when a buffer runs out. Otherwise a busy thread's buffers grow. */
+static size_t buffer_bytes(const hr_mutator *self) {
+    if (old.phase == MARKING) {
+        return HR_BUFFER_BYTES / 8;
+    }
+    return HR_BUFFER_BYTES * HR_MIN(1 + self->refills, (size_t)LARGEST_BUFFER_MULTIPLE);
+}
+
 static hr_region take(hr_mutator *self, size_t least, bool forced) {
     bool large = least > HR_MIN(LARGE_OBJECT, hr_nursery_stripe_capacity() / 4);
     bool work_is_due =
@@ -69,8 +79,7 @@ static hr_region take(hr_mutator *self, size_t least, bool forced) {
     if (large) {
         return hr_lines_take(&self->holes, least, least, old.budget);
     }
-    /* Marking gets its turn only when a buffer runs out. */
-    size_t most = old.phase == MARKING ? HR_BUFFER_BYTES / 8 : HR_BUFFER_BYTES;
+    size_t most = buffer_bytes(self);
     hr_region region = {0};
     if (hr_pacer_pretenures()) {
         region = hr_lines_take(&self->holes, least, most, old.budget);

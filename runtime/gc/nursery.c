@@ -100,9 +100,9 @@ void hr_nursery_reset(void) {
     }
     uint32_t threads = 0;
     for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
-        if (mutator->refilled) {
+        if (mutator->refills != 0) {
             mutator->stripe = threads++;
-            mutator->refilled = false;
+            mutator->refills = 0;
         }
     }
     divide(threads);

@@ -35,7 +35,7 @@ static char *from_collector(hr_mutator *self, size_t size, bool forced) {
     if (!region.start) {
         return NULL;
     }
-    self->refilled = true;
+    self->refills++;
     self->taken_bytes += size;
     size_t spare = region.size - size - overrun;
     if (size < HR_BUFFER_BYTES && spare > buffer_room(self)) {

@@ -21,7 +21,7 @@ typedef struct hr_mutator {
     uint32_t failing_in;  /* allocations until one is made to fail, or 0 */
     uint32_t until_stress;
     uint32_t stripe;             /* of the nursery */
-    bool refilled;               /* since the latest collection */
+    size_t refills;              /* since the latest collection */
     uint32_t remembering_stores; /* since the latest marking */
     uint64_t hash_state;
 
