@@ -122,8 +122,8 @@ static __attribute__((noinline)) size_t mark_any(hr_stack *stack, uintptr_t item
     return self.bytes;
 }
 
-HR_INLINE bool is_near(uintptr_t a, uintptr_t b) {
-    return a - b + NEAR_BYTES < 2 * (size_t)NEAR_BYTES;
+HR_INLINE bool is_within(uintptr_t a, uintptr_t b, size_t distance) {
+    return a - b + distance <= 2 * distance;
 }
 
 /* The objects of a run are of one small type. */
@@ -159,6 +159,7 @@ HR_INLINE size_t mark_run(hr_stack *stack, uintptr_t item, size_t *work, run_sha
     uintptr_t *top = bottom + stack->count;
     marker self = new_marker();
     size_t left = LONGEST_RUN;
+    size_t reach = 2 * shape.size; /* until it is a run, anything further would miss the cache */
     for (uint64_t mark = hr_mark_word((hr_ref){(char *)item});;) {
         uintptr_t next = paint(&self, (char *)item, mark, shape.size)
                              ? push_all_but_last(&top, (char *)item, shape)
@@ -170,13 +171,14 @@ HR_INLINE size_t mark_run(hr_stack *stack, uintptr_t item, size_t *work, run_sha
             }
             next = *--top;
         }
-        bool goes_on = left != 0 && is_near(next, item);
+        bool goes_on = left != 0 && is_within(next, item, reach);
         mark = goes_on ? hr_mark_word((hr_ref){(char *)next}) : 0;
         if (mark >> HR_MARK_TYPE_SHIFT != shape.type_id) {
             *top++ = next;
             break;
         }
         item = next;
+        reach = NEAR_BYTES;
         __builtin_prefetch((char *)(item - PREFETCH_BYTES), 1);
     }
     stack->count = (size_t)(top - bottom);
