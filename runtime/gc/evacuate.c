@@ -6,6 +6,7 @@
 #include "gc/work.h"
 #include "heap/heap.h"
 #include "heap/roots.h"
+#include "safepoint/share.h"
 #include "safepoint/world.h"
 
 #define CLAIMED HR_MARK_FORWARDED
@@ -262,12 +263,12 @@ size_t hr_evacuate(hr_mutator *self, hr_region from, hr_copy_source *source, boo
     job.from = from;
     job.source = source;
     job.marking = marking;
-    job.parallel = hr_world_has_helpers();
+    job.parallel = hr_share_has_helpers();
     job.number++;
     job.leader = self;
     copied_bytes = 0;
     do {
-        hr_world_share(self, evacuate_share);
+        hr_share(self, evacuate_share);
         job.leader = NULL;
     } while (pool.available != 0);
     return copied_bytes;

@@ -7,7 +7,7 @@
 #include "gc/work.h"
 #include "heap/heap.h"
 #include "heap/watch.h"
-#include "safepoint/world.h"
+#include "safepoint/share.h"
 
 enum {
     ROUND_WORK = 2048, /* objects and array slots between looks at the clock and at the hungry */
@@ -261,7 +261,7 @@ bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes)
     slice.deadline_ns = deadline_ns;
     slice.marked_goal = marked_bytes + least_bytes;
     do {
-        hr_world_share(self, mark_share);
+        hr_share(self, mark_share);
     } while (pool.available != 0 &&
              (marked_bytes < slice.marked_goal || hr_now_ns() < deadline_ns));
     if (pool.available != 0) {

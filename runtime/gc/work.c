@@ -1,5 +1,6 @@
 #include "gc/work.h"
 
+#include "safepoint/share.h"
 #include "safepoint/world.h"
 
 enum { MOST_AT_ONCE = 256, ROUNDS_BEFORE_WAKING = 4, ROUNDS_BETWEEN_WAKES = 64 };
@@ -31,7 +32,7 @@ void hr_work_offer(hr_work_pool *pool, hr_stack *own, size_t round) {
         return;
     }
     if (round % ROUNDS_BETWEEN_WAKES == ROUNDS_BEFORE_WAKING) {
-        hr_world_wake_helpers();
+        hr_share_wake_helpers();
     }
     if (atomic_load_explicit(&pool->hungry, memory_order_relaxed) == 0 ||
         atomic_load_explicit(&pool->available, memory_order_relaxed) != 0) {

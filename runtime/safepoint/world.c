@@ -4,7 +4,7 @@
 #include "heaprig/runtime.h"
 #include "heaprig/safepoint.h"
 #include "safepoint/handler.h"
-#include "safepoint/wait.h"
+#include "safepoint/share.h"
 
 #include <execinfo.h>
 #include <pthread.h>
@@ -14,7 +14,6 @@
  * waits for. sched_yield is no help there: the requester then has to wait out whole slices. */
 enum { SPIN_FREELY_NS = 400000, SPIN_FOR_ARRIVALS_NS = 15000, SPIN_BRIEFLY_NS = 3000 };
 enum { DEFAULT_SLOW_STOP_NS = 1000000000 };
-enum { TASK_OPEN = 1, ONE_HELPER = 2 };
 
 _Alignas(HR_POLL_PAGE_BYTES) char hr_poll_page[HR_POLL_PAGE_BYTES];
 
@@ -50,10 +49,8 @@ static HR_CACHE_ALIGNED struct {
 static HR_CACHE_ALIGNED _Atomic int32_t awaited;
 static _Atomic(hr_mutator *) last_arrival;
 
+hr_beacon hr_world_news;
 static hr_beacon all_arrived; /* to the requester */
-static hr_beacon news;        /* to parked threads: a task or the resume */
-static hr_beacon helpers;     /* TASK_OPEN, and ONE_HELPER for each thread in the task */
-static void (*shared_task)(hr_mutator *worker);
 
 static void protect_global_page(bool accessible) {
     hr_memory_protect((hr_region){hr_poll_page, sizeof hr_poll_page}, accessible);
@@ -132,7 +129,7 @@ static void release_threads(void) {
             other->thread.state &= ~(uint32_t)(HR_STATE_STOP | HR_STATE_PARKED);
         }
     }
-    news.value++;
+    hr_world_news.value++;
 }
 
 static void operate(void) {
@@ -151,29 +148,18 @@ static void arrive(hr_mutator *self, bool parks) {
     }
     if (parks && world.operation) {
         operate();
-        hr_beacon_wake(&news, INT_MAX);
+        hr_beacon_wake(&hr_world_news, INT_MAX);
     }
     all_arrived.value++;
     hr_beacon_wake(&all_arrived, 1);
 }
 
-static void help(hr_mutator *self) {
-    uint32_t seen = helpers.value;
-    while ((seen & TASK_OPEN) && seen / ONE_HELPER + 1 < world.cpus) {
-        if (atomic_compare_exchange_weak(&helpers.value, &seen, seen + ONE_HELPER)) {
-            shared_task(self);
-            helpers.value -= ONE_HELPER;
-            hr_beacon_wake(&helpers, 1);
-            return;
-        }
-    }
-}
-
 static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns) {
-    for (uint32_t seen = news.value; self->thread.state & HR_STATE_PARKED; seen = news.value) {
-        help(self);
+    for (uint32_t seen = hr_world_news.value; self->thread.state & HR_STATE_PARKED;
+         seen = hr_world_news.value) {
+        hr_share_help(self);
         bool shares_cpu = sched_getcpu() == request.cpu;
-        hr_beacon_await(&news, seen, shares_cpu ? 0 : hr_world_spin_ns(), NULL);
+        hr_beacon_await(&hr_world_news, seen, shares_cpu ? 0 : hr_world_spin_ns(), NULL);
     }
     hr_record_pause(&self->thread, kind, start_ns);
 }
@@ -341,7 +327,8 @@ static void end_stop(hr_mutator *self) {
     hr_pause_kind kind = world.event.kind;
     uint64_t start_ns = world.lock_wanted_ns ? world.lock_wanted_ns : world.event.requested_ns;
     hr_world_unlock();
-    hr_beacon_wake(&news, INT_MAX); /* last, since a thread that it wakes may take this CPU */
+    hr_beacon_wake(&hr_world_news,
+                   INT_MAX); /* last, since a thread that it wakes may take this CPU */
     if (self) {
         hr_record_pause(&self->thread, kind, start_ns);
     }
@@ -368,38 +355,10 @@ void hr_world_operate(hr_mutator *self, void (*operation)(void *data), void *dat
     end_stop(self);
 }
 
-/* ---- Sharing work with the parked threads ---- */
-
 uint32_t hr_world_running_threads(void) {
     return world.event.threads_awaited + 1;
 }
 
-bool hr_world_has_helpers(void) {
-    return world.event.threads_awaited != 0 && world.cpus > 1;
-}
-
 uint64_t hr_world_spin_ns(void) {
     return atomic_load_explicit(&request.spin_ns, memory_order_relaxed);
-}
-
-void hr_world_wake_helpers(void) {
-    uint32_t working = helpers.value / ONE_HELPER + 1;
-    if (working < world.cpus) {
-        hr_beacon_wake(&news, world.cpus - working);
-    }
-}
-
-void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker)) {
-    if (!hr_world_has_helpers()) {
-        task(self);
-        return;
-    }
-    shared_task = task;
-    helpers.value = TASK_OPEN;
-    news.value++;
-    task(self);
-    helpers.value -= TASK_OPEN;
-    for (uint32_t seen = helpers.value; seen != 0; seen = helpers.value) {
-        hr_beacon_await(&helpers, seen, hr_world_spin_ns(), NULL);
-    }
 }

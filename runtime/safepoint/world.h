@@ -17,6 +17,7 @@
 
 #include "heaprig/events.h"
 #include "safepoint/mutator.h"
+#include "safepoint/wait.h"
 
 enum {
     HR_STATE_NATIVE = 1,
@@ -56,16 +57,13 @@ void hr_world_operate(hr_mutator *self, void (*operation)(void *data), void *dat
 /* Parks the caller if a stop is waiting for it. */
 void hr_world_yield(hr_mutator *self);
 
-/* During a stop: how many threads it took from their work, the requester too; whether others can
- * share the work; and how long one may wait busily. */
+/* During a stop: how many threads it took from their work, the requester too, and how long one may
+ * wait busily. */
 uint32_t hr_world_running_threads(void);
-bool hr_world_has_helpers(void);
 uint64_t hr_world_spin_ns(void);
 
-/* Runs `task` on the caller, and on the parked threads that join before it returns there. Only
- * spinning threads notice by themselves; a long task calls hr_world_wake_helpers(). */
-void hr_world_share(hr_mutator *self, void (*task)(hr_mutator *worker));
-void hr_world_wake_helpers(void);
+/* What parked threads wait on. It changes for the resume, and for a shared task. */
+extern hr_beacon hr_world_news;
 
 /* Whether a fault at `address` can be a poll's. */
 bool hr_world_is_poll_address(const void *address);
