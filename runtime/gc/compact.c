@@ -14,7 +14,7 @@ static size_t *bits_before; /* for each word of the map */
 HR_INLINE size_t count_bits(uint64_t word) {
     word -= word >> 1 & 0x5555555555555555U;
     word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
-    return ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56;
+    return ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fU) * HR_EACH_BYTE >> 56;
 }
 
 HR_INLINE char *destination(const char *object) {

@@ -11,6 +11,7 @@
 #define HR_GC_LINES_H
 
 #include "heap/memory.h"
+#include "heaprig/type.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -23,8 +24,6 @@ enum {
 };
 
 enum { HR_TENURED = 1, HR_RECENT = 2, HR_PAINTED = 4, HR_FRESH = 8 };
-
-#define HR_EACH_BYTE UINT64_C(0x0101010101010101)
 
 /* The free lines of one block, which a thread has taken all at once and hands out with no lock.
  * All zeroes is none. */

@@ -23,11 +23,6 @@ const char *hr_collector_name(hr_collector_kind collector) {
     return collectors[collector]->name;
 }
 
-const char *hr_poll_name(hr_poll_kind poll) {
-    static const char *const names[HR_POLL_COUNT] = {"thread-page", "global-page", "flag"};
-    return names[poll];
-}
-
 const hr_options *hr_runtime_options(void) {
     return &hr_heap.options;
 }

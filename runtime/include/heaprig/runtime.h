@@ -16,9 +16,8 @@ typedef enum {
     HR_COLLECTOR_COUNT
 } hr_collector_kind;
 
-/* "generational", "mark-compact", ... and "thread-page", "global-page", "flag". */
+/* "generational", "mark-compact", ... */
 const char *hr_collector_name(hr_collector_kind collector);
-const char *hr_poll_name(hr_poll_kind poll);
 
 /* All zeroes gives the defaults. */
 typedef struct {

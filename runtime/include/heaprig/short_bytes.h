@@ -8,8 +8,6 @@
 
 typedef uint8_t hr_byte_vector __attribute__((vector_size(16)));
 
-#define HR_EACH_BYTE UINT64_C(0x0101010101010101)
-
 HR_INLINE uint64_t hr_word_at(const uint8_t *bytes) {
     return (uint64_t)hr_unsafe_get_long_at(bytes);
 }

@@ -22,6 +22,8 @@ enum {
     HR_MAX_TYPES = 1 << 16,
 };
 
+#define HR_EACH_BYTE UINT64_C(0x0101010101010101)
+
 typedef uint64_t hr_word_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
 /* Read only. A hot loop may copy one to a local variable, which keeps it in registers. */
