@@ -1,11 +1,12 @@
 #include "runs.h"
 
+/* It sleeps so that the harness looks at its memory often enough to make a timeline. */
 TEST(a_jvm_command_has_the_pauses_of_its_own_log) {
     hr_test_write("Collect.java",
                   "public class Collect { public static void main(String[] words) {\n"
                   "  for (int i = 0; i < 5; i++) { System.gc(); sleep(); }\n"
                   "  if (words.length > 0) { words = new String[1 << 28]; } }\n"
-                  "  static void sleep() { try { Thread.sleep(2); } catch (Exception e) {} } }");
+                  "  static void sleep() { try { Thread.sleep(300); } catch (Exception e) {} } }");
     ASSERT_STATUS(hr_test_spawn((const char *const[]){"javac", "Collect.java", NULL}), 0);
     ASSERT_STATUS(RUN("programs:\n"
                       "- {name: direct, command: [java, -Xmx32m, Collect]}\n"
