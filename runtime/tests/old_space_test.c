@@ -92,3 +92,23 @@ TEST_EACH(a_list_that_constructors_build_survives_pretenuring_and_marking, 2) {
     ck_assert_uint_gt(hr_heap_read_stats().old_collections, 0);
     fixture_stop(thread);
 }
+
+/* In the smallest heap, an object of a few thousand fields is a large one. */
+TEST(a_constructor_keeps_the_barrier_in_an_object_that_starts_old) {
+    enum { LONGS = 4200 };
+    static char spec[sizeof "ref" + LONGS * sizeof ",long"] = "ref";
+    for (size_t i = 0; i < LONGS; i++) {
+        memcpy(spec + strlen(spec), ",long", sizeof ",long");
+    }
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.max_heap = MIB, .verify = true});
+    const hr_type *type = fixture_type(spec);
+    hr_ref young = fixture_array(thread, HR_INT, 9);
+    hr_ref object;
+    OK(hr_allocate_keeping(thread, type, &young, 1, &object));
+    hr_initialize_ref(thread, object, hr_field_offset(type, 0), young);
+    hr_handle held = hr_push(thread, object);
+    hr_collect(thread, HR_COLLECT_YOUNG);
+    ck_assert(hr_same(hr_get(held), object));
+    ck_assert_uint_eq(hr_array_length(hr_load_ref(object, hr_field_offset(type, 0))), 9);
+    fixture_stop(thread);
+}
