@@ -10,6 +10,12 @@ enum { ROOM = 65536 };
 
 static const hr_kernel_set *const sets[] = {&hr_kernels, &hr_portable_kernels};
 
+static void require_set(int index) {
+    if (sets[index] == &hr_kernels && hr_kernels.is_ascii == hr_portable_kernels.is_ascii) {
+        SKIP("the vector loops need AVX2, BMI2 and POPCNT");
+    }
+}
+
 static uint8_t *guarded_room(void) {
     uint8_t *pages = mmap(NULL, 3 * ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(pages != MAP_FAILED && mprotect(pages + ROOM, ROOM, PROT_READ | PROT_WRITE) == 0);
@@ -23,6 +29,7 @@ static uint8_t *random_place(uint64_t *seed, uint8_t *room, size_t length) {
 }
 
 TEST_EACH(one_high_byte_anywhere_is_not_ascii, COUNT_OF(sets)) {
+    require_set(_i);
     uint8_t *room = guarded_room();
     uint64_t seed = fixture_seed(1);
     for (size_t length = 0; length < 330; length++) {
@@ -39,6 +46,7 @@ TEST_EACH(one_high_byte_anywhere_is_not_ascii, COUNT_OF(sets)) {
 }
 
 TEST_EACH(starts_are_counted_at_every_length, COUNT_OF(sets)) {
+    require_set(_i);
     uint8_t *room = guarded_room();
     uint64_t seed = fixture_seed(2);
     for (size_t i = 0; i < ROOM; i++) {
@@ -57,6 +65,7 @@ TEST_EACH(starts_are_counted_at_every_length, COUNT_OF(sets)) {
 }
 
 TEST_EACH(the_first_match_is_found_in_repetitive_and_varied_text, COUNT_OF(sets)) {
+    require_set(_i);
     uint8_t *room = guarded_room();
     uint64_t seed = fixture_seed(3);
     for (int round = 0; round < 6000; round++) {
@@ -82,6 +91,7 @@ TEST_EACH(the_first_match_is_found_in_repetitive_and_varied_text, COUNT_OF(sets)
 }
 
 TEST_EACH(lanes_give_the_librarys_hash, COUNT_OF(sets)) {
+    require_set(_i);
     uint8_t *room = guarded_room();
     uint64_t seed = fixture_seed(5);
     for (size_t i = 0; i < ROOM; i++) {
@@ -160,6 +170,7 @@ static size_t valid_length(const uint8_t *at, size_t available) {
 }
 
 TEST_EACH(only_whole_valid_sequences_are_skipped, COUNT_OF(sets)) {
+    require_set(_i);
     static const char *const units[] = {"a",      "\xC2\x80",   "\u0800",    "\uD7FF",
                                         "\uFFFF", "\U00010000", "\U0010FFFF"};
     static const uint8_t damage[] = {0,    0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0,

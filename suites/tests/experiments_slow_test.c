@@ -31,15 +31,14 @@ TEST_EACH(a_shortened_experiment_ends_in_a_report, COUNT_OF(experiments)) {
 }
 
 /* Where cgroups can't be made, the experiment must say so, and measure nothing. */
-static bool ran_in_cgroups(const char *arguments) {
+static void run_in_cgroups(const char *arguments) {
     hr_test_output output = run_suite(HR_TEST_HEAPRIG, "run %s " SHORTLY, arguments);
     if (output.status == 3 && !g_getenv("HEAPRIG_EXPECT_CGROUPS")) {
         ASSERT_CONTAINS(output.err, "cgroup");
         ck_assert(!g_file_test("out/report/index.html", G_FILE_TEST_EXISTS));
-        return false;
+        SKIP("%s", output.err);
     }
     check_report(output);
-    return true;
 }
 
 /* `cell` is the run of axis values in the CSV that picks it out. */
@@ -54,9 +53,7 @@ static double median_of(const char *cell, const char *metric) {
 }
 
 TEST(a_request_of_one_cpu_starts_nine_times_the_workers_under_jdk11) {
-    if (!ran_in_cgroups("cpu-request --set cpu_policy=jdk11")) {
-        return;
-    }
+    run_in_cgroups("cpu-request --set cpu_policy=jdk11");
     ck_assert_double_eq(median_of(",2,jdk11,0,", "io_workers"), 4);
     ck_assert_double_eq(median_of(",1,jdk11,0,", "io_workers"), 36);
     ck_assert_double_eq(median_of(",1001m,jdk11,0,", "io_workers"), 4);
@@ -68,11 +65,9 @@ TEST(a_request_of_one_cpu_starts_nine_times_the_workers_under_jdk11) {
 
 /* The last request of a burst waits for the CPU time of all 100, and for the quota besides. */
 TEST(a_tight_quota_throttles_and_delays_requests) {
-    if (ran_in_cgroups("throttling --set cpu_limit=50m --set rate=100 --set burst=100")) {
-        ck_assert_double_gt(median_of(",50m,", "throttled"), 0);
-        ck_assert_double_gt(median_of(",50m,", "request_p99"),
-                            100 * median_of(",50m,", "cpu_time"));
-    }
+    run_in_cgroups("throttling --set cpu_limit=50m --set rate=100 --set burst=100");
+    ck_assert_double_gt(median_of(",50m,", "throttled"), 0);
+    ck_assert_double_gt(median_of(",50m,", "request_p99"), 100 * median_of(",50m,", "cpu_time"));
 }
 
 /* The benchmark's default of 128 MiB, beside the JVM itself, would not fit. */
@@ -80,9 +75,8 @@ TEST(hotspots_default_direct_limit_yields_to_the_memory_limit) {
     hr_test_write("pod.yaml", "benchmarks: [buffers/cycle]\nunavailable: skip\n"
                               "matrix: {strategy: [pooled, hotspot-direct-cleaner], size: 64Ki, "
                               "cores: 1, memory_limit: 160Mi}\n");
-    if (ran_in_cgroups("pod.yaml")) {
-        ASSERT_LACKS(HEAPRIG("export", "out", "--format", "csv").out, ",oom,");
-    }
+    run_in_cgroups("pod.yaml");
+    ASSERT_LACKS(HEAPRIG("export", "out", "--format", "csv").out, ",oom,");
 }
 
 TEST(every_peer_of_the_ring_runs_and_each_collector_shows_its_pauses) {
@@ -92,10 +86,16 @@ TEST(every_peer_of_the_ring_runs_and_each_collector_shows_its_pauses) {
     const char *table = HEAPRIG("export", "out", "--format", "csv").out;
     const char *collectors[] = {"generational",     "boehm",      "hotspot-serial",
                                 "hotspot-parallel", "hotspot-g1", "hotspot-zgc"};
+    g_autoptr(GString) absent = g_string_new(NULL);
     for (size_t i = 0; i < COUNT_OF(collectors); i++) {
         g_autofree char *skipped = g_strdup_printf(",%s,.*,skipped,", collectors[i]);
-        if (!g_regex_match_simple(skipped, table, 0, 0)) {
+        if (g_regex_match_simple(skipped, table, 0, 0)) {
+            g_string_append_printf(absent, " %s", collectors[i]);
+        } else {
             ck_assert_double_gt(median_of(collectors[i], "pause_max"), 0);
         }
+    }
+    if (absent->len > 0) {
+        SKIP("the others hold, but these cannot run here:%s", absent->str);
     }
 }

@@ -31,6 +31,9 @@ TEST_EACH(an_object_workload_is_right_under_every_strategy, COUNT_OF(workloads))
             ck_assert(g_str_equal(strategies[i], "glibc") || event_count(reply, "pause") > 0);
         }
     }
+    if (!is_available(benchmark, "boehm")) {
+        SKIP("the others hold, but this build has no Boehm collector (Debian: libgc-dev)");
+    }
 }
 
 static const struct {

@@ -13,11 +13,9 @@ test_the_runtime_compiles_for_aarch64_and_collects_there() {
     -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc
   aarch64-linux-gnu-gcc -O2 -static -I"$source_folder/runtime/include" \
     "$source_folder/runtime/example/list.c" build/runtime/libhr_runtime.a -lm -o list
-  if command -v qemu-aarch64 >/dev/null; then
-    sums_its_list qemu-aarch64 ./list
-  else
-    echo "compiled but not run: qemu-aarch64 is missing (Debian: qemu-user)"
-  fi
+  command -v qemu-aarch64 >/dev/null ||
+    skip "it compiles, but qemu-aarch64 is missing (Debian: qemu-user)"
+  sums_its_list qemu-aarch64 ./list
 }
 
 run_tests

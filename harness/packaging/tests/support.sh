@@ -4,6 +4,8 @@ set -Eeuo pipefail
 
 source_folder=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
 build_folder=$(realpath "${1:?give the folder of a build}")
+# shellcheck source=runtime/tests/support/skip.sh
+source "$source_folder/runtime/tests/support/skip.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
@@ -12,11 +14,6 @@ cd "$scratch"
 fail() {
   printf '%s\n' "$*" >&2
   exit 1
-}
-
-skip() {
-  printf 'skipped: %s\n' "$*"
-  exit 77
 }
 
 # Shows a command's output only if it fails.
@@ -55,13 +52,23 @@ reports_quick() {
 
 # Runs each function whose name starts with test_, in a folder of its own.
 run_tests() {
-  local name
+  local name running_test status passed=0 skipped=0
   for name in $(compgen -A function test_); do
-    echo "${name#test_}"
+    running_test=${name#test_}
+    echo "$running_test"
     mkdir "$scratch/$name"
+    # In the foreground, testing the status would turn `set -e` off inside the test.
     (
       cd "$scratch/$name"
       "$name"
-    )
+    ) &
+    wait $! && status=0 || status=$?
+    case $status in
+      0) passed=$((passed + 1)) ;;
+      77) skipped=$((skipped + 1)) ;;
+      *) exit "$status" ;;
+    esac
   done
+  ((skipped == 0)) || report_skips "$passed passed, 0 failed, $skipped skipped"
+  ((passed > 0)) || exit 77
 }

@@ -10,6 +10,9 @@ build=$(realpath "$1")
 scenario_file=$(realpath "$2")
 cache=$build/guest
 work=$cache/$(basename "$scenario_file" .sh)
+running_test=$(basename "$work")
+# shellcheck source=runtime/tests/support/skip.sh
+source "$here/../../../runtime/tests/support/skip.sh"
 
 machine=(-smp 2 -m 1G) # QEMU's options
 packages=()            # to unpack in the guest, with all that they depend on
@@ -77,9 +80,9 @@ assemble_root() {
 kernel=$(apt-cache depends linux-image-cloud-amd64 2>/dev/null |
   awk '$1 == "Depends:" { print $2 }') || true
 if [[ $(uname -m) != x86_64 ]] || ! grep -qx ID=debian /etc/os-release; then
-  echo "skipped: the guests are made from Debian's packages for x86-64"
-  exit 77
+  skip "the guests are made from Debian's packages for x86-64"
 fi
+command -v qemu-system-x86_64 >/dev/null || skip "QEMU is missing (Debian: qemu-system-x86)"
 unpack "$cache/kernel" "${kernel:-linux-image-cloud-amd64}"
 assemble_root
 
