@@ -21,13 +21,13 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
 
       - name: Restore the store
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: store
           key: heaprig-store-${{ github.run_id }}-${{ github.run_attempt }}
@@ -44,7 +44,7 @@ jobs:
 
       - name: Save the store
         if: ${{ !cancelled() && hashFiles('store/results.db') != '' }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: store
           key: heaprig-store-${{ github.run_id }}-${{ github.run_attempt }}
@@ -52,7 +52,7 @@ jobs:
       # GitHub may evict a cache, so the artifact holds the store beside the report.
       - name: Publish the report
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: heaprig-nightly-${{ github.run_attempt }}
           path: store

@@ -20,7 +20,7 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: ./dev build
       - name: Measure
         # Ends before the job's six hours do, so that the samples so far are still uploaded.
@@ -30,7 +30,7 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         # With sudo, systemd delegates a cgroup for the limits.
         run: sudo build/bin/heaprig run "$EXPERIMENT" --shard "$SHARD" --no-report --out shard
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -42,9 +42,9 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: ./dev build
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
@@ -53,7 +53,7 @@ jobs:
       - name: Draw the report
         if: ${{ !cancelled() }}
         run: build/bin/heaprig report merged
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: heaprig-results
