@@ -1,11 +1,13 @@
 add_subdirectory(bench)
 add_subdirectory(cgroup)
+add_subdirectory(explain)
 add_subdirectory(placement)
+add_subdirectory(yaml)
 
 file(GLOB experiment_sources CONFIGURE_DEPENDS experiment/*.c runner/*.c gate/*.c)
 add_library(hr_harness STATIC ${experiment_sources} runner/helpers/parent.c)
 target_include_directories(hr_harness PUBLIC .)
-target_link_libraries(hr_harness PUBLIC PkgConfig::GLIB PkgConfig::JSONC m PRIVATE PkgConfig::YAML)
+target_link_libraries(hr_harness PUBLIC PkgConfig::GLIB PkgConfig::JSONC m hr_yaml)
 target_link_libraries(hr_harness PUBLIC hr_plots hr_results hr_cgroup hr_placement hr_meters
                                         hr_runtime)
 string(REPLACE "," " " sanitizers "${HEAPRIG_SANITIZE}")
@@ -25,7 +27,7 @@ flags=${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}} ${options}
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(heaprig ${command_sources})
-target_link_libraries(heaprig PRIVATE hr_harness)
+target_link_libraries(heaprig PRIVATE hr_harness hr_explain)
 target_compile_definitions(heaprig PRIVATE HR_VERSION="${PROJECT_VERSION}")
 set_target_properties(heaprig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HR_BIN_DIR})
 hr_product(heaprig)

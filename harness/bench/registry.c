@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 1024, MOST_PROCESSORS = 4096 };
+enum { MOST_THREADS = 1024 };
 
 static const hr_bench_host malloc_host = {.strategies = HR_MALLOC_STRATEGIES, .rank = 2};
 
@@ -19,14 +19,14 @@ static const hr_bench_axis common_axes[] = {
      .description = "Whose rule turns the cgroup's settings into a processor count",
      .type = HR_BENCH_CHOICE,
      .default_value = "jdk21",
-     .choices = "jdk21 jdk11"},
+     .choices = HR_CPU_POLICY_NAMES},
     {.name = "active_processors",
      .description = "Overrides the processor count; 0 does not",
-     .maximum = MOST_PROCESSORS},
+     .maximum = HR_MOST_PROCESSORS},
     {.name = "host_cpus",
      .description = "The host's CPU count as the runtime is told it",
      .minimum = 1,
-     .maximum = MOST_PROCESSORS},
+     .maximum = HR_MOST_PROCESSORS},
 };
 
 static hr_benchmark *definitions;

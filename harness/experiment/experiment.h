@@ -3,8 +3,8 @@
 #ifndef HR_EXPERIMENT_EXPERIMENT_H
 #define HR_EXPERIMENT_EXPERIMENT_H
 
-#include "experiment/document.h"
 #include "support/pairs.h"
+#include "yaml/document.h"
 
 #include <stdint.h>
 

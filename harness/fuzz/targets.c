@@ -1,7 +1,7 @@
 #include "targets.h"
 
-#include "cli/explain_subject.h"
 #include "experiment/matrix.h"
+#include "explain/explain.h"
 #include "formats/gbench.h"
 #include "formats/jmh.h"
 #include "history/history.h"
@@ -11,6 +11,7 @@
 #include "store/summary.h"
 #include "support/quantity.h"
 
+#include <heaprig/ergonomics.h>
 #include <heaprig/layout.h>
 #include <math.h>
 #include <stdio.h>
@@ -166,14 +167,8 @@ static void check_experiment(const char *text, size_t length) {
 static void check_manifest(const char *text, size_t length) {
     const char *path = input_file(text, length);
     GError *error = NULL;
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(hr_subject_free);
-    if (accepted(hr_manifest_read(path, subjects, &error), &error, path)) {
-        g_assert_cmpuint(subjects->len, >, 0);
-        for (guint i = 0; i < subjects->len; i++) {
-            const hr_subject *subject = subjects->pdata[i];
-            check_ergonomics(&subject->container, &subject->options);
-        }
-    }
+    g_autofree char *table = hr_explain(path, &(hr_explain_settings){0}, "json", &error);
+    accepted(table, &error, path);
 }
 
 static void check_recording(const hr_recording *recording) {

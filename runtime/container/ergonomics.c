@@ -18,7 +18,8 @@
 #define COMPRESSED_REACH (32 * GIB)
 #define LOWEST_HEAP_ADDRESS (2 * GIB)
 
-static const char *const policy_names[HR_CPU_POLICY_COUNT] = {"jdk21", "jdk11", "jdk25"};
+#define AS_ITEM(name) name,
+static const char *const policy_names[HR_CPU_POLICY_COUNT] = {HR_EACH_CPU_POLICY(AS_ITEM)};
 
 const char *hr_cpu_policy_name(hr_cpu_policy policy) {
     return policy_names[policy];

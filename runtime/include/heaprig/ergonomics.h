@@ -12,6 +12,12 @@ typedef enum hr_cpu_policy {
     HR_CPU_POLICY_COUNT
 } hr_cpu_policy;
 
+/* The policies' names in that order, and as one string with a space before each. */
+#define HR_EACH_CPU_POLICY(with) with("jdk21") with("jdk11") with("jdk25")
+#define HR_CPU_POLICY_NAMES HR_EACH_CPU_POLICY(HR_AFTER_A_SPACE)
+#define HR_AFTER_A_SPACE(name) " " name
+#define HR_MOST_PROCESSORS 8192
+
 typedef enum hr_hotspot_collector {
     HR_HOTSPOT_AUTOMATIC,
     HR_HOTSPOT_SERIAL,

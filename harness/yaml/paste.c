@@ -1,4 +1,4 @@
-#include "experiment/paste.h"
+#include "paste.h"
 
 #include <glib.h>
 

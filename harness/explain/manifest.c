@@ -1,9 +1,9 @@
 /* Finds the containers in a Kubernetes manifest, with their resources and JVM options. */
-#include "cli/explain_subject.h"
-#include "experiment/document.h"
+#include "subject.h"
 #include "support/error.h"
 #include "support/quantity.h"
 #include "support/text.h"
+#include "yaml/document.h"
 
 /* Variables may refer to each other, and so grow without end. Linux passes no longer string. */
 enum { MAX_EXPANDED_BYTES = 128 << 10 };
@@ -127,7 +127,8 @@ static bool apply_text(const environment *variables, const hr_yaml_node *place, 
     }
     spend(variables->source, strlen(expanded));
     return check_budget(variables->source, place, error) &&
-           (hr_subject_apply_jvm_options(subject, expanded, error) || hr_yaml_locate(place, error));
+           (hr_subject_apply_jvm_options(subject, "", expanded, error) ||
+            hr_yaml_locate(place, error));
 }
 
 static bool apply_variable(const environment *variables, const char *name, hr_subject *subject,

@@ -1,36 +1,32 @@
-#include "cli/explain_subject.h"
+#include "subject.h"
 
 #include "support/error.h"
 
 hr_subject *hr_subject_new(const char *name) {
-    hr_subject *subject = g_new0(hr_subject, 1);
-    subject->name = g_strdup(name);
-    subject->warnings = g_ptr_array_new_with_free_func(g_free);
-    return subject;
+    return hr_subject_copy(&(hr_subject){.name = (char *)name});
 }
 
 hr_subject *hr_subject_copy(const hr_subject *subject) {
     hr_subject *copy = g_memdup2(subject, sizeof *subject);
     copy->name = g_strdup(subject->name);
-    copy->warnings = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < subject->warnings->len; i++) {
-        g_ptr_array_add(copy->warnings, g_strdup(subject->warnings->pdata[i]));
-    }
+    copy->warnings = g_strdup(subject->warnings);
     return copy;
 }
 
 void hr_subject_free(void *subject) {
     hr_subject *self = subject;
     g_free(self->name);
-    g_ptr_array_unref(self->warnings);
+    g_free(self->warnings);
     g_free(self);
 }
 
 void hr_subject_warn(hr_subject *subject, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(subject->warnings, g_strdup_vprintf(format, arguments));
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_autofree char *earlier = subject->warnings;
+    subject->warnings = earlier ? g_strjoin("\n", earlier, line, NULL) : g_strdup(line);
 }
 
 char *hr_text_before_jar_file(const char *text) {
@@ -44,10 +40,11 @@ char *hr_text_before_jar_file(const char *text) {
                : g_strdup(text);
 }
 
-static bool apply_option(hr_subject *subject, const char *word, GError **error) {
+static bool apply_option(hr_subject *subject, const char *origin, const char *word,
+                         GError **error) {
     hr_hotspot_collector before = subject->options.collector;
     if (hr_ergonomics_apply_flag(&subject->options, word) == HR_JVM_FLAG_BAD_VALUE) {
-        return hr_bad_input(error, "bad value in the JVM option \"%s\"; %s", word,
+        return hr_bad_input(error, "%sbad value in the JVM option \"%s\"; %s", origin, word,
                             strchr(word, '$') != NULL
                                 ? "the manifest does not give that variable a value"
                                 : "sizes are whole, as in 512m or 4g, and percentages run from 0 "
@@ -61,11 +58,12 @@ static bool apply_option(hr_subject *subject, const char *word, GError **error) 
     return true;
 }
 
-bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error) {
+bool hr_subject_apply_jvm_options(hr_subject *subject, const char *origin, const char *text,
+                                  GError **error) {
     g_autofree char *options = hr_text_before_jar_file(text);
     g_auto(GStrv) words = g_strsplit_set(options, " \t\r\n\"';", -1);
     for (char **word = words; *word != NULL; word++) {
-        if (!apply_option(subject, *word, error)) {
+        if (!apply_option(subject, origin, *word, error)) {
             return false;
         }
     }

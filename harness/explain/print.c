@@ -1,11 +1,8 @@
 /* Turns a subject into facts, each with its reason, and prints them. */
-#include "cli/explain_subject.h"
-#include "support/table.h"
+#include "subject.h"
 #include "support/text.h"
-#include "support/units.h"
 
 #include <math.h>
-#include <stdio.h>
 
 typedef struct fact {
     const char *name;
@@ -200,9 +197,10 @@ static void append_for_people(GString *out, const hr_subject *subject) {
     hr_append_terminal(out, subject->name);
     g_string_append_c(out, '\n');
     hr_table_render(table, HR_FORMAT_TEXT, out);
-    for (unsigned i = 0; i < subject->warnings->len; i++) {
+    g_auto(GStrv) warnings = g_strsplit(subject->warnings ?: "", "\n", -1);
+    for (char **line = warnings; *line != NULL; line++) {
         g_string_append(out, "warning: ");
-        hr_append_terminal(out, subject->warnings->pdata[i]);
+        hr_append_terminal(out, *line);
         g_string_append_c(out, '\n');
     }
 }
@@ -221,22 +219,13 @@ static void append_as_rows(GString *out, const GPtrArray *subjects, hr_format fo
         for (int i = 0; i < FACT_COUNT; i++) {
             add_value(table, &known.of[i]);
         }
-        g_autoptr(GString) warnings = g_string_new(NULL);
-        for (unsigned i = 0; i < subject->warnings->len; i++) {
-            g_string_append_printf(warnings, "%s%s", i > 0 ? "\n" : "",
-                                   (const char *)subject->warnings->pdata[i]);
-        }
-        hr_table_add_text(table, warnings->len > 0 ? warnings->str : NULL);
+        hr_table_add_text(table, subject->warnings);
     }
     hr_table_render(table, format, out);
 }
 
-bool hr_subjects_print(const GPtrArray *subjects, const char *format_name, GError **error) {
-    hr_format format = HR_FORMAT_TEXT;
-    if (!hr_format_parse(format_name, &format, error)) {
-        return false;
-    }
-    g_autoptr(GString) out = g_string_new(NULL);
+char *hr_subjects_render(const GPtrArray *subjects, hr_format format) {
+    GString *out = g_string_new(NULL);
     for (unsigned i = 0; i < subjects->len; i++) {
         warn_about_processors(subjects->pdata[i]);
         warn_about_memory(subjects->pdata[i]);
@@ -248,6 +237,5 @@ bool hr_subjects_print(const GPtrArray *subjects, const char *format_name, GErro
     if (format != HR_FORMAT_TEXT) {
         append_as_rows(out, subjects, format);
     }
-    fputs(out->str, stdout);
-    return true;
+    return g_string_free(out, FALSE);
 }

@@ -1,8 +1,9 @@
 /* What `heaprig explain` explains: one container's limits and JVM options. */
-#ifndef HR_CLI_EXPLAIN_SUBJECT_H
-#define HR_CLI_EXPLAIN_SUBJECT_H
+#ifndef HR_EXPLAIN_SUBJECT_H
+#define HR_EXPLAIN_SUBJECT_H
 
-#include <glib.h>
+#include "support/table.h"
+
 #include <heaprig/ergonomics.h>
 
 typedef struct hr_subject {
@@ -11,26 +12,26 @@ typedef struct hr_subject {
     hr_ergonomics_options options;
     uint64_t cpu_request_millicpus; /* these two are 0 unless stated as Kubernetes does */
     uint64_t cpu_limit_millicpus;
-    GPtrArray *warnings;
+    char *warnings; /* NULL, or a line for each */
 } hr_subject;
 
 hr_subject *hr_subject_new(const char *name);
 hr_subject *hr_subject_copy(const hr_subject *subject);
 void hr_subject_free(void *subject);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_subject, hr_subject_free)
 
 void hr_subject_warn(hr_subject *subject, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Words after the file of `-jar` are the program's own, but options may stand between the two. */
 char *hr_text_before_jar_file(const char *text);
 
-/* Applies the JVM options in that part of `text`. */
-bool hr_subject_apply_jvm_options(hr_subject *subject, const char *text, GError **error);
+/* Applies the JVM options in that part of `text`. An error starts with `origin`. */
+bool hr_subject_apply_jvm_options(hr_subject *subject, const char *origin, const char *text,
+                                  GError **error);
 
 /* Appends a subject for each container in a Kubernetes manifest; "-" is standard input. */
 bool hr_manifest_read(const char *path, GPtrArray *subjects, GError **error);
 
-/* Prints what the subjects' settings lead to, and why, in the format of that name. */
-bool hr_subjects_print(const GPtrArray *subjects, const char *format_name, GError **error);
+/* Says what the subjects' settings lead to, and why. */
+char *hr_subjects_render(const GPtrArray *subjects, hr_format format);
 
 #endif

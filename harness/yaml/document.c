@@ -1,6 +1,6 @@
-#include "experiment/document.h"
+#include "yaml/document.h"
 
-#include "experiment/paste.h"
+#include "paste.h"
 #include "support/error.h"
 #include "support/file.h"
 

@@ -1,0 +1,19 @@
+/* The CPUs, threads and memory that a container's settings lead to, as `heaprig explain` shows. */
+#ifndef HR_EXPLAIN_H
+#define HR_EXPLAIN_H
+
+#include <glib.h>
+
+/* Each is NULL, or values with commas between them, spelled as on the axis of the same name. */
+typedef struct hr_explain_settings {
+    char *cpu_policy, *host_cpus, *host_memory;
+    char *cpu_request, *cpu_limit, *memory_limit, *active_processors;
+    char **jvm_options; /* NULL, or texts that are applied in turn after all other options */
+} hr_explain_settings;
+
+/* Explains each container of a manifest; for NULL, the one that `given` describes, or else this
+ * process. `format` is a value of --format. The caller frees the text. */
+char *hr_explain(const char *manifest, const hr_explain_settings *given, const char *format,
+                 GError **error);
+
+#endif
