@@ -66,6 +66,27 @@ function(hr_product target)
   target_compile_options(${target} PRIVATE -Wconversion $<$<BOOL:${HEAPRIG_WERROR}>:-Werror>)
 endfunction()
 
+# hr_folder(FOLDER [USED...])
+# Makes the library hr_FOLDER of one folder's sources. Its include path holds only links to itself
+# and to the folders beneath it, so an include that points the wrong way does not compile. Each USED
+# is a folder that was declared earlier, or an outside library.
+function(hr_folder folder)
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/views/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  foreach(used IN LISTS ARGN)
+    if(NOT used MATCHES "::|^m$" AND NOT TARGET hr_${used})
+      message(FATAL_ERROR "${folder} uses ${used}, which is not beneath it")
+    endif()
+  endforeach()
+  list(TRANSFORM ARGN PREPEND hr_ REGEX "^[a-z][a-z]+$")
+  add_library(hr_${folder} STATIC ${sources})
+  target_include_directories(hr_${folder} PUBLIC $<BUILD_INTERFACE:${view}>)
+  target_link_libraries(hr_${folder} PUBLIC ${ARGN})
+  hr_product(hr_${folder})
+endfunction()
+
 # hr_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])
 # Builds a Check program from TESTs (runtime/tests/support/test.h). It may run every built program.
 # Only `./dev test full` runs a test labelled `slow`; `threads` also runs under ThreadSanitizer.
@@ -89,7 +110,8 @@ endif()
 add_subdirectory(runtime)
 add_library(heaprig::runtime ALIAS hr_runtime)
 if(HEAPRIG_PARTS STREQUAL "bench")
-  add_subdirectory(harness/bench)
+  add_subdirectory(results)
+  add_subdirectory(harness)
 elseif(HEAPRIG_PARTS STREQUAL "all")
   add_subdirectory(results)
   add_subdirectory(plots)

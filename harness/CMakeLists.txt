@@ -1,20 +1,27 @@
+hr_folder(protocol descriptors)
 add_subdirectory(bench)
-add_subdirectory(cgroup)
-add_subdirectory(explain)
-add_subdirectory(placement)
-add_subdirectory(yaml)
+if(NOT HEAPRIG_PARTS STREQUAL "all")
+  return()
+endif()
 
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiment/*.c runner/*.c gate/*.c)
-add_library(hr_harness STATIC ${experiment_sources} runner/helpers/parent.c)
-target_include_directories(hr_harness PUBLIC .)
-target_link_libraries(hr_harness PUBLIC PkgConfig::GLIB PkgConfig::JSONC m hr_yaml)
-target_link_libraries(hr_harness PUBLIC hr_plots hr_results hr_cgroup hr_placement hr_meters
-                                        hr_runtime)
 string(REPLACE "," " " sanitizers "${HEAPRIG_SANITIZE}")
-target_compile_definitions(hr_harness PRIVATE HR_VERSION="${PROJECT_VERSION}"
-                                              HR_SANITIZED=$<BOOL:${sanitizers}>)
-hr_product(hr_harness)
-add_subdirectory(runner/helpers)
+add_compile_definitions(HR_VERSION="${PROJECT_VERSION}" HR_SANITIZED=$<BOOL:${sanitizers}>)
+
+hr_folder(cgroup support runtime)
+hr_folder(placement support PkgConfig::HWLOC)
+hr_folder(yaml support PkgConfig::YAML)
+hr_folder(explain yaml runtime)
+hr_folder(process cgroup placement model)
+target_sources(hr_process PRIVATE process/helpers/parent.c)
+add_subdirectory(process/helpers)
+hr_folder(job process protocol yaml)
+hr_folder(axes job)
+hr_folder(meters job)
+hr_folder(drivers job formats)
+hr_folder(experiment axes drivers)
+hr_folder(plan experiment)
+hr_folder(schedule plan meters)
+hr_folder(gate schedule compare)
 
 # A run records how the suites that it measured were built.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -27,18 +34,20 @@ flags=${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}} ${options}
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(heaprig ${command_sources})
-target_link_libraries(heaprig PRIVATE hr_harness hr_explain)
-target_compile_definitions(heaprig PRIVATE HR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(heaprig PRIVATE hr_explain hr_gate hr_report)
 set_target_properties(heaprig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HR_BIN_DIR})
 hr_product(heaprig)
 
 if(HEAPRIG_TESTS)
+  add_subdirectory(tests/guests)
+  add_subdirectory(study)
+
   add_library(hr_cli_test_support STATIC tests/support/cli.c tests/support/runs.c)
   target_include_directories(hr_cli_test_support PUBLIC tests/support)
-  target_link_libraries(hr_cli_test_support PUBLIC hr_test_support hr_harness)
+  target_link_libraries(hr_cli_test_support PUBLIC hr_test_support hr_gate)
 
   add_executable(overhead_benchmark tests/overhead_benchmark.c)
-  target_link_libraries(overhead_benchmark PRIVATE hr_harness)
+  target_link_libraries(overhead_benchmark PRIVATE hr_process)
   target_compile_definitions(overhead_benchmark PRIVATE HR_BUILD_DIR="${PROJECT_BINARY_DIR}")
   add_dependencies(overhead_benchmark heaprig)
 

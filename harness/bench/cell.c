@@ -1,8 +1,8 @@
 #include "cell.h"
 
 #include "arguments.h"
+#include "descriptors/words.h"
 #include "outcome.h"
-#include "words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -137,15 +137,25 @@ static void compute_ergonomics(void) {
     hr_ergonomics_compute(&container, &options, &cell.ergonomics);
 }
 
+static bool lists(hr_definitions definitions, const char *strategy) {
+    size_t i = 0;
+    while (i < definitions.count && !hr_words_have(definitions.items[i].strategies, strategy)) {
+        i++;
+    }
+    return i < definitions.count;
+}
+
 void hr_cell_select(const char *benchmark, const char *strategy, char *const *arguments) {
     hr_definitions definitions = find_benchmark(benchmark);
-    /* A preloaded library serves the same code as glibc does. */
-    const char *names = !strategy               ? definitions.items->strategies
-                        : strchr(strategy, '/') ? "glibc"
-                                                : strategy;
+    const char *names = strategy ?: definitions.items->strategies;
+    /* Any other preloaded library serves the same code as the system's malloc does. */
+    if (strategy && hr_strategy_named(strategy).libraries && !lists(definitions, strategy)) {
+        names = hr_system_malloc()->name;
+    }
     hr_words_next(&names, &cell.strategy);
     cell.definition = find_definition(definitions, HR_ANY_VARIANT);
-    const char *unavailable = hr_definition_unavailable(cell.definition, cell.strategy.text);
+    const char *unavailable =
+        hr_definition_strategy(cell.definition, cell.strategy.text).unavailable;
     if (unavailable) {
         hr_abandon(HR_TRIAL_SKIPPED, "%s", unavailable);
     }

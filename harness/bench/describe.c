@@ -1,7 +1,8 @@
-#include "protocol.h"
+#include "descriptors/fields.h"
+#include "descriptors/words.h"
+#include "protocol/protocol.h"
 #include "registry.h"
 #include "reply.h"
-#include "words.h"
 
 #include <string.h>
 
@@ -16,52 +17,20 @@ static json_object *find_named(json_object *list, const char *name) {
     return NULL;
 }
 
-static json_object *put_named(json_object *list, const char *name, const char *description) {
-    json_object *item = hr_reply_put(list, NULL, json_object_new_object());
-    hr_reply_put_text(item, "name", name);
-    hr_reply_put_text(item, "description", description);
-    return item;
-}
-
-static json_object *put_axis(json_object *axes, const hr_bench_axis *axis) {
-    static const char *const types[] = {[HR_BENCH_COUNT] = "count",
-                                        [HR_BENCH_BYTES] = "bytes",
-                                        [HR_BENCH_CHOICE] = "choice",
-                                        [HR_BENCH_HEAP] = "heap"};
-    json_object *item = put_named(axes, axis->name, axis->description);
-    hr_reply_put_text(item, "type", types[axis->type]);
-    hr_reply_put_text(item, "default", axis->default_value);
-    if (axis->type == HR_BENCH_CHOICE) {
-        json_object *choices = hr_reply_put(item, "choices", json_object_new_array());
-        hr_word choice;
-        for (const char *rest = axis->choices; hr_words_next(&rest, &choice);) {
-            hr_reply_put_text(choices, NULL, choice.text);
-        }
-    } else {
-        hr_reply_put_number(item, "minimum", axis->minimum);
-        hr_reply_put_number(item, "maximum", axis->maximum ? axis->maximum : INT64_MAX);
-    }
-    hr_reply_put(item, "strategies", json_object_new_array());
-    return item;
+static json_object *put(json_object *list, const hr_field *fields, const void *descriptor) {
+    return hr_reply_put(list, NULL, hr_descriptor_write(fields, descriptor));
 }
 
 static void put_strategy(json_object *strategies, json_object *axes, const hr_benchmark *definition,
                          const char *name) {
-    json_object *strategy = put_named(strategies, name, NULL);
-    hr_reply_put_text(strategy, "unavailable", hr_definition_unavailable(definition, name));
-    if (hr_words_have(HR_MALLOC_STRATEGIES, name)) {
-        hr_reply_put(strategy, "malloc", json_object_new_boolean(true));
-    }
-    if (definition->host->launch_jvm) {
-        hr_reply_put(strategy, "jvm", json_object_new_boolean(true));
-    }
-    if (definition->host->warm_up_ns) {
-        hr_reply_put_number(strategy, "warm_up_ns", definition->host->warm_up_ns);
-    }
+    hr_strategy strategy = hr_definition_strategy(definition, name);
+    json_object *described = put(strategies, hr_strategy_fields, &strategy);
+    hr_reply_put(described, "malloc", json_object_new_boolean(strategy.libraries != NULL));
     const hr_bench_axis *axis;
     for (size_t i = 0; (axis = hr_definition_axis(definition, name, i)); i++) {
-        json_object *item = find_named(axes, axis->name);
-        item = item ? item : put_axis(axes, axis);
+        hr_bench_axis unclaimed = *axis;
+        unclaimed.strategies = "";
+        json_object *item = find_named(axes, axis->name) ?: put(axes, hr_axis_fields, &unclaimed);
         hr_reply_put_text(json_object_object_get(item, "strategies"), NULL, name);
     }
 }
@@ -87,14 +56,9 @@ static void put_strategies_and_axes(json_object *benchmark, hr_definitions defin
 }
 
 static void put_metrics(json_object *benchmark, const hr_bench_metric *metrics) {
-    static const char *const directions[] = {[HR_BENCH_LOWER_IS_BETTER] = "lower",
-                                             [HR_BENCH_HIGHER_IS_BETTER] = "higher",
-                                             [HR_BENCH_NEITHER_IS_BETTER] = "neither"};
     json_object *list = hr_reply_put(benchmark, "metrics", json_object_new_array());
     for (size_t i = 0; i < HR_BENCH_MOST_METRICS && metrics[i].name; i++) {
-        json_object *item = put_named(list, metrics[i].name, metrics[i].description);
-        hr_reply_put_text(item, "unit", metrics[i].unit ? metrics[i].unit : "count");
-        hr_reply_put_text(item, "better", directions[metrics[i].better]);
+        put(list, hr_metric_fields, &metrics[i]);
     }
 }
 
@@ -104,9 +68,10 @@ void hr_reply_description(void) {
     json_object *benchmarks = hr_reply_put(reply, "benchmarks", json_object_new_array());
     for (hr_definitions definitions = {0}; hr_registry_next(&definitions);) {
         const hr_benchmark *first = definitions.items;
-        json_object *benchmark =
-            put_named(benchmarks, first->name, first->description ? first->description : "");
-        hr_reply_put_text(benchmark, "operation", first->operation ? first->operation : "");
+        json_object *benchmark = hr_reply_put(benchmarks, NULL, json_object_new_object());
+        hr_reply_put_text(benchmark, "name", first->name);
+        hr_reply_put_text(benchmark, "description", first->description);
+        hr_reply_put_text(benchmark, "operation", first->operation);
         if (first->minimum_ns) {
             hr_reply_put_number(benchmark, "minimum_ns", first->minimum_ns);
         }

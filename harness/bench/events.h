@@ -2,8 +2,8 @@
 #ifndef HR_BENCH_EVENTS_H
 #define HR_BENCH_EVENTS_H
 
-#include "histogram.h"
-#include "pauses.h"
+#include "protocol/histogram.h"
+#include "protocol/pauses.h"
 
 typedef struct hr_events {
     hr_histogram pause, pause_unthrottled, time_to_safepoint, request;

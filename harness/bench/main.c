@@ -2,7 +2,7 @@
 #include "arguments.h"
 #include "calibrate.h"
 #include "cell.h"
-#include "protocol.h"
+#include "protocol/protocol.h"
 #include "reply.h"
 #include "standalone.h"
 #include "timeline.h"

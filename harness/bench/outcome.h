@@ -3,7 +3,7 @@
 #ifndef HR_BENCH_OUTCOME_H
 #define HR_BENCH_OUTCOME_H
 
-#include "pauses.h"
+#include "protocol/pauses.h"
 #include "shim.h"
 
 #include <heaprig/bench_host.h>

@@ -1,6 +1,6 @@
 #include "registry.h"
 
-#include "words.h"
+#include "descriptors/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,6 +80,9 @@ static const char *fault_of(const hr_benchmark *first, const hr_benchmark *defin
         if (!definition->parameters[i].default_value) {
             return "has a parameter with no default value";
         }
+        if (definition->parameters[i].type > HR_BENCH_HEAP) {
+            return "has a parameter that is not a count, bytes or a choice";
+        }
     }
     for (const hr_benchmark *earlier = first; earlier < definition; earlier++) {
         if (overlap(earlier, definition)) {
@@ -154,6 +157,14 @@ const hr_bench_axis *hr_definition_axis(const hr_benchmark *definition, const ch
     return NULL;
 }
 
-const char *hr_definition_unavailable(const hr_benchmark *definition, const char *strategy) {
-    return definition->host->unavailable ? definition->host->unavailable(strategy) : NULL;
+hr_strategy hr_definition_strategy(const hr_benchmark *definition, const char *name) {
+    const hr_bench_host *host = definition->host;
+    hr_strategy strategy = hr_strategy_named(name);
+    if (host == &malloc_host && strategy.role == HR_ROLE_OURS) {
+        strategy = (hr_strategy){.name = name}; /* only the name is the same */
+    }
+    strategy.is_jvm = host->launch_jvm != NULL;
+    strategy.unavailable = host->unavailable ? host->unavailable(name) : NULL;
+    strategy.warm_up_ns = host->warm_up_ns;
+    return strategy;
 }

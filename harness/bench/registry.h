@@ -2,6 +2,8 @@
 #ifndef HR_BENCH_REGISTRY_H
 #define HR_BENCH_REGISTRY_H
 
+#include "descriptors/strategies.h"
+
 #include <heaprig/bench_host.h>
 
 /* All the definitions of one benchmark. The first one describes it. */
@@ -20,7 +22,7 @@ bool hr_registry_next(hr_definitions *definitions);
 const hr_bench_axis *hr_definition_axis(const hr_benchmark *definition, const char *strategy,
                                         size_t position);
 
-/* Why `strategy` can't run here, or NULL. */
-const char *hr_definition_unavailable(const hr_benchmark *definition, const char *strategy);
+/* The descriptor of one of its strategies. */
+hr_strategy hr_definition_strategy(const hr_benchmark *definition, const char *name);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "cell.h"
 #include "events.h"
-#include "protocol.h"
+#include "protocol/protocol.h"
 #include "system.h"
 #include "timeline.h"
 

@@ -4,7 +4,7 @@
 #ifndef HR_BENCH_SHIM_H
 #define HR_BENCH_SHIM_H
 
-#include "figure.h"
+#include "protocol/figure.h"
 
 #include <stddef.h>
 #include <stdint.h>

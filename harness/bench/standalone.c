@@ -3,9 +3,9 @@
 #include "arguments.h"
 #include "calibrate.h"
 #include "cell.h"
+#include "descriptors/words.h"
 #include "system.h"
 #include "trial.h"
-#include "words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -60,8 +60,9 @@ static void register_entry(const entry *added) {
 }
 
 static bool runs_here(const hr_benchmark *definition, const char *strategy) {
-    return !definition->host->launch_jvm && !hr_definition_unavailable(definition, strategy) &&
-           hr_words_find(HR_MALLOC_STRATEGIES, strategy) <= 0;
+    hr_strategy described = hr_definition_strategy(definition, strategy);
+    return !described.is_jvm && !described.unavailable &&
+           (!described.libraries || described.name == hr_system_malloc()->name);
 }
 
 static bool is_listed(const entry *entries, const char *name, const char *strategy) {

@@ -1,6 +1,6 @@
 #include "timeline.h"
 
-#include "protocol.h"
+#include "protocol/protocol.h"
 #include "system.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef HR_BENCH_TIMELINE_H
 #define HR_BENCH_TIMELINE_H
 
-#include "pauses.h"
+#include "protocol/pauses.h"
 
 #include <heaprig/bench_host.h>
 

@@ -35,7 +35,7 @@ static _Noreturn __attribute__((noinline)) void enter_and_run(const launch *plan
 
 /* The clones return the child's id, or -1 with errno. */
 
-#if defined(__x86_64__) && !defined(HR_SANITIZED)
+#if defined(__x86_64__) && !HR_SANITIZED
 /* Sharing memory spares a copy of the page tables, which grows with the run. The child borrows the
  * stack and so may return from no call, not even from syscall(), and libc has no clone3. */
 static pid_t clone_with(struct clone_args *arguments, const launch *plan) {

@@ -1,5 +1,6 @@
-#include "cli/command.h"
+#include "command.h"
 #include "history/history.h"
+#include "support/glob.h"
 #include "support/units.h"
 
 static char *benchmark;
@@ -19,8 +20,8 @@ static const GOptionEntry options[] = {
 static bool is_chosen_series(const hr_series *series) {
     g_autofree char *title = hr_cell_title(series->cell);
     return (!metric || g_str_equal(metric, series->metric->name)) &&
-           (!benchmark || g_pattern_match_simple(benchmark, series->cell->benchmark) ||
-            g_pattern_match_simple(benchmark, title));
+           (!benchmark || hr_glob_matches(benchmark, series->cell->benchmark) ||
+            hr_glob_matches(benchmark, title));
 }
 
 static bool is_chosen_change(const hr_history *history, const hr_series *series,
@@ -45,7 +46,7 @@ static bool accept_chosen(hr_store *store, const hr_history *history, const hr_r
             if (!is_chosen_change(history, series, change, run)) {
                 continue;
             }
-            if (!hr_history_accept(store, history, series, change, reason, error)) {
+            if (!hr_history_accept(store, series, change, reason, error)) {
                 return false;
             }
             g_autofree char *title = hr_cell_title(series->cell);

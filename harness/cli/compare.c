@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "command.h"
 #include "compare/runs.h"
 #include "formats/verdicts.h"
 #include "report/report.h"

@@ -1,10 +1,11 @@
+#include "axes/allocator.h"
 #include "cgroup/cgroup.h"
-#include "cli/command.h"
-#include "cli/doctor_probes.h"
-#include "experiment/prefix.h"
+#include "command.h"
+#include "doctor_probes.h"
 #include "placement/tuning.h"
-#include "runner/allocator.h"
-#include "runner/catalog.h"
+#include "plan/catalog.h"
+#include "process/interruption.h"
+#include "process/prefix.h"
 #include "support/error.h"
 #include "support/table.h"
 #include "support/text.h"
@@ -129,29 +130,27 @@ static void check_gnuplot(findings *out) {
 
 static void check_peer(findings *out, const hr_strategy *strategy) {
     g_autoptr(GError) error = NULL;
-    const char *found = strategy->is_malloc ? hr_allocator_find(strategy->name, "/", &error) : NULL;
+    const char *found = strategy->libraries ? hr_allocator_find(strategy, "/", &error) : NULL;
     const char *missing = error != NULL ? error->message : strategy->unavailable;
     report(out, strategy->name, missing != NULL ? UNAVAILABLE : OK, missing, "%s",
            missing != NULL ? "optional peer" : found ?: "found");
 }
 
 static bool check_peers(findings *out, GError **error) {
-    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
+    g_autoptr(GPtrArray) benchmarks = hr_workloads_new();
     if (!hr_catalog_add_shipped(benchmarks, hr_own_prefix(), NULL, error)) {
         return false;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        const hr_workload *benchmark = benchmarks->pdata[i];
         if (benchmark->broken != NULL) {
             report(out, benchmark->name, UNAVAILABLE, "build or install heaprig again", "%s",
                    benchmark->broken->message);
         }
         for (unsigned s = 0; s < benchmark->strategies->len; s++) {
             const hr_strategy *strategy = &g_array_index(benchmark->strategies, hr_strategy, s);
-            bool is_peer = strategy->is_malloc || strategy->is_jvm ||
-                           strategy->unavailable != NULL || g_str_equal(strategy->name, "boehm");
-            if (is_peer && g_hash_table_add(seen, (char *)strategy->name)) {
+            if (strategy->role == HR_ROLE_PEER && g_hash_table_add(seen, (char *)strategy->name)) {
                 check_peer(out, strategy);
             }
         }

@@ -1,4 +1,4 @@
-#include "cli/doctor_probes.h"
+#include "doctor_probes.h"
 
 #include "stats/order.h"
 #include "support/error.h"

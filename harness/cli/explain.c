@@ -1,5 +1,5 @@
 #include "explain/explain.h"
-#include "cli/command.h"
+#include "command.h"
 #include "support/error.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #include "formats/export.h"
-#include "cli/command.h"
+#include "command.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "gate/gate.h"
-#include "cli/command.h"
+#include "command.h"
 #include "formats/verdicts.h"
 #include "report/report.h"
 #include "support/quantity.h"
@@ -61,8 +61,8 @@ static int gate(const hr_invocation *call, GError **error) {
         !check_storing(error)) {
         return HR_EXIT_BAD_INPUT;
     }
-    g_autoptr(hr_store) store = out ? hr_store_open(out, HR_STORE_CREATE, error) : NULL;
-    if (out && !store) {
+    g_autoptr(hr_store) store = hr_store_open(out, HR_STORE_CREATE, error);
+    if (!store) {
         return HR_EXIT_BAD_INPUT;
     }
     given.store = store;

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "command.h"
 #include "formats/verdicts.h"
 #include "support/quantity.h"
 
@@ -18,8 +18,8 @@ static const GOptionEntry options[] = {
     {0}};
 
 static hr_history *read_values(GError **error) {
-    hr_better better = better_name ? hr_better_parse(better_name) : HR_BETTER_LOWER;
-    if (better == HR_BETTER_NEITHER) {
+    hr_bench_better better = better_name ? hr_better_parse(better_name) : HR_BENCH_LOWER_IS_BETTER;
+    if (better == HR_BENCH_NEITHER_IS_BETTER) {
         hr_bad_input(error, "--better: \"%s\" is neither lower nor higher", better_name);
         return NULL;
     }

@@ -1,5 +1,5 @@
 #include "formats/import.h"
-#include "cli/command.h"
+#include "command.h"
 
 static char *out;
 static hr_import_options given;

@@ -1,6 +1,6 @@
 /* `heaprig layout`: an object's bytes as JOL lists them, and the same fields as a C struct. */
 #include "heaprig/layout.h"
-#include "cli/command.h"
+#include "command.h"
 #include "support/error.h"
 #include "support/table.h"
 #include "support/text.h"

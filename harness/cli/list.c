@@ -1,7 +1,9 @@
-#include "cli/command.h"
-#include "experiment/prefix.h"
-#include "runner/allocator.h"
-#include "runner/catalog.h"
+#include "axes/allocator.h"
+#include "axes/axes.h"
+#include "command.h"
+#include "experiment/experiment.h"
+#include "plan/catalog.h"
+#include "process/prefix.h"
 #include "support/error.h"
 #include "support/table.h"
 #include "support/text.h"
@@ -43,7 +45,7 @@ static hr_table *list_experiments(const GPtrArray *benchmarks G_GNUC_UNUSED) {
 static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
     hr_table *table = hr_table_new("benchmark", "description", NULL);
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        const hr_workload *benchmark = benchmarks->pdata[i];
         hr_table_add_text(table, benchmark->name);
         hr_table_add_text(table,
                           benchmark->broken ? benchmark->broken->message : benchmark->description);
@@ -53,14 +55,14 @@ static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
 
 /* Where a strategy or an axis applies: "objects/ring", or a glob for a whole family. */
 static char *benchmarks_that(const GPtrArray *benchmarks,
-                             bool (*takes)(const hr_benchmark *, const void *), const void *what) {
+                             bool (*takes)(const hr_workload *, const void *), const void *what) {
     GString *list = g_string_new(NULL);
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[i];
+        const hr_workload *benchmark = benchmarks->pdata[i];
         g_autofree char *family = g_strndup(benchmark->name, strcspn(benchmark->name, "/") + 1);
         bool whole_family = g_str_has_suffix(family, "/");
         for (unsigned other = 0; whole_family && other < benchmarks->len; other++) {
-            const hr_benchmark *sibling = benchmarks->pdata[other];
+            const hr_workload *sibling = benchmarks->pdata[other];
             whole_family = !g_str_has_prefix(sibling->name, family) || takes(sibling, what);
         }
         g_autofree char *glob = g_strconcat(family, "*", NULL);
@@ -71,16 +73,16 @@ static char *benchmarks_that(const GPtrArray *benchmarks,
     return g_string_free(list, FALSE);
 }
 
-static bool takes_strategy(const hr_benchmark *benchmark, const void *name) {
+static bool takes_strategy(const hr_workload *benchmark, const void *name) {
     hr_strategy strategy;
-    return hr_benchmark_strategy(benchmark, name, &strategy);
+    return hr_workload_strategy(benchmark, name, &strategy);
 }
 
 static hr_table *list_strategies(const GPtrArray *benchmarks) {
-    hr_table *table = hr_table_new("strategy", "benchmarks", "unavailable", NULL);
+    hr_table *table = hr_table_new("strategy", "benchmarks", "unavailable", "description", NULL);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const GArray *strategies = ((const hr_benchmark *)benchmarks->pdata[i])->strategies;
+        const GArray *strategies = ((const hr_workload *)benchmarks->pdata[i])->strategies;
         for (unsigned s = 0; s < strategies->len; s++) {
             const hr_strategy *strategy = &g_array_index(strategies, hr_strategy, s);
             if (!g_hash_table_add(listed, (char *)strategy->name)) {
@@ -88,40 +90,42 @@ static hr_table *list_strategies(const GPtrArray *benchmarks) {
             }
             g_autofree char *where = benchmarks_that(benchmarks, takes_strategy, strategy->name);
             g_autoptr(GError) missing = NULL;
-            if (strategy->is_malloc) {
-                hr_allocator_find(strategy->name, "/", &missing);
+            if (strategy->libraries) {
+                hr_allocator_find(strategy, "/", &missing);
             }
             hr_table_add_text(table, strategy->name);
             hr_table_add_text(table, where);
             hr_table_add_text(table, missing ? missing->message : strategy->unavailable);
+            hr_table_add_text(table, strategy->description);
         }
     }
     return table;
 }
 
-static bool takes_axis(const hr_benchmark *benchmark, const void *what) {
+static bool takes_axis(const hr_workload *benchmark, const void *what) {
     const hr_axis *axis = what;
-    const hr_axis *own = hr_benchmark_axis(benchmark, axis->name, NULL);
-    return own && own->description == axis->description && own->fallback == axis->fallback;
+    const hr_axis *own = hr_workload_axis(benchmark, axis->name, NULL);
+    return own && own->description == axis->description &&
+           own->default_value == axis->default_value;
 }
 
 static void add_axis(hr_table *table, const hr_axis *axis, const char *where) {
     g_autofree char *values = hr_axis_values_text(axis);
     hr_table_add_text(table, axis->name);
     hr_table_add_text(table, where);
-    hr_table_add_text(table, axis->fallback);
+    hr_table_add_text(table, axis->default_value);
     hr_table_add_printf(table, "%s: %s", axis->description ? axis->description : axis->name,
                         values);
 }
 
 static hr_table *list_axes(const GPtrArray *benchmarks) {
     hr_table *table = hr_table_new("axis", "benchmarks", "default", "description", NULL);
-    for (const hr_axis *axis = hr_harness_axes; axis->name; axis++) {
-        add_axis(table, axis, "*");
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
+        add_axis(table, &(*row)->axis, "*");
     }
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const GArray *axes = ((const hr_benchmark *)benchmarks->pdata[i])->axes;
+        const GArray *axes = ((const hr_workload *)benchmarks->pdata[i])->axes;
         for (unsigned a = 0; a < axes->len; a++) {
             const hr_axis *axis = &g_array_index(axes, hr_axis, a);
             g_autofree char *where = benchmarks_that(benchmarks, takes_axis, axis);
@@ -133,24 +137,23 @@ static hr_table *list_axes(const GPtrArray *benchmarks) {
     return table;
 }
 
-static void add_metric(hr_table *table, const hr_metric *metric, const char *description) {
+static void add_metric(hr_table *table, const hr_metric *metric, const char *where) {
     hr_table_add_text(table, metric->name);
     hr_table_add_text(table, metric->unit);
     hr_table_add_text(table, hr_better_name(metric->better));
-    hr_table_add_text(table, description);
+    hr_table_add_text(table, where);
+    hr_table_add_text(table, metric->description);
 }
 
 static hr_table *list_metrics(const GPtrArray *benchmarks) {
-    hr_table *table = hr_table_new("metric", "unit", "better", "description", NULL);
-    size_t count = 0;
-    for (const hr_metric *metric = hr_metric_table(&count); count--; metric++) {
-        add_metric(table, metric, metric->title);
+    hr_table *table = hr_table_new("metric", "unit", "better", "benchmarks", "description", NULL);
+    for (size_t i = 0; i < HR_METRIC_COUNT; i++) {
+        add_metric(table, &hr_metrics[i], "*");
     }
     for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[i];
-        g_autofree char *owner = g_strconcat("Of ", benchmark->name, NULL);
+        const hr_workload *benchmark = benchmarks->pdata[i];
         for (unsigned m = 0; m < benchmark->metrics->len; m++) {
-            add_metric(table, benchmark->metrics->pdata[m], owner);
+            add_metric(table, benchmark->metrics->pdata[m], benchmark->name);
         }
     }
     return table;
@@ -181,7 +184,7 @@ static bool check_topic(const char *topic, hr_format format, GError **error) {
 static int list(const hr_invocation *call, GError **error) {
     const char *topic = call->arguments[0];
     hr_format format = HR_FORMAT_TEXT;
-    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
+    g_autoptr(GPtrArray) benchmarks = hr_workloads_new();
     if (!hr_format_parse(call->format, &format, error) || !check_topic(topic, format, error) ||
         !hr_catalog_add_shipped(benchmarks, hr_own_prefix(), NULL, error)) {
         return HR_EXIT_BAD_INPUT;

@@ -1,5 +1,5 @@
 #include "store/merge.h"
-#include "cli/command.h"
+#include "command.h"
 
 static char *out;
 

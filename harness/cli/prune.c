@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "command.h"
 #include "store/store.h"
 #include "support/quantity.h"
 

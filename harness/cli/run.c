@@ -1,9 +1,9 @@
-#include "cli/command.h"
+#include "command.h"
+#include "compare/budgets.h"
 #include "formats/export.h"
-#include "gate/budgets.h"
+#include "plan/tables.h"
 #include "report/report.h"
-#include "runner/rounds.h"
-#include "runner/tables.h"
+#include "schedule/scheduler.h"
 #include "support/quantity.h"
 #include "support/units.h"
 
@@ -68,7 +68,7 @@ static void show_plan(const request *self, const hr_plan *plan) {
 
 static hr_run *begin_run(const request *self, const hr_rig *rig, hr_plan *plan, hr_store *store,
                          GError **error) {
-    g_autoptr(hr_run) run = hr_rig_describe(rig, plan, HR_RUN_MEASURED);
+    g_autoptr(hr_run) run = hr_plan_describe(plan, rig, HR_RUN_MEASURED);
     run->label = g_strdup(label);
     run->command = g_strdup(self->call->command_line);
     run->shard_index = (int)self->shard_index;
@@ -77,18 +77,20 @@ static hr_run *begin_run(const request *self, const hr_rig *rig, hr_plan *plan, 
         g_free(run->commit);
         run->commit = g_strdup(commit);
     }
-    if (resume) {
-        return hr_rounds_resume(store, plan, run, error);
-    }
-    g_autoptr(GPtrArray) cells = hr_plan_cells(plan);
-    return hr_store_add_run(store, run, cells, error) ? g_steal_pointer(&run) : NULL;
+    return hr_schedule_open(store, &run, plan->jobs, resume, error) ? g_steal_pointer(&run) : NULL;
 }
 
 static bool measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GError **error) {
     hr_note("%s %s: %u cells of %u samples, seed %" PRIu64, resume ? "resuming" : "measuring",
             run->name, plan->jobs->len, plan->experiment->samples, run->seed);
     g_autoptr(GError) cause = NULL;
-    return hr_rounds_measure(rig, plan, store, run, &cause) ||
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(hr_task));
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        g_array_append_vals(tasks, &(hr_task){{plan->jobs->pdata[i]}}, 1);
+    }
+    const hr_stop_rule rule = {(int)plan->experiment->samples, .with_timelines = true};
+    return (hr_schedule(rig, store, tasks, run->seed, &rule, &cause) &&
+            hr_store_finish_run(store, run, &cause)) ||
            hr_cannot_measure(error,
                              "%s. The samples so far are stored; repeat the command with "
                              "--resume to go on",
@@ -109,12 +111,9 @@ static hr_exit_status status_of_cells(const GPtrArray *cells) {
 
 /* Names each budget that is broken or was not measured. A part of an experiment may well lack the
  * cells that measure one. */
-static hr_exit_status check_budgets(hr_store *store, const GPtrArray *cells,
-                                    const hr_pairs *budgets, GError **error) {
+static hr_exit_status check_budgets(const GPtrArray *cells, const hr_pairs *budgets) {
     g_autoptr(hr_comparison) verdicts = hr_comparison_new("budget", "run", false);
-    if (budgets->count && !hr_check_stored_budgets(store, cells, budgets, verdicts, error)) {
-        return HR_EXIT_CANNOT_MEASURE;
-    }
+    hr_judge_budgets(verdicts, cells, budgets);
     bool is_broken = false;
     bool is_undecided = false;
     for (unsigned i = 0; i < verdicts->judgements->len; i++) {
@@ -164,7 +163,7 @@ static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_stor
     if (crowding) {
         hr_note("%s", crowding);
     }
-    hr_exit_status status = check_budgets(store, summary->cells, &plan->experiment->budgets, error);
+    hr_exit_status status = check_budgets(summary->cells, &plan->experiment->budgets);
     bool reported = no_report || !summary->cells->len || write_report(self, run);
     if (status != HR_EXIT_OK) {
         return status;
@@ -181,7 +180,7 @@ static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **erro
                 "benchmarks than shards");
     }
     g_autoptr(hr_rig) rig = hr_rig_open(error);
-    if (!rig || !hr_rig_prepare(rig, plan, DEFAULT_SAMPLE_NS, error)) {
+    if (!rig || !hr_plan_prepare(plan, rig, DEFAULT_SAMPLE_NS, error)) {
         return HR_EXIT_CANNOT_MEASURE;
     }
     if (dry_run) {
@@ -203,8 +202,8 @@ static int run_experiment(const hr_invocation *call, GError **error) {
     g_autoptr(hr_experiment) experiment =
         read_request(&self, error) ? hr_experiment_load(call->arguments[0], &changes, error) : NULL;
     g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, build, error) : NULL;
-    if (plan && plan->mismatch) {
-        g_propagate_error(error, g_steal_pointer(&plan->mismatch));
+    if (plan && plan->mismatches->len) {
+        *error = g_error_copy(g_array_index(plan->mismatches, hr_mismatch, 0).error);
     }
     return *error ? HR_EXIT_BAD_INPUT : (int)run_plan(&self, plan, error);
 }

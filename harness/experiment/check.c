@@ -1,11 +1,12 @@
 /* Finds what an experiment names in vain. */
 #include "experiment/matrix.h"
 
+#include "axes/axes.h"
 #include "support/error.h"
 #include "support/text.h"
 
 typedef struct {
-    const hr_benchmark *benchmark;
+    const hr_workload *workload;
     const char *strategy; /* NULL for a program that runs as it is */
 } variant;
 
@@ -29,41 +30,27 @@ static bool fail_unknown(const hr_yaml_node *node, const char *what, const char 
     return hr_yaml_fail(node, error, "unknown %s \"%s\"; %s", what, node->text, advice);
 }
 
-bool hr_globs_check(const hr_values *globs, const GPtrArray *benchmarks, GError **error) {
-    for (unsigned i = 0; i < globs->count; i++) {
-        const hr_values one = {globs->key, &globs->values[i], 1};
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        bool matched = false;
-        for (unsigned b = 0; !matched && b < benchmarks->len; b++) {
-            const hr_benchmark *benchmark = benchmarks->pdata[b];
-            matched = hr_benchmark_matches(benchmark, &one);
-            g_ptr_array_add(names, (char *)benchmark->name);
+bool hr_glob_check(const hr_yaml_node *glob, const GPtrArray *workloads, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (unsigned i = 0; i < workloads->len; i++) {
+        const hr_workload *workload = workloads->pdata[i];
+        if (hr_workload_matches(workload, &(hr_values){NULL, &glob, 1})) {
+            return true;
         }
-        if (!matched) {
-            return fail_unknown(globs->values[i], "benchmark", terminated(names), error);
-        }
+        g_ptr_array_add(names, (char *)workload->name);
     }
-    return true;
+    return fail_unknown(glob, "benchmark", terminated(names), error);
 }
 
-static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *benchmarks) {
+static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *workloads) {
     GArray *variants = g_array_new(FALSE, FALSE, sizeof(variant));
-    const hr_values *strategies = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
-    for (unsigned b = 0; b < benchmarks->len; b++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[b];
-        unsigned before = variants->len;
-        if (!hr_benchmark_matches(benchmark, &matrix->benchmarks)) {
-            continue;
-        }
-        hr_strategy strategy;
-        for (unsigned i = 0; strategies && i < strategies->count; i++) {
-            if (hr_benchmark_strategy(benchmark, strategies->values[i]->text, &strategy)) {
-                g_array_append_vals(variants, &(variant){benchmark, strategy.name}, 1);
-            }
-        }
-        if (variants->len == before) {
-            variant usual = {benchmark, hr_benchmark_default_strategy(benchmark).name};
-            g_array_append_val(variants, usual);
+    for (unsigned b = 0; b < workloads->len; b++) {
+        const hr_workload *workload = workloads->pdata[b];
+        g_autoptr(GArray) strategies = hr_matrix_strategies(matrix, workload);
+        for (unsigned i = 0;
+             i < strategies->len && hr_workload_matches(workload, &matrix->benchmarks); i++) {
+            variant each = {workload, g_array_index(strategies, hr_strategy, i).name};
+            g_array_append_val(variants, each);
         }
     }
     return variants;
@@ -72,7 +59,7 @@ static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *benchmarks)
 static bool fail_strategy(const hr_yaml_node *value, const GArray *variants, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned v = 0; v < variants->len; v++) {
-        const GArray *strategies = g_array_index(variants, variant, v).benchmark->strategies;
+        const GArray *strategies = g_array_index(variants, variant, v).workload->strategies;
         for (unsigned i = 0; i < strategies->len; i++) {
             add_name(names, g_array_index(strategies, hr_strategy, i).name);
         }
@@ -82,21 +69,21 @@ static bool fail_strategy(const hr_yaml_node *value, const GArray *variants, GEr
 
 static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    add_name(names, HR_STRATEGY_AXIS);
-    for (const hr_axis *axis = hr_harness_axes; axis->name; axis++) {
-        add_name(names, axis->name);
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
+        add_name(names, (*row)->axis.name);
     }
     for (unsigned v = 0; v < variants->len; v++) {
-        const hr_benchmark *benchmark = g_array_index(variants, variant, v).benchmark;
-        const hr_axis *idle = hr_benchmark_axis(benchmark, key->text, NULL);
+        const hr_workload *workload = g_array_index(variants, variant, v).workload;
+        const hr_axis *idle = hr_matrix_axis(workload, key->text, NULL);
         if (idle && idle->strategies) {
-            g_autofree char *list = g_strjoinv(", ", (char **)idle->strategies);
+            g_autofree char *list = hr_axis_values_text(
+                &(hr_axis){.type = HR_BENCH_CHOICE, .choices = idle->strategies});
             return hr_yaml_fail(
                 key, error, "%s applies to none of these strategies; remove it, or add one of %s",
                 key->text, list);
         }
-        for (unsigned i = 0; i < benchmark->axes->len; i++) {
-            add_name(names, g_array_index(benchmark->axes, hr_axis, i).name);
+        for (unsigned i = 0; i < workload->axes->len; i++) {
+            add_name(names, g_array_index(workload->axes, hr_axis, i).name);
         }
     }
     g_autofree char *advice = hr_did_you_mean(key->text, terminated(names));
@@ -110,8 +97,8 @@ static const char *check_value(const hr_yaml_node *key, const hr_yaml_node *valu
     g_autoptr(GError) refusal = NULL;
     for (unsigned v = 0; v < variants->len; v++) {
         const variant *each = &g_array_index(variants, variant, v);
-        const char *parsed = hr_matrix_value(each->benchmark, each->strategy, key->text,
-                                             value->text, refusal ? NULL : &refusal);
+        const char *parsed = hr_matrix_value(each->workload, each->strategy, key->text, value->text,
+                                             refusal ? NULL : &refusal);
         if (parsed) {
             return parsed;
         }
@@ -160,22 +147,15 @@ static bool is_from_option(const hr_values *axis) {
     return axis->key->line == 0;
 }
 
-/* The file's period is no mistake if it is --set that takes the quota away. */
-static bool needs_period(const hr_matrix *matrix) {
-    const hr_values *limits = hr_matrix_find(matrix, "cpu_limit");
-    return limits && (is_from_option(limits) || limits->count > 1 ||
-                      g_ascii_strcasecmp(limits->values[0]->text, "none") != 0);
-}
-
 /* Whether a benchmark has the axis, but under none of the chosen strategies. */
 static bool is_idle(const char *axis, const GArray *variants) {
     bool is_known = false;
     for (unsigned v = 0; v < variants->len; v++) {
         const variant *each = &g_array_index(variants, variant, v);
-        if (hr_benchmark_axis(each->benchmark, axis, each->strategy)) {
+        if (hr_matrix_axis(each->workload, axis, each->strategy)) {
             return false;
         }
-        is_known |= hr_benchmark_axis(each->benchmark, axis, NULL) != NULL;
+        is_known |= hr_matrix_axis(each->workload, axis, NULL) != NULL;
     }
     return is_known;
 }
@@ -184,7 +164,7 @@ static bool is_idle(const char *axis, const GArray *variants) {
 static bool check_matrix(const hr_matrix *matrix, const GArray *variants,
                          const GArray *all_variants, GHashTable *taken, GError **error) {
     const hr_values *strategies = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
-    for (unsigned i = 0; i < matrix->axes->len; i++) {
+    for (unsigned i = 0; variants->len && i < matrix->axes->len; i++) {
         const hr_values *axis = &g_array_index(matrix->axes, hr_values, i);
         if (strategies && is_from_option(strategies) && !is_from_option(axis) &&
             is_idle(axis->key->text, variants)) {
@@ -197,18 +177,26 @@ static bool check_matrix(const hr_matrix *matrix, const GArray *variants,
     return true;
 }
 
-static bool check_period(const GArray *matrices, GError **error) {
-    const hr_values *period = NULL;
-    for (unsigned i = 0; i < matrices->len; i++) {
+/* The file's value is no mistake if it is --set that takes away what the axis needs. */
+static bool meets_need(const hr_matrix *matrix, const hr_axis *needed) {
+    const hr_values *values = hr_matrix_find(matrix, needed->name);
+    return values &&
+           (is_from_option(values) || values->count > 1 ||
+            hr_axis_parse(needed, values->values[0]->text, NULL) != hr_axis_default(needed));
+}
+
+static bool check_need(const GArray *matrices, const hr_axis *axis, GError **error) {
+    const hr_values *idle = NULL;
+    for (unsigned i = 0; axis->needs && i < matrices->len; i++) {
         const hr_matrix *matrix = &g_array_index(matrices, hr_matrix, i);
-        const hr_values *own = hr_matrix_find(matrix, "cpu_period");
-        if (own && needs_period(matrix)) {
+        const hr_values *own = hr_matrix_find(matrix, axis->name);
+        if (own && meets_need(matrix, hr_harness_axis(axis->needs))) {
             return true;
         }
-        period = own ? own : period;
+        idle = own ?: idle;
     }
-    return !period ||
-           hr_yaml_fail(period->key, error, "cpu_period has no effect without a cpu_limit");
+    return !idle ||
+           hr_yaml_fail(idle->key, error, "%s has no effect without a %s", axis->name, axis->needs);
 }
 
 static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, GHashTable *taken,
@@ -231,18 +219,17 @@ static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, 
     return true;
 }
 
-static bool check_metrics(const hr_yaml_node *map, const GPtrArray *benchmarks, GError **error) {
+static bool check_metrics(const hr_yaml_node *map, const GPtrArray *workloads, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    size_t count = 0;
-    for (const hr_metric *metric = hr_metric_table(&count); count--; metric++) {
-        add_name(names, metric->name);
+    for (size_t i = 0; i < HR_METRIC_COUNT; i++) {
+        add_name(names, hr_metrics[i].name);
     }
     bool has_counters = false; /* whose names are known only once they have run */
-    for (unsigned b = 0; b < benchmarks->len; b++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[b];
-        has_counters |= benchmark->kind == HR_KIND_GOOGLE_BENCHMARK || benchmark->broken;
-        for (unsigned i = 0; i < benchmark->metrics->len; i++) {
-            add_name(names, ((const hr_metric *)benchmark->metrics->pdata[i])->name);
+    for (unsigned b = 0; b < workloads->len; b++) {
+        const hr_workload *workload = workloads->pdata[b];
+        has_counters |= workload->broken || workload->driver->has_unlisted_metrics;
+        for (unsigned i = 0; i < workload->metrics->len; i++) {
+            add_name(names, ((const hr_metric *)workload->metrics->pdata[i])->name);
         }
     }
     const char *const *known = terminated(names);
@@ -255,18 +242,16 @@ static bool check_metrics(const hr_yaml_node *map, const GPtrArray *benchmarks, 
     return true;
 }
 
-bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *benchmarks, GError **error) {
+bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *workloads, GError **error) {
     const GArray *matrices = experiment->matrices;
     g_autoptr(GPtrArray) variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) all_variants = g_array_new(FALSE, FALSE, sizeof(variant));
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool valid = true;
-    for (unsigned i = 0; valid && i < matrices->len; i++) {
-        const hr_matrix *matrix = &g_array_index(matrices, hr_matrix, i);
-        GArray *own = variants_of(matrix, benchmarks);
+    for (unsigned i = 0; i < matrices->len; i++) {
+        GArray *own = variants_of(&g_array_index(matrices, hr_matrix, i), workloads);
         g_ptr_array_add(variants, own);
         g_array_append_vals(all_variants, own->data, own->len);
-        valid = hr_globs_check(&matrix->benchmarks, benchmarks, error);
     }
     for (unsigned i = 0; valid && i < matrices->len; i++) {
         valid = check_matrix(&g_array_index(matrices, hr_matrix, i), variants->pdata[i],
@@ -276,10 +261,11 @@ bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *benchmark
     bool as_written = !experiment->overrides->len;
     for (unsigned i = 0; valid && as_written && i < experiment->exclusions->len; i++) {
         const hr_matrix *exclusion = &g_array_index(experiment->exclusions, hr_matrix, i);
-        valid = hr_globs_check(&exclusion->benchmarks, benchmarks, error) &&
-                check_exclusion(exclusion, all_variants, taken, error);
+        valid = check_exclusion(exclusion, all_variants, taken, error);
     }
-    return valid && check_period(matrices, error) &&
-           check_metrics(hr_yaml_get(experiment->root, "thresholds"), benchmarks, error) &&
-           check_metrics(hr_yaml_get(experiment->root, "budgets"), benchmarks, error);
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; valid && *row; row++) {
+        valid = check_need(matrices, &(*row)->axis, error);
+    }
+    return valid && check_metrics(hr_yaml_get(experiment->root, "thresholds"), workloads, error) &&
+           check_metrics(hr_yaml_get(experiment->root, "budgets"), workloads, error);
 }

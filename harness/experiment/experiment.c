@@ -1,11 +1,10 @@
 #include "experiment/experiment.h"
 
 #include "experiment/keys.h"
-#include "experiment/prefix.h"
+#include "process/prefix.h"
 #include "support/error.h"
 #include "support/text.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #define EXTENSION ".yaml"
@@ -21,16 +20,6 @@ const hr_values *hr_matrix_find(const hr_matrix *matrix, const char *axis) {
         }
     }
     return NULL;
-}
-
-bool hr_globs_match(const hr_values *globs, const char *name) {
-    for (unsigned i = 0; i < globs->count; i++) {
-        const char *glob = globs->values[i]->text;
-        if (g_str_equal(glob, name) || fnmatch(glob, name, 0) == 0) {
-            return true;
-        }
-    }
-    return !globs->count;
 }
 
 GStrv hr_shipped_experiments(void) {

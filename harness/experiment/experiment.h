@@ -3,36 +3,17 @@
 #ifndef HR_EXPERIMENT_EXPERIMENT_H
 #define HR_EXPERIMENT_EXPERIMENT_H
 
-#include "support/pairs.h"
-#include "yaml/document.h"
+#include "job/program.h"
 
 #include <stdint.h>
 
-enum { HR_MAX_CELLS = 100000, HR_MAX_SAMPLES = 100000 };
-
-/* A key with its values; a scalar reads as a list of one. The nodes are scalars. */
-typedef struct {
-    const hr_yaml_node *key;
-    const hr_yaml_node *const *values;
-    unsigned count;
-} hr_values;
+enum { HR_MAX_SAMPLES = 100000 };
 
 /* A matrix, or one entry of `exclude`. */
 typedef struct {
     hr_values benchmarks; /* globs that narrow it; none for all */
     GArray *axes;         /* hr_values */
 } hr_matrix;
-
-typedef enum { HR_JVM_IF_JAVA, HR_JVM_YES, HR_JVM_NO } hr_jvm_choice;
-
-typedef struct {
-    const hr_yaml_node *name;
-    const hr_yaml_node *executable;  /* of `benchmark:`; NULL for a command */
-    hr_values words;                 /* the command, or the executable's `args` */
-    hr_values filter;                /* globs on the executable's benchmarks; none for all */
-    const hr_yaml_node *environment; /* a map of scalars, or NULL */
-    hr_jvm_choice jvm;
-} hr_program;
 
 typedef struct {
     hr_yaml *yaml;
@@ -90,8 +71,5 @@ char *hr_shipped_experiment_path(const char *name);
 
 /* The matrix's values for an axis, or NULL. */
 const hr_values *hr_matrix_find(const hr_matrix *matrix, const char *axis);
-
-/* Whether a name is, or matches, one of the globs. With no globs, every name does. */
-bool hr_globs_match(const hr_values *globs, const char *name);
 
 #endif

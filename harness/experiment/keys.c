@@ -1,6 +1,7 @@
 #include "experiment/keys.h"
 
-#include "store/metric.h"
+#include "descriptors/words.h"
+#include "drivers/drivers.h"
 #include "support/error.h"
 #include "support/quantity.h"
 #include "support/text.h"
@@ -108,11 +109,6 @@ static bool read_program_name(void *target, entry given, GError **error) {
     return *text_of(given) || hr_yaml_fail(*given.value, error, "a program's name cannot be empty");
 }
 
-static bool read_executable(void *target, entry given, GError **error G_GNUC_UNUSED) {
-    ((hr_program *)target)->executable = *given.value;
-    return true;
-}
-
 static bool read_words(void *target, entry given, GError **error) {
     return read_scalars(given, &((hr_program *)target)->words, error);
 }
@@ -140,28 +136,56 @@ static bool read_jvm(void *target, entry given, GError **error) {
     return valid;
 }
 
+static bool read_kind(void *target, entry given, GError **error) {
+    hr_program *program = target;
+    if (program->kind) {
+        return hr_yaml_fail(given.key, error, "a program needs just one of `%s:` and `%s:`",
+                            program->kind, given.key->text);
+    }
+    program->kind = given.key->text;
+    if (hr_driver_for(program->kind)->is_command) {
+        return read_words(target, given, error) &&
+               (program->words.count || hr_yaml_fail(*given.value, error, "the command is empty"));
+    }
+    program->executable = *given.value;
+    return hr_yaml_expect(*given.value, HR_YAML_SCALAR, program->kind, error);
+}
+
+enum { KEYS_OF_ALL_KINDS = 2 };
+
+/* Past those of all kinds, a driver says which it takes. */
 static const key_reader program_keys[] = {
-    {"name", true, read_program_name}, {"benchmark", true, read_executable},
-    {"command", false, read_words},    {"args", false, read_words},
-    {"filter", false, read_filter},    {"env", false, read_environment},
-    {"jvm", true, read_jvm},           {0},
+    {"name", true, read_program_name}, {"env", false, read_environment},
+    {"args", false, read_words},       {"filter", false, read_filter},
+    {"jvm", true, read_jvm},
 };
 
-static bool check_program(const hr_program *program, const hr_yaml_node *map, GError **error) {
-    const hr_yaml_node *command = hr_yaml_get(map, "command");
-    if (!program->name) {
-        return hr_yaml_fail(map, error, "this program has no name; add `name:`");
+static bool read_program(hr_program *program, const hr_yaml_node *map, GError **error) {
+    g_autoptr(GArray) readers = g_array_new(TRUE, TRUE, sizeof(key_reader));
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    g_array_append_vals(readers, program_keys, G_N_ELEMENTS(program_keys));
+    for (const hr_driver *const *driver = hr_drivers; *driver; driver++) {
+        if (hr_driver_for((*driver)->key) == *driver) {
+            g_array_append_vals(readers, &(key_reader){(*driver)->key, false, read_kind}, 1);
+            g_string_append_printf(kinds, "%s`%s:`", kinds->len ? " and " : "", (*driver)->key);
+        }
     }
-    if (!command == !program->executable) {
-        return hr_yaml_fail(map, error, "a program needs just one of `benchmark:` and `command:`");
+    if (!read_map(program, map, "a program", (const void *)readers->data, error)) {
+        return false;
     }
-    if (command && (hr_yaml_get(map, "args") || hr_yaml_get(map, "filter"))) {
-        return hr_yaml_fail(map, error, "`args:` and `filter:` go with `benchmark:` only");
+    if (!program->name || !program->kind) {
+        return hr_yaml_fail(map, error,
+                            program->name ? "a program needs just one of %s"
+                                          : "this program has no name; add %s",
+                            program->name ? kinds->str : "`name:`");
     }
-    if (!command && hr_yaml_get(map, "jvm")) {
-        return hr_yaml_fail(map, error, "`jvm:` goes with `command:` only");
+    for (size_t i = KEYS_OF_ALL_KINDS; i < G_N_ELEMENTS(program_keys); i++) {
+        const char *key = program_keys[i].name;
+        if (hr_yaml_get(map, key) && !hr_words_have(hr_driver_for(program->kind)->options, key)) {
+            return hr_yaml_fail(map, error, "`%s:` does not go with `%s:`", key, program->kind);
+        }
     }
-    return !command || program->words.count || hr_yaml_fail(command, error, "the command is empty");
+    return true;
 }
 
 static bool read_programs(void *target, entry given, GError **error) {
@@ -169,8 +193,7 @@ static bool read_programs(void *target, entry given, GError **error) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < list.count; i++) {
         hr_program program = {0};
-        if (!read_map(&program, list.values[i], "a program", program_keys, error) ||
-            !check_program(&program, list.values[i], error)) {
+        if (!read_program(&program, list.values[i], error)) {
             return false;
         }
         if (!g_hash_table_add(names, (char *)program.name->text)) {

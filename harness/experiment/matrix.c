@@ -1,57 +1,97 @@
 #include "experiment/matrix.h"
 
+#include "axes/axes.h"
 #include "support/text.h"
-
-#include <string.h>
 
 typedef struct {
     const hr_experiment *experiment;
-    bool names_strategies; /* so that a default strategy is named too, beside the others */
-    GArray *combinations;
+    bool names_strategies; /* so that a default strategy has a label too, beside the others */
+    GPtrArray *jobs;
     GHashTable *seen;
     double counted;
 } expansion;
 
-const hr_setting *hr_combination_find(const hr_combination *combination, const char *axis) {
-    for (unsigned i = 0; i < combination->setting_count; i++) {
-        if (g_str_equal(combination->settings[i].axis, axis)) {
-            return &combination->settings[i];
-        }
-    }
-    return NULL;
+const hr_axis *hr_matrix_axis(const hr_workload *workload, const char *name, const char *strategy) {
+    return hr_workload_axis(workload, name, strategy) ?: hr_harness_axis(name);
 }
 
-const char *hr_matrix_value(const hr_benchmark *benchmark, const char *strategy, const char *axis,
+const char *hr_matrix_value(const hr_workload *workload, const char *strategy, const char *axis,
                             const char *text, GError **error) {
-    if (benchmark->broken && !hr_harness_axis(axis)) {
+    hr_strategy found;
+    if (g_str_equal(axis, HR_STRATEGY_AXIS) && !workload->broken &&
+        !hr_workload_strategy(workload, text, &found)) {
+        return NULL;
+    }
+    const hr_axis *declared = hr_matrix_axis(workload, axis, strategy);
+    if (!declared && workload->broken) {
         return g_intern_string(text); /* nothing is known against it */
     }
-    if (g_str_equal(axis, HR_STRATEGY_AXIS)) {
-        hr_strategy found;
-        return hr_benchmark_strategy(benchmark, text, &found) ? found.name : NULL;
-    }
-    const hr_axis *declared = hr_benchmark_axis(benchmark, axis, strategy);
     return declared ? hr_axis_parse(declared, text, error) : NULL;
 }
 
-static bool has_one_of(const hr_combination *combination, const hr_values *axis) {
-    const char *name = axis->key->text;
-    const hr_setting *setting = hr_combination_find(combination, name);
-    for (unsigned i = 0; setting && i < axis->count; i++) {
-        if (setting->value == hr_matrix_value(combination->benchmark, combination->strategy.name,
-                                              name, axis->values[i]->text, NULL)) {
+GArray *hr_matrix_strategies(const hr_matrix *matrix, const hr_workload *workload) {
+    GArray *strategies = g_array_new(FALSE, FALSE, sizeof(hr_strategy));
+    const hr_values *named = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
+    for (unsigned i = 0; named && i < named->count; i++) {
+        hr_strategy strategy;
+        if (hr_workload_strategy(workload, named->values[i]->text, &strategy)) {
+            g_array_append_val(strategies, strategy);
+        }
+    }
+    return strategies->len ? strategies : g_array_append_vals(strategies, &workload->usual, 1);
+}
+
+GPtrArray *hr_matrix_values(const hr_experiment *experiment, const char *axis) {
+    GPtrArray *nodes = g_ptr_array_new();
+    for (unsigned m = 0; m < experiment->matrices->len; m++) {
+        const hr_values *values =
+            hr_matrix_find(&g_array_index(experiment->matrices, hr_matrix, m), axis);
+        for (unsigned i = 0; values && i < values->count; i++) {
+            g_ptr_array_add(nodes, (void *)values->values[i]);
+        }
+    }
+    return nodes;
+}
+
+static const hr_description *describe(const hr_workload *workload, const hr_strategy *strategy) {
+    g_autoptr(GArray) axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
+        hr_axis axis = (*row)->axis;
+        if (g_str_equal(axis.name, HR_STRATEGY_AXIS)) {
+            axis.default_value = workload->usual.name;
+        }
+        g_array_append_val(axes, axis);
+    }
+    for (unsigned i = 0; i < workload->axes->len; i++) {
+        hr_axis axis = g_array_index(workload->axes, hr_axis, i);
+        if (hr_workload_axis(workload, axis.name, strategy->name)) {
+            axis.strategies = NULL;
+            g_array_append_val(axes, axis);
+        }
+    }
+    return hr_description_intern(
+        &(hr_description){workload->description, workload->operation,
+                          workload->program ? workload->program->name->text : NULL, *strategy,
+                          (const void *)axes->data, .axis_count = axes->len});
+}
+
+static bool has_one_of(const hr_cell *cell, const hr_values *values) {
+    const char *name = values->key->text;
+    for (unsigned i = 0; hr_pairs_get(&cell->axes, name) && i < values->count; i++) {
+        if (hr_cell_value(cell, name) ==
+            hr_axis_parse(hr_cell_axis(cell, name), values->values[i]->text, NULL)) {
             return true;
         }
     }
     return false;
 }
 
-static bool is_excluded(const hr_combination *combination, const GArray *exclusions) {
+static bool is_excluded(const hr_cell *cell, const GArray *exclusions) {
     for (unsigned i = 0; i < exclusions->len; i++) {
         const hr_matrix *exclusion = &g_array_index(exclusions, hr_matrix, i);
-        bool matches = hr_globs_match(&exclusion->benchmarks, combination->benchmark->name);
+        bool matches = hr_globs_match(&exclusion->benchmarks, cell->benchmark);
         for (unsigned axis = 0; matches && axis < exclusion->axes->len; axis++) {
-            matches = has_one_of(combination, &g_array_index(exclusion->axes, hr_values, axis));
+            matches = has_one_of(cell, &g_array_index(exclusion->axes, hr_values, axis));
         }
         if (matches) {
             return true;
@@ -60,62 +100,29 @@ static bool is_excluded(const hr_combination *combination, const GArray *exclusi
     return false;
 }
 
-static int compare_axes(const void *left, const void *right) {
-    return strcmp(((const hr_setting *)left)->axis, ((const hr_setting *)right)->axis);
-}
-
-/* Values are interned, so their addresses tell them apart. */
-static char *identity_of(const hr_combination *combination) {
-    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(hr_setting));
-    g_array_append_vals(sorted, combination->settings, combination->setting_count);
-    g_array_sort(sorted, compare_axes);
-    GString *identity = g_string_new(combination->benchmark->name);
-    for (unsigned i = 0; i < sorted->len; i++) {
-        const hr_setting *setting = &g_array_index(sorted, hr_setting, i);
-        g_string_append_printf(identity, "\n%s %p", setting->axis, (const void *)setting->value);
-    }
-    return g_string_free(identity, FALSE);
-}
-
-static void drop_period_without_quota(hr_combination *combination) {
-    const hr_setting *limit = hr_combination_find(combination, "cpu_limit");
-    hr_setting *period = (hr_setting *)hr_combination_find(combination, "cpu_period");
-    if (period && (!limit || g_str_equal(limit->value, "none"))) {
-        const hr_setting *end = combination->settings + combination->setting_count--;
-        memmove(period, period + 1, (size_t)(end - period - 1) * sizeof *period);
-    }
-}
-
-static void add(expansion *self, hr_combination combination) {
-    drop_period_without_quota(&combination);
-    if (!is_excluded(&combination, self->experiment->exclusions) &&
-        g_hash_table_add(self->seen, identity_of(&combination))) {
-        g_array_append_val(self->combinations, combination);
-    } else {
-        g_free(combination.settings);
-    }
-}
-
-/* The hr_setting that the benchmark takes from `axis`. */
-static GArray *choices_of(const hr_combination *base, const hr_values *axis) {
-    GArray *choices = g_array_new(FALSE, FALSE, sizeof(hr_setting));
-    const char *name = axis->key->text;
-    for (unsigned i = 0; i < axis->count; i++) {
-        const char *text = axis->values[i]->text;
-        hr_setting setting = {
-            name, hr_matrix_value(base->benchmark, base->strategy.name, name, text, NULL),
-            axis->values[i]};
-        if (setting.value) {
-            g_array_append_val(choices, setting);
+/* An axis that needs another has no label where that is at its default. */
+static void add(expansion *self, const hr_workload *workload, const hr_cell *wanted) {
+    g_autoptr(hr_cell) cell = hr_cell_new(workload->name);
+    cell->description = wanted->description;
+    cell->claim = g_strdup(workload->claim);
+    for (size_t i = 0; i < wanted->axes.count; i++) {
+        const hr_pair *label = &wanted->axes.items[i];
+        if (hr_cell_axis(wanted, label->name)) {
+            hr_pairs_set(&cell->axes, label->name, label->value);
         }
     }
-    return choices;
+    if (!is_excluded(cell, self->experiment->exclusions) &&
+        g_hash_table_add(self->seen, hr_cell_key(cell, NULL))) {
+        hr_job *job = g_new(hr_job, 1);
+        *job = (hr_job){g_steal_pointer(&cell), workload, .executable = workload->executable};
+        g_ptr_array_add(self->jobs, job);
+    }
 }
 
-/* For each axis that applies, a GArray of its hr_setting. */
+/* For each axis that applies, its name and then the labels that the benchmark takes. */
 static GPtrArray *columns_of(const expansion *self, const hr_matrix *matrix,
-                             const hr_combination *base, const hr_yaml_node *strategy_given) {
-    GPtrArray *columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+                             const hr_workload *workload, const char *strategy) {
+    GPtrArray *columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     int strategy_column = 0;
     for (unsigned i = 0; i < matrix->axes->len; i++) {
         const hr_values *axis = &g_array_index(matrix->axes, hr_values, i);
@@ -123,25 +130,32 @@ static GPtrArray *columns_of(const expansion *self, const hr_matrix *matrix,
             strategy_column = (int)columns->len;
             continue;
         }
-        g_autoptr(GArray) choices = choices_of(base, axis);
-        if (choices->len) {
-            g_ptr_array_add(columns, g_steal_pointer(&choices));
+        g_autoptr(GPtrArray) column = g_ptr_array_new();
+        g_ptr_array_add(column, (char *)axis->key->text);
+        for (unsigned v = 0; v < axis->count; v++) {
+            if (hr_matrix_value(workload, strategy, axis->key->text, axis->values[v]->text, NULL)) {
+                g_ptr_array_add(column, (char *)axis->values[v]->text);
+            }
+        }
+        if (column->len > 1) {
+            g_ptr_array_add(columns, g_steal_pointer(&column));
         }
     }
-    if (self->names_strategies && base->strategy.name) {
-        hr_setting setting = {HR_STRATEGY_AXIS, base->strategy.name, strategy_given};
-        GArray *only = g_array_new(FALSE, FALSE, sizeof(hr_setting));
-        g_ptr_array_insert(columns, strategy_column, g_array_append_val(only, setting));
+    if (self->names_strategies && strategy) {
+        GPtrArray *column = g_ptr_array_new();
+        g_ptr_array_add(column, HR_STRATEGY_AXIS);
+        g_ptr_array_add(column, (char *)strategy);
+        g_ptr_array_insert(columns, strategy_column, column);
     }
     return columns;
 }
 
-static bool multiply(expansion *self, const hr_matrix *matrix, hr_combination base,
-                     const hr_yaml_node *strategy_given, GError **error) {
-    g_autoptr(GPtrArray) columns = columns_of(self, matrix, &base, strategy_given);
+static bool multiply(expansion *self, const hr_matrix *matrix, const hr_workload *workload,
+                     const hr_strategy *strategy, GError **error) {
+    g_autoptr(GPtrArray) columns = columns_of(self, matrix, workload, strategy->name);
     double product = 1;
     for (unsigned i = 0; i < columns->len; i++) {
-        product *= ((const GArray *)columns->pdata[i])->len;
+        product *= ((const GPtrArray *)columns->pdata[i])->len - 1;
     }
     self->counted += product;
     if (self->counted > HR_MAX_CELLS) {
@@ -150,15 +164,16 @@ static bool multiply(expansion *self, const hr_matrix *matrix, hr_combination ba
                             "at least %.0f cells, and the limit is %d; split the experiment",
                             self->counted, HR_MAX_CELLS);
     }
+    g_autofree hr_pair *labels = g_new(hr_pair, columns->len);
+    const hr_cell wanted = {.axes = {labels, columns->len},
+                            .description = describe(workload, strategy)};
     for (unsigned number = 0; number < (unsigned)product; number++) {
-        base.setting_count = columns->len;
-        base.settings = g_new(hr_setting, columns->len);
         for (unsigned i = columns->len, rest = number; i-- > 0;) {
-            const GArray *choices = columns->pdata[i];
-            base.settings[i] = g_array_index(choices, hr_setting, rest % choices->len);
-            rest /= choices->len;
+            const GPtrArray *column = columns->pdata[i];
+            labels[i] = (hr_pair){column->pdata[0], column->pdata[1 + rest % (column->len - 1)]};
+            rest /= column->len - 1;
         }
-        add(self, base);
+        add(self, workload, &wanted);
     }
     return true;
 }
@@ -184,57 +199,43 @@ static void check_placeholder(const char *axis, const hr_yaml_node *place, void 
     hr_yaml_fail(place, &check->error, "{%s} is not an axis of the matrix; %s", axis, advice);
 }
 
-static bool expand_benchmark(expansion *self, const hr_matrix *matrix,
-                             const hr_benchmark *benchmark, GError **error) {
+static bool expand_workload(expansion *self, const hr_matrix *matrix, const hr_workload *workload,
+                            GError **error) {
     placeholder_check check = {matrix, NULL};
-    if (benchmark->program) {
-        hr_placeholders_visit(benchmark->program, check_placeholder, &check);
+    if (workload->program) {
+        hr_placeholders_visit(workload->program, check_placeholder, &check);
     }
     if (check.error) {
         g_propagate_error(error, check.error);
         return false;
     }
-    const hr_values *strategies = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
-    hr_combination base = {.benchmark = benchmark};
-    bool any = false;
-    for (unsigned i = 0; strategies && i < strategies->count; i++) {
-        if (hr_benchmark_strategy(benchmark, strategies->values[i]->text, &base.strategy)) {
-            any = true;
-            if (!multiply(self, matrix, base, strategies->values[i], error)) {
-                return false;
-            }
+    g_autoptr(GArray) strategies = hr_matrix_strategies(matrix, workload);
+    for (unsigned i = 0; i < strategies->len; i++) {
+        if (!multiply(self, matrix, workload, &g_array_index(strategies, hr_strategy, i), error)) {
+            return false;
         }
     }
-    base.strategy = hr_benchmark_default_strategy(benchmark);
-    return any || multiply(self, matrix, base, NULL, error);
+    return true;
 }
 
-static void clear_combination(void *combination) {
-    g_free(((hr_combination *)combination)->settings);
-}
-
-GArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *benchmarks,
-                         GError **error) {
-    g_autoptr(GArray) combinations = g_array_new(FALSE, FALSE, sizeof(hr_combination));
-    g_array_set_clear_func(combinations, clear_combination);
+GPtrArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *workloads,
+                            GError **error) {
+    g_autoptr(GPtrArray) jobs = hr_jobs_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expansion self = {.experiment = experiment, .combinations = combinations, .seen = seen};
-    const hr_matrix *matrices = &g_array_index(experiment->matrices, hr_matrix, 0);
-    for (unsigned m = 0; m < experiment->matrices->len; m++) {
-        self.names_strategies |= hr_matrix_find(&matrices[m], HR_STRATEGY_AXIS) != NULL;
-    }
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_benchmark *benchmark = benchmarks->pdata[i];
-        if (benchmark->broken) {
-            add(&self, (hr_combination){.benchmark = benchmark});
-            continue;
+    g_autoptr(GPtrArray) strategies = hr_matrix_values(experiment, HR_STRATEGY_AXIS);
+    expansion self = {experiment, strategies->len > 0, jobs, seen, 0};
+    for (unsigned i = 0; i < workloads->len; i++) {
+        const hr_workload *workload = workloads->pdata[i];
+        if (workload->broken) {
+            add(&self, workload, &(hr_cell){.description = describe(workload, &workload->usual)});
         }
-        for (unsigned m = 0; m < experiment->matrices->len; m++) {
-            if (hr_globs_match(&matrices[m].benchmarks, benchmark->name) &&
-                !expand_benchmark(&self, &matrices[m], benchmark, error)) {
+        for (unsigned m = 0; !workload->broken && m < experiment->matrices->len; m++) {
+            const hr_matrix *matrix = &g_array_index(experiment->matrices, hr_matrix, m);
+            if (hr_globs_match(&matrix->benchmarks, workload->name) &&
+                !expand_workload(&self, matrix, workload, error)) {
                 return NULL;
             }
         }
     }
-    return g_steal_pointer(&combinations);
+    return g_steal_pointer(&jobs);
 }

@@ -4,40 +4,33 @@
 #ifndef HR_EXPERIMENT_MATRIX_H
 #define HR_EXPERIMENT_MATRIX_H
 
-#include "experiment/benchmark.h"
+#include "experiment/experiment.h"
+#include "job/job.h"
 
-/* One axis of one cell. */
-typedef struct {
-    const char *axis;
-    const char *value;         /* from hr_axis_parse */
-    const hr_yaml_node *given; /* as the experiment spells it; NULL for a default strategy */
-} hr_setting;
+/* An hr_job for each cell, benchmark by benchmark, less the excluded ones. Values that no benchmark
+ * takes are passed over. Fails for more than HR_MAX_CELLS, and for a placeholder that is no axis.
+ */
+GPtrArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *workloads,
+                            GError **error);
 
-typedef struct {
-    const hr_benchmark *benchmark;
-    hr_strategy strategy; /* its name is NULL for a program that runs as it is */
-    hr_setting *settings; /* in the matrix's order */
-    unsigned setting_count;
-} hr_combination;
+/* Fails for an axis, value, exclusion or metric that applies to none of `workloads`. */
+bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *workloads, GError **error);
 
-/* NULL if the axis is not one of the combination's. */
-const hr_setting *hr_combination_find(const hr_combination *combination, const char *axis);
+/* Fails if the glob matches none of `workloads`. */
+bool hr_glob_check(const hr_yaml_node *glob, const GPtrArray *workloads, GError **error);
 
-/* Each hr_combination once, benchmark by benchmark, less the excluded ones. Values that no
- * benchmark takes are passed over. Fails for more than HR_MAX_CELLS, and for a placeholder that is
- * no axis. */
-GArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *benchmarks,
-                         GError **error);
+/* The hr_strategy that the matrix gives the benchmark, or else its usual one. */
+GArray *hr_matrix_strategies(const hr_matrix *matrix, const hr_workload *workload);
 
-/* Fails for a glob, axis, value, exclusion or metric that applies to none of `benchmarks`. */
-bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *benchmarks, GError **error);
-
-/* Fails for a glob that matches none of `benchmarks`. */
-bool hr_globs_check(const hr_values *globs, const GPtrArray *benchmarks, GError **error);
+/* The benchmark's or the harness's axis of that name, as for hr_workload_axis. */
+const hr_axis *hr_matrix_axis(const hr_workload *workload, const char *name, const char *strategy);
 
 /* What hr_axis_parse makes of `text`, if the benchmark takes it on that axis under `strategy`.
  * `error` is set only if it has the axis and refuses the value. */
-const char *hr_matrix_value(const hr_benchmark *benchmark, const char *strategy, const char *axis,
+const char *hr_matrix_value(const hr_workload *workload, const char *strategy, const char *axis,
                             const char *text, GError **error);
+
+/* Each hr_yaml_node that any of the matrices gives the axis. */
+GPtrArray *hr_matrix_values(const hr_experiment *experiment, const char *axis);
 
 #endif

@@ -1,5 +1,5 @@
 add_library(hr_fuzz_targets STATIC targets.c)
-target_link_libraries(hr_fuzz_targets PUBLIC hr_harness hr_explain)
+target_link_libraries(hr_fuzz_targets PUBLIC hr_gate hr_explain)
 
 hr_add_test(parsers_property_test SOURCES property_test.c
             LIBRARIES hr_fuzz_targets hr_cli_test_support)

@@ -1,7 +1,7 @@
 /* The fuzz targets, on their seeds and on seeded damage to them. After a failure, the test's
  * folder holds the input as `damaged`. */
 #include "cli.h"
-#include "experiment/prefix.h"
+#include "process/prefix.h"
 #include "targets.h"
 
 enum { ROUNDS = 300 };

@@ -5,10 +5,10 @@
 #include "formats/gbench.h"
 #include "formats/jmh.h"
 #include "history/history.h"
-#include "runner/catalog.h"
-#include "runner/jvm_log.h"
-#include "runner/mailbox.h"
-#include "store/summary.h"
+#include "meters/jvm_log.h"
+#include "plan/catalog.h"
+#include "process/mailbox.h"
+#include "store/store.h"
 #include "support/quantity.h"
 
 #include <heaprig/ergonomics.h>
@@ -140,7 +140,7 @@ static void check_jvm_log(const char *text, size_t length G_GNUC_UNUSED) {
     hr_time_span measured = {1000000000, 1100000000};
     g_autoptr(hr_sample) sample = hr_sample_new(0);
     hr_jvm_log_parse(text, measured, 2, sample);
-    g_assert_false(hr_sample_get(sample, hr_metric_find("pause_max")) > 1e8);
+    g_assert_false(hr_sample_get(sample, HR_METRIC(pause_max)) > 1e8);
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
         double share = hr_sample_get(sample, hr_metric_find(shares[i]));
         g_assert_false(share < 0 || share > 1);
@@ -155,12 +155,14 @@ static void check_experiment(const char *text, size_t length) {
     if (!accepted(experiment, &error, path)) {
         return;
     }
-    g_autoptr(GPtrArray) benchmarks = hr_benchmarks_new();
+    g_autoptr(GPtrArray) benchmarks = hr_workloads_new();
     for (guint i = 0; i < experiment->programs->len; i++) {
-        hr_catalog_add_command(benchmarks, &g_array_index(experiment->programs, hr_program, i));
+        hr_program *program = &g_array_index(experiment->programs, hr_program, i);
+        program->kind = "command";
+        hr_catalog_add_program(benchmarks, program, NULL, &(hr_site){0}, NULL);
     }
     accepted(hr_matrix_check(experiment, benchmarks, &error), &error, path);
-    g_autoptr(GArray) cells = hr_matrix_expand(experiment, benchmarks, &error);
+    g_autoptr(GPtrArray) cells = hr_matrix_expand(experiment, benchmarks, &error);
     accepted(cells, &error, path);
 }
 
@@ -203,7 +205,8 @@ static void check_jmh(const char *text, size_t length) {
 static void check_values(const char *text, size_t length) {
     const char *path = input_file(text, length);
     GError *error = NULL;
-    g_autoptr(hr_history) history = hr_history_read_values(path, HR_BETTER_LOWER, 0.03, &error);
+    g_autoptr(hr_history) history =
+        hr_history_read_values(path, HR_BENCH_LOWER_IS_BETTER, 0.03, &error);
     if (!accepted(history, &error, path)) {
         return;
     }

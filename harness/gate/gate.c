@@ -1,8 +1,8 @@
 #include "gate/gate.h"
 
-#include "gate/budgets.h"
-#include "gate/pairs.h"
-#include "store/summary.h"
+#include "compare/budgets.h"
+#include "gate/looks.h"
+#include "plan/plan.h"
 
 #include <string.h>
 
@@ -13,11 +13,11 @@ typedef struct {
     hr_rig *rig;
     hr_plan *plans[HR_SIDES];
     hr_run *runs[HR_SIDES];
-    GPtrArray *cells; /* hr_paired_cell */
+    GArray *tasks; /* hr_task */
 } gate;
 
 static void gate_clear(gate *self) {
-    g_clear_pointer(&self->cells, g_ptr_array_unref);
+    g_array_unref(self->tasks);
     for (int side = 0; side < HR_SIDES; side++) {
         hr_run_free(self->runs[side]);
         g_clear_pointer(&self->plans[side], hr_plan_free);
@@ -29,8 +29,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate, gate_clear)
 /* What one build lacks was added or removed. What both lack is a mistake in the experiment: then
  * the two messages start with the same place in it. */
 static bool check_mismatches(const gate *self, hr_comparison *comparison, GError **error) {
-    const GError *baseline = self->plans[HR_BASELINE]->mismatch;
-    const GError *candidate = self->plans[HR_CANDIDATE]->mismatch;
+    const GArray *lists[] = {self->plans[HR_BASELINE]->mismatches,
+                             self->plans[HR_CANDIDATE]->mismatches};
+    const GError *baseline = lists[0]->len ? g_array_index(lists[0], hr_mismatch, 0).error : NULL;
+    const GError *candidate = lists[1]->len ? g_array_index(lists[1], hr_mismatch, 0).error : NULL;
     if (baseline && candidate) {
         const char *place_end = strstr(candidate->message, ": ");
         size_t place = place_end ? (size_t)(place_end - candidate->message) + 1 : 0;
@@ -48,16 +50,16 @@ static bool check_mismatches(const gate *self, hr_comparison *comparison, GError
 }
 
 static void match_cells(gate *self, hr_comparison *comparison) {
-    g_autoptr(GPtrArray) baseline = hr_plan_cells(self->plans[HR_BASELINE]);
-    g_autoptr(GPtrArray) candidate = hr_plan_cells(self->plans[HR_CANDIDATE]);
+    const GPtrArray *jobs[] = {self->plans[HR_BASELINE]->jobs, self->plans[HR_CANDIDATE]->jobs};
+    g_autoptr(GPtrArray) baseline = hr_jobs_cells(jobs[HR_BASELINE]);
+    g_autoptr(GPtrArray) candidate = hr_jobs_cells(jobs[HR_CANDIDATE]);
     g_autoptr(GArray) matches = hr_match_cells(comparison, baseline, candidate);
     hr_judge_added_failures(comparison, candidate);
-    self->cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_paired_cell_free);
     for (guint i = 0; i < matches->len; i++) {
         const hr_match *match = &g_array_index(matches, hr_match, i);
-        g_ptr_array_add(self->cells, hr_paired_cell_new(
-                                         self->plans[HR_BASELINE]->jobs->pdata[match->baseline],
-                                         self->plans[HR_CANDIDATE]->jobs->pdata[match->candidate]));
+        hr_task task = {{jobs[HR_BASELINE]->pdata[match->baseline],
+                         jobs[HR_CANDIDATE]->pdata[match->candidate]}};
+        g_array_append_val(self->tasks, task);
     }
 }
 
@@ -65,7 +67,7 @@ static void describe_runs(gate *self, const hr_gate_options *options, hr_compari
     static const hr_run_kind kinds[HR_SIDES] = {HR_RUN_BASELINE, HR_RUN_CANDIDATE};
     const char *ids[HR_SIDES];
     for (int side = 0; side < HR_SIDES; side++) {
-        self->runs[side] = hr_rig_describe(self->rig, self->plans[side], kinds[side]);
+        self->runs[side] = hr_plan_describe(self->plans[side], self->rig, kinds[side]);
         self->runs[side]->command = g_strdup(options->command_line);
         ids[side] = hr_pairs_get(&self->runs[side]->facts, HR_BUILD_ID_FACT);
     }
@@ -92,8 +94,8 @@ static bool set_up(gate *self, const hr_experiment *experiment, const hr_gate_op
         }
     }
     self->rig = check_mismatches(self, comparison, error) ? hr_rig_open(error) : NULL;
-    if (!self->rig || !hr_rig_prepare(self->rig, self->plans[HR_BASELINE], SAMPLE_NS, error) ||
-        !hr_rig_prepare(self->rig, self->plans[HR_CANDIDATE], SAMPLE_NS, error)) {
+    if (!self->rig || !hr_plan_prepare(self->plans[HR_BASELINE], self->rig, SAMPLE_NS, error) ||
+        !hr_plan_prepare(self->plans[HR_CANDIDATE], self->rig, SAMPLE_NS, error)) {
         return false;
     }
     match_cells(self, comparison);
@@ -101,66 +103,75 @@ static bool set_up(gate *self, const hr_experiment *experiment, const hr_gate_op
     return true;
 }
 
-static void judge(const gate *self, const hr_experiment *experiment, const hr_paired_rules *rules,
-                  hr_comparison *comparison) {
-    for (guint i = 0; i < self->cells->len; i++) {
-        const hr_paired_cell *pair = self->cells->pdata[i];
-        hr_cell *cell = pair->jobs[HR_CANDIDATE]->cell;
-        if (hr_judge_status(comparison, pair->jobs[HR_BASELINE]->cell, cell)) {
-            hr_judge_pairs(comparison, cell, pair->samples[HR_BASELINE],
-                           pair->samples[HR_CANDIDATE], rules);
-        }
-        if (experiment->budgets.count > 0) {
-            hr_cell_summarise(cell, pair->samples[HR_CANDIDATE]);
-            hr_check_cell_budgets(comparison, &experiment->budgets, cell,
-                                  pair->samples[HR_CANDIDATE]);
-        }
-    }
-    hr_check_budgets_were_measured(comparison, &experiment->budgets);
-    hr_comparison_conclude(comparison);
-}
-
-static bool save_side(const gate *self, int side, hr_store *store, GError **error) {
-    bool saved = hr_store_add_run(store, self->runs[side], NULL, error);
-    for (guint i = 0; saved && i < self->cells->len; i++) {
-        const hr_paired_cell *pair = self->cells->pdata[i];
-        hr_cell *cell = pair->jobs[side]->cell;
-        saved = hr_store_add_cell(store, self->runs[side], cell, error);
-        for (guint s = 0; saved && s < pair->samples[side]->len; s++) {
-            saved = hr_store_add_sample(store, cell, pair->samples[side]->pdata[s], error);
-        }
-    }
-    return saved && hr_store_finish_run(store, self->runs[side], error);
-}
-
-static bool save(const gate *self, const hr_comparison *comparison, hr_store *store,
-                 GError **error) {
-    if (!hr_store_begin(store, error)) {
+static bool open_runs(gate *self, const hr_gate_options *options, GError **error) {
+    if (!hr_store_begin(options->store, error)) {
         return false;
     }
-    bool saved = save_side(self, HR_BASELINE, store, error) &&
-                 save_side(self, HR_CANDIDATE, store, error) &&
-                 hr_store_add_gate(store, self->runs[HR_BASELINE], self->runs[HR_CANDIDATE],
-                                   comparison, error);
-    return hr_store_end(store, saved, error);
+    bool opened = true;
+    for (int side = 0; opened && side < HR_SIDES; side++) {
+        g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+        for (guint i = 0; i < self->tasks->len; i++) {
+            hr_job *job = g_array_index(self->tasks, hr_task, i).sides[side];
+            if (job) {
+                g_ptr_array_add(jobs, job);
+            }
+        }
+        opened = hr_schedule_open(options->store, &self->runs[side], jobs, false, error);
+    }
+    return hr_store_end(options->store, opened, error);
+}
+
+static bool judge(const gate *self, hr_looks *looks, hr_comparison *comparison, GError **error) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (guint i = 0; i < self->tasks->len; i++) {
+        const hr_task *task = &g_array_index(self->tasks, hr_task, i);
+        if (!hr_looks_judge(looks, task, comparison, error)) {
+            return false;
+        }
+        g_ptr_array_add(cells, task->sides[HR_CANDIDATE]->cell);
+    }
+    hr_judge_budgets(comparison, cells, &self->plans[HR_CANDIDATE]->experiment->budgets);
+    hr_comparison_conclude(comparison);
+    return true;
+}
+
+static bool finish(const gate *self, const hr_comparison *comparison, hr_store *store,
+                   GError **error) {
+    return hr_store_begin(store, error) &&
+           hr_store_end(store,
+                        hr_store_finish_run(store, self->runs[HR_BASELINE], error) &&
+                            hr_store_finish_run(store, self->runs[HR_CANDIDATE], error) &&
+                            hr_store_add_gate(store, self->runs[HR_BASELINE],
+                                              self->runs[HR_CANDIDATE], comparison, error),
+                        error);
 }
 
 hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *options,
                        GError **error) {
     g_autoptr(hr_comparison) comparison =
         hr_comparison_new(options->baseline, options->candidate, true);
-    g_auto(gate) self = {0};
-    hr_paired_rules rules;
+    g_auto(gate) self = {.tasks = g_array_new(FALSE, FALSE, sizeof(hr_task))};
     if (!set_up(&self, experiment, options, comparison, error) ||
-        !hr_measure_pairs(self.rig, experiment, options->most_pairs, self.cells, &rules, error)) {
+        !open_runs(&self, options, error)) {
+        return NULL;
+    }
+    unsigned fewest_pairs = experiment->samples_given ? experiment->samples : 0;
+    hr_looks looks = {options->store,
+                      self.tasks,
+                      (int)CLAMP(fewest_pairs, HR_GATE_FEWEST_PAIRS, options->most_pairs),
+                      (int)options->most_pairs,
+                      {.thresholds = &experiment->thresholds}};
+    const hr_stop_rule rule = {looks.most_pairs, .look = hr_look, .context = &looks};
+    if (!hr_schedule(self.rig, options->store, self.tasks, self.runs[HR_CANDIDATE]->seed, &rule,
+                     error) ||
+        !judge(&self, &looks, comparison, error)) {
         return NULL;
     }
     hr_plan_report_losses(self.plans[HR_CANDIDATE]);
-    judge(&self, experiment, &rules, comparison);
 
     /* The verdict is worth more than its record, so a full disk does not cost it. */
     g_autoptr(GError) failure = NULL;
-    if (options->store && !save(&self, comparison, options->store, &failure)) {
+    if (!finish(&self, comparison, options->store, &failure)) {
         hr_comparison_note(comparison, "The gate was not stored: %s", failure->message);
     }
     return g_steal_pointer(&comparison);

@@ -6,15 +6,15 @@
 #ifndef HR_GATE_GATE_H
 #define HR_GATE_GATE_H
 
-#include "compare/comparison.h"
 #include "experiment/experiment.h"
+#include "store/store.h"
 
 enum { HR_GATE_FEWEST_PAIRS = 8, HR_GATE_USUAL_PAIRS = 64, HR_GATE_MOST_PAIRS = 500 };
 
 typedef struct {
     const char *baseline, *candidate; /* build folders */
     unsigned most_pairs;
-    hr_store *store;   /* keeps both runs and the verdicts; may be NULL */
+    hr_store *store;   /* keeps both runs and the verdicts */
     const char *label; /* of the candidate's run; may be NULL */
     const char *command_line;
 } hr_gate_options;

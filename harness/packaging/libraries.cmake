@@ -25,7 +25,8 @@ endfunction()
 
 hr_install_library(runtime runtime/include hr_runtime)
 if(TARGET hr_bench)
-  hr_install_library(bench harness/bench/include hr_bench hr_meters)
+  hr_install_library(bench harness/bench/include hr_bench hr_protocol hr_descriptors)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/results/descriptors/include/heaprig TYPE INCLUDE)
   configure_file(heaprig.pc.in heaprig.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heaprig.pc
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

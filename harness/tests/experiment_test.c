@@ -1,4 +1,4 @@
-#include "runner/plan.h"
+#include "plan/plan.h"
 #include "runs.h"
 
 /* A suite with two benchmarks, in which `heap` applies to the collectors only. */
@@ -22,7 +22,9 @@ static const char *resolve_changed(const char *yaml, const hr_experiment_changes
     g_autoptr(GError) error = NULL;
     g_autoptr(hr_experiment) experiment = hr_experiment_load("e.yaml", changes, &error);
     g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, NULL, &error) : NULL;
-    const GError *problem = plan ? plan->mismatch : error;
+    const GError *problem = plan && plan->mismatches->len
+                                ? g_array_index(plan->mismatches, hr_mismatch, 0).error
+                                : error;
     if (!plan || problem) {
         ck_assert_int_eq(problem->code, HR_EXIT_BAD_INPUT);
         return hr_test_keep(g_strdup(problem->message));
@@ -175,14 +177,18 @@ TEST(set_may_leave_an_axis_of_the_file_with_nothing_to_apply_to) {
     ck_assert_str_eq(resolve_changed(yaml, &changes, 0), "objects strategy=glibc cpu_limit=none; ");
 }
 
-TEST(a_cell_records_the_default_of_each_named_axis_that_applies_to_it) {
+TEST(a_cell_is_shown_with_the_default_of_each_named_axis_that_applies_to_it) {
     resolve(SUITE "matrix: [{strategy: old, heap: 2x, cpu_limit: 1}, {strategy: [young, glibc]}]");
     g_autoptr(hr_experiment) experiment = hr_experiment_load("e.yaml", NULL, NULL);
     g_autoptr(hr_plan) plan = hr_plan_resolve(experiment, NULL, NULL);
-    static const char *const expected[] = {"", "heap=default cpu_limit=none", "cpu_limit=none"};
+    static const char *const expected[] = {"strategy=old heap=2x cpu_limit=1",
+                                           "strategy=young heap=default cpu_limit=none",
+                                           "strategy=glibc cpu_limit=none"};
+    g_autoptr(GPtrArray) cells = hr_jobs_cells(plan->jobs);
+    hr_cells_spell_out(cells);
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         const hr_job *job = plan->jobs->pdata[i];
-        ck_assert_str_eq(hr_test_keep(hr_pairs_text(&job->cell->asked)), expected[i]);
+        ck_assert_str_eq(hr_test_keep(hr_pairs_text(&job->cell->axes)), expected[i]);
     }
 }
 

@@ -1,5 +1,5 @@
 #include "cli.h"
-#include "runner/jvm_log.h"
+#include "meters/jvm_log.h"
 
 static const hr_time_span measured = {1000000000, 1100000000};
 
@@ -40,6 +40,6 @@ TEST(a_stall_is_a_pause_of_one_thread_and_joins_a_safepoint_inside_it) {
 TEST(pauses_of_the_warm_up_are_left_out) {
     g_autoptr(hr_sample) sample = hr_sample_new(0);
     hr_jvm_log_parse(forms[0], (hr_time_span){1020000000, 1100000000}, 1, sample);
-    ck_assert_uint_eq(hr_sample_find_events(sample, "ttsp")->total, 0);
-    ck_assert_double_nan(get(sample, "pause_max"));
+    ck_assert_double_nan(get(sample, "ttsp_p50"));
+    ck_assert_double_eq(get(sample, "pause_max"), 0);
 }

@@ -1,4 +1,4 @@
-#include "runner/others.h"
+#include "meters/others.h"
 #include "runs.h"
 
 enum { MS = 1000000 };

@@ -1,4 +1,4 @@
-#include "experiment/prefix.h"
+#include "process/prefix.h"
 #include "runs.h"
 
 #include <unistd.h>

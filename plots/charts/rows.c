@@ -116,12 +116,12 @@ void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, siz
     hr_canvas_end(chart, page.plot, bars ? hr_bars_gp : hr_dots_gp);
 }
 
-hr_span hr_page_span(unsigned total, unsigned page, unsigned pages) {
+hr_row_range hr_page_range(unsigned total, unsigned page, unsigned pages) {
     unsigned first = total * page / pages;
-    return (hr_span){first, total * (page + 1) / pages - first};
+    return (hr_row_range){first, total * (page + 1) / pages - first};
 }
 
-char *hr_span_text(hr_span span, const char *things, unsigned total) {
+char *hr_range_text(hr_row_range span, const char *things, unsigned total) {
     return span.count < total ? g_strdup_printf("%s %u to %u of %u", things, span.first + 1,
                                                 span.first + span.count, total)
                               : g_strdup("");

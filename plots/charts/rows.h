@@ -23,10 +23,10 @@ void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, siz
 /* The part of a long list that one of its equal pages holds. */
 typedef struct {
     unsigned first, count;
-} hr_span;
+} hr_row_range;
 
-hr_span hr_page_span(unsigned total, unsigned page, unsigned pages);
+hr_row_range hr_page_range(unsigned total, unsigned page, unsigned pages);
 /* "cells 43 to 84 of 126", or "" if the span is all of them. The caller frees it. */
-char *hr_span_text(hr_span span, const char *things, unsigned total);
+char *hr_range_text(hr_row_range span, const char *things, unsigned total);
 
 #endif

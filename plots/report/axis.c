@@ -1,31 +1,5 @@
 #include "report/grid.h"
 
-#include "support/quantity.h"
-
-typedef bool (*quantity_parser)(const char *text, uint64_t *quantity, GError **error);
-
-static bool parse_thousandths(const char *text, uint64_t *thousandths, GError **error) {
-    double factor = 0;
-    bool parsed = hr_parse_multiple(text, &factor, error);
-    *thousandths = (uint64_t)fmin(factor * 1000, 1e18);
-    return parsed;
-}
-
-static GArray *parse_values(const GPtrArray *values, quantity_parser parse) {
-    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
-    for (unsigned i = 0; i < values->len; i++) {
-        const char *text = values->pdata[i];
-        bool unlimited = g_str_equal(text, "none") || g_str_equal(text, "all");
-        uint64_t quantity = 0;
-        if (!unlimited && !parse(text, &quantity, NULL)) {
-            return NULL;
-        }
-        double number = unlimited ? INFINITY : (double)quantity;
-        g_array_append_val(numbers, number);
-    }
-    return g_steal_pointer(&numbers);
-}
-
 typedef struct {
     double number;
     void *text;
@@ -62,24 +36,29 @@ static bool sort_if_sweep(GPtrArray *values, GArray *numbers) {
 hr_grid_axis *hr_grid_axis_new(const GPtrArray *cells, const char *name) {
     hr_grid_axis *axis = g_new(hr_grid_axis, 1);
     *axis = (hr_grid_axis){.name = name, .values = g_ptr_array_new()};
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned placed = 0;
+    unsigned multiples = 0; /* of the live size, which share no scale with bytes */
     for (unsigned i = 0; i < cells->len; i++) {
-        char *value = (char *)hr_axis_of(axis, cells->pdata[i]);
+        const hr_cell *cell = cells->pdata[i];
+        const hr_axis *declared = hr_description_axis(cell->description, name);
+        char *value = (char *)hr_axis_of(axis, cell);
         if (value && g_hash_table_add(seen, value)) {
+            double number = declared ? hr_axis_number(declared, value) : NAN;
             g_ptr_array_add(axis->values, value);
+            g_array_append_val(numbers, number);
+            placed += isnan(number) ? 0 : 1;
+            multiples += g_str_has_suffix(value, "x") ? 1 : 0;
         }
-        if (value && ((const hr_cell *)cells->pdata[i])->status == HR_CELL_OK &&
-            (!axis->base || g_str_equal(value, "none"))) {
+        if (value && cell->status == HR_CELL_OK && (!axis->base || g_str_equal(value, "none"))) {
             axis->base = value;
         }
     }
-    static const quantity_parser parsers[] = {hr_parse_millicores, parse_thousandths,
-                                              hr_parse_bytes, hr_parse_duration};
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers) && !axis->numbers; i++) {
-        axis->numbers = parse_values(axis->values, parsers[i]);
-    }
-    if (axis->numbers && !sort_if_sweep(axis->values, axis->numbers)) {
-        g_clear_pointer(&axis->numbers, g_array_unref);
+    axis->of_names = placed == 0;
+    if (placed == numbers->len && (multiples == 0 || multiples == placed) &&
+        sort_if_sweep(axis->values, numbers)) {
+        axis->numbers = g_steal_pointer(&numbers);
     }
     return axis;
 }
@@ -94,19 +73,24 @@ const char *hr_axis_of(const hr_grid_axis *axis, const hr_cell *cell) {
     return axis ? hr_pairs_get(&cell->axes, axis->name) : NULL;
 }
 
+const hr_strategy *hr_strategy_of(const hr_cell *cell) {
+    return hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS) && cell->description
+               ? &cell->description->strategy
+               : NULL;
+}
+
+/* A strategy with a colour looks the same in every chart of every report. Peers are dashed. */
 hr_style hr_cell_style(const hr_cell *cell, const hr_grid_axis *series) {
-    const char *strategy = hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
     bool by_strategy = !series || g_str_equal(series->name, HR_STRATEGY_AXIS);
-    if (by_strategy && hr_strategy_style(strategy)) {
-        return *hr_strategy_style(strategy);
+    const hr_strategy *strategy = by_strategy ? hr_strategy_of(cell) : NULL;
+    if (strategy && strategy->colour) {
+        return (hr_style){strategy->colour, strategy->marker, strategy->role == HR_ROLE_PEER};
+    }
+    unsigned number = 0;
+    while (series && number < series->values->len &&
+           g_strcmp0(series->values->pdata[number], hr_axis_of(series, cell)) != 0) {
+        number++;
     }
     /* Users' own strategies start past the styles that look like built-in ones. */
-    size_t number = by_strategy && strategy ? 3 : 0;
-    for (unsigned i = 0; series && i < series->values->len; i++) {
-        if (g_strcmp0(series->values->pdata[i], hr_axis_of(series, cell)) == 0) {
-            break;
-        }
-        number += !hr_strategy_style(series->values->pdata[i]);
-    }
-    return hr_numbered_style(number);
+    return hr_numbered_style(number + (strategy ? 3 : 0));
 }

@@ -21,6 +21,7 @@ typedef struct {
     const hr_grid *benchmark;
     const hr_metric *main;
     const hr_grid_axis *sweep; /* the longest, if it is long */
+    GError **error;            /* is set if the store cannot be read */
     unsigned settings;         /* how many to draw, where a chart holds one */
 } plan;
 
@@ -118,12 +119,19 @@ static void add_metric(const plan *self, const hr_metric *metric) {
     }
 }
 
+static void add_featured_metrics(const plan *self) {
+    const hr_grid *benchmark = self->benchmark;
+    for (unsigned i = 0; benchmark->cells->len > 1 && i < benchmark->metrics->len; i++) {
+        add_metric(self, benchmark->metrics->pdata[i]);
+    }
+}
+
 static void add_throttling(const plan *self) {
     const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
     if (limit && limit == self->sweep) {
-        add_sweeps(self, hr_metric_find("throttled"), limit, 1);
+        add_sweeps(self, HR_METRIC(throttled), limit, 1);
         g_autoptr(GPtrArray) groups =
-            fullest_groups(self, limit, NULL, hr_metric_find("pause_unthrottled_max"));
+            fullest_groups(self, limit, NULL, HR_METRIC(pause_unthrottled_max));
         add(self, hr_view_stretched_pauses(view_of(self, groups, 0, NULL), limit),
             "The gap between the curves is the kernel's throttling, not the collector.");
     }
@@ -142,8 +150,9 @@ static void add_heatmap(const plan *self) {
 
 static void add_tradeoff(const plan *self) {
     const hr_grid_axis *series = series_beside(self, NULL);
-    const hr_metric *cost =
-        hr_metric_find(hr_grid_features(self->benchmark, "cpu_time") ? "cpu_time" : "time");
+    const hr_metric *cost = hr_grid_features(self->benchmark, HR_METRIC(cpu_time))
+                                ? HR_METRIC(cpu_time)
+                                : HR_METRIC(time);
     if (series && series == self->benchmark->subject) {
         /* Only the heap trades one for the other; under other axes the work itself differs. */
         const hr_grid_axis *heap = hr_grid_find_axis(self->benchmark, "heap");
@@ -153,8 +162,8 @@ static void add_tradeoff(const plan *self) {
     }
 }
 
-static bool add_percentiles(const plan *self, const hr_metric *metric, const char *name,
-                            const hr_grid_axis *series, GError **error) {
+static void add_percentiles(const plan *self, const hr_metric *metric, const char *name,
+                            const hr_grid_axis *series) {
     g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, metric);
     hr_view view = view_of(self, groups, 0, series);
     g_autoptr(GArray) events = g_array_new(FALSE, TRUE, sizeof(hr_events));
@@ -162,47 +171,52 @@ static bool add_percentiles(const plan *self, const hr_metric *metric, const cha
     g_array_set_size(events, view.cells->len);
     for (unsigned i = 0; i < view.cells->len; i++) {
         const hr_cell *cell = view.cells->pdata[i];
-        if (hr_figure_of(cell, metric) &&
-            !hr_store_load_events(self->report->store, cell, metric->events,
-                                  &g_array_index(events, hr_events, i), error)) {
-            return false;
+        if (hr_figure_of(cell, metric) && !*self->error) {
+            hr_store_load_events(self->report->store, cell, metric->events,
+                                 &g_array_index(events, hr_events, i), self->error);
         }
     }
     add(self, hr_view_percentiles(view, (const hr_events *)events->data, name),
         "The n events of all samples, pooled. Each curve ends at its longest event.");
-    return true;
 }
 
 /* Tails by the CPU limit, if it varies, and by the subject, if there are tails to compare. */
-static bool add_distributions(const plan *self, GError **error) {
-    static const char *const kinds[][2] = {{"request_p99", "Request latency"},
-                                           {"pause_p99", "Pause"},
-                                           {"ttsp_p50", "Time to safepoint"}};
+static void add_distributions(const plan *self) {
+    static const struct {
+        const hr_metric *metric;
+        const char *name;
+    } kinds[] = {{HR_METRIC(request_p99), "Request latency"},
+                 {HR_METRIC(pause_p99), "Pause"},
+                 {HR_METRIC(ttsp_p50), "Time to safepoint"}};
     const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
     const hr_grid_axis *series = series_beside(self, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        const hr_metric *metric = hr_metric_find(kinds[i][0]);
-        if (!hr_grid_features(self->benchmark, metric->name)) {
+        const hr_metric *metric = kinds[i].metric;
+        if (!hr_grid_features(self->benchmark, metric)) {
             continue;
         }
         bool by_limit = limit && limit != series && limit->values->len <= MOST_SERIES &&
                         (metric == self->main || limit == self->sweep);
-        if (!add_percentiles(self, metric, kinds[i][1], series, error) ||
-            (by_limit && !add_percentiles(self, metric, kinds[i][1], limit, error))) {
-            return false;
+        add_percentiles(self, metric, kinds[i].name, series);
+        if (by_limit) {
+            add_percentiles(self, metric, kinds[i].name, limit);
         }
     }
-    if (hr_grid_features(self->benchmark, "pause_p99") && !self->benchmark->uses_no_memory) {
-        g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, hr_metric_find("mmu_1ms"));
+}
+
+static void add_utilisation(const plan *self) {
+    const hr_grid_axis *series = series_beside(self, NULL);
+    if (hr_grid_features(self->benchmark, HR_METRIC(pause_p99)) &&
+        !self->benchmark->uses_no_memory) {
+        g_autoptr(GPtrArray) groups = fullest_groups(self, series, NULL, HR_METRIC(mmu_1ms));
         add(self, hr_view_utilisation(view_of(self, groups, 0, series)),
             "The least share of any window of that length that pauses left to a thread. Higher is "
             "better.");
     }
-    return true;
 }
 
 static double eventfulness(const hr_cell *cell) {
-    const hr_figure *longest = hr_cell_figure(cell, "pause_max");
+    const hr_figure *longest = hr_figure_of(cell, HR_METRIC(pause_max));
     return cell->status == HR_CELL_OOM ? INFINITY : longest ? longest->median : 0;
 }
 
@@ -213,7 +227,7 @@ static int compare_eventfulness(const void *a, const void *b) {
 }
 
 /* For each subject, a cell that ran out of memory and the one that paused longest. */
-static bool add_timelines(const plan *self, GError **error) {
+static void add_timelines(const plan *self) {
     g_autoptr(GPtrArray) cells = g_ptr_array_copy(self->benchmark->cells, NULL, NULL);
     g_ptr_array_sort(cells, compare_eventfulness);
     g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -222,11 +236,12 @@ static bool add_timelines(const plan *self, GError **error) {
         g_autoptr(json_object) timeline = NULL;
         g_autofree char *kind = g_strconcat(hr_cell_status_name(cell->status),
                                             hr_axis_of(self->benchmark->subject, cell), NULL);
-        if (g_hash_table_contains(drawn, kind) || eventfulness(cell) == 0) {
+        if (g_hash_table_contains(drawn, kind) || eventfulness(cell) == 0 ||
+            self->benchmark->uses_no_memory) {
             continue;
         }
-        if (!hr_store_load_timeline(self->report->store, cell, &timeline, error)) {
-            return false;
+        if (!hr_store_load_timeline(self->report->store, cell, &timeline, self->error)) {
+            return;
         }
         g_autoptr(GPtrArray) one = g_ptr_array_new();
         g_ptr_array_add(one, cell);
@@ -237,14 +252,19 @@ static bool add_timelines(const plan *self, GError **error) {
             g_hash_table_add(drawn, g_steal_pointer(&kind));
         }
     }
-    return true;
 }
+
+/* A benchmark's charts, in order. Each adds what the data allows, and perhaps nothing. */
+static void (*const charts[])(const plan *self) = {
+    add_featured_metrics, add_throttling,  add_heatmap,   add_tradeoff,
+    add_distributions,    add_utilisation, add_timelines,
+};
 
 static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GError **error) {
     if (benchmark->metrics->len == 0) {
         return true;
     }
-    plan self = {report, benchmark, benchmark->metrics->pdata[0],
+    plan self = {report, benchmark, benchmark->metrics->pdata[0], .error = error,
                  .settings = report->benchmarks->len <= FEW_BENCHMARKS ? 4 : 1};
     for (unsigned i = 0; i < benchmark->axes->len; i++) {
         const hr_grid_axis *axis = benchmark->axes->pdata[i];
@@ -254,23 +274,19 @@ static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GEr
         }
     }
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", benchmark->name);
-    for (unsigned i = 0; benchmark->cells->len > 1 && i < benchmark->metrics->len; i++) {
-        add_metric(&self, benchmark->metrics->pdata[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(charts) && !*error; i++) {
+        charts[i](&self);
     }
-    add_throttling(&self);
-    add_heatmap(&self);
-    add_tradeoff(&self);
-    return add_distributions(&self, error) &&
-           (benchmark->uses_no_memory || add_timelines(&self, error));
+    return !*error;
 }
 
 static void add_overview_pages(hr_document *document, const GPtrArray *cells,
                                const hr_metric *metric) {
     unsigned pages = (cells->len + MOST_BARS - 1) / MOST_BARS;
     for (unsigned page = 0; page < MIN(pages, MOST_OVERVIEW_PAGES); page++) {
-        hr_span span = hr_page_span(cells->len, page, pages);
+        hr_row_range span = hr_page_range(cells->len, page, pages);
         const GPtrArray part = {cells->pdata + span.first, span.count};
-        g_autofree char *subtitle = hr_span_text(span, "cells", cells->len);
+        g_autofree char *subtitle = hr_range_text(span, "cells", cells->len);
         hr_document_add_chart(document, hr_view_overview(&part, metric, subtitle), INTERVALS);
     }
     if (pages > MOST_OVERVIEW_PAGES) {

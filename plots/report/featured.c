@@ -4,19 +4,18 @@
 enum { MOST_OWN_METRICS = 4 };
 
 /* 0 if no cell has the metric. */
-static double largest(const hr_grid *benchmark, const char *metric_name) {
+static double largest(const hr_grid *benchmark, const hr_metric *metric) {
     double most = 0;
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *figure =
-            hr_figure_of(benchmark->cells->pdata[i], hr_metric_find(metric_name));
+        const hr_figure *figure = hr_figure_of(benchmark->cells->pdata[i], metric);
         most = figure ? fmax(most, figure->median) : most;
     }
     return most;
 }
 
-static void feature(hr_grid *benchmark, const char *metric_name, bool wanted) {
-    if (wanted && largest(benchmark, metric_name) > 0) {
-        g_ptr_array_add(benchmark->metrics, (void *)hr_metric_find(metric_name));
+static void feature(hr_grid *benchmark, const hr_metric *metric, bool wanted) {
+    if (wanted && largest(benchmark, metric) > 0) {
+        g_ptr_array_add(benchmark->metrics, (void *)metric);
     }
 }
 
@@ -27,7 +26,8 @@ static void feature_own_metrics(hr_grid *benchmark) {
         for (unsigned j = 0; j < figures->len && benchmark->metrics->len < limit; j++) {
             const hr_metric *metric = g_array_index(figures, hr_figure, j).metric;
             /* A counter with no direction means something only beside another cell's. */
-            bool telling = metric->better != HR_BETTER_NEITHER || benchmark->cells->len > 1;
+            bool telling =
+                metric->better != HR_BENCH_NEITHER_IS_BETTER || benchmark->cells->len > 1;
             if (((metric->family == HR_FAMILY_OWN && telling) || benchmark->metrics->len == 0) &&
                 !g_ptr_array_find(benchmark->metrics, metric, NULL)) {
                 g_ptr_array_add(benchmark->metrics, (void *)metric);
@@ -37,9 +37,9 @@ static void feature_own_metrics(hr_grid *benchmark) {
 }
 
 static bool has_one_footprint(const hr_grid *benchmark) {
-    double most = largest(benchmark, "peak_rss");
+    double most = largest(benchmark, HR_METRIC(peak_rss));
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *resident = hr_cell_figure(benchmark->cells->pdata[i], "peak_rss");
+        const hr_figure *resident = hr_figure_of(benchmark->cells->pdata[i], HR_METRIC(peak_rss));
         if (resident && resident->median < 0.9 * most) {
             return false;
         }
@@ -51,7 +51,7 @@ static bool has_one_footprint(const hr_grid *benchmark) {
 static bool stops_in_each_operation(const hr_grid *benchmark) {
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
         const hr_cell *cell = benchmark->cells->pdata[i];
-        const hr_figure *stops = hr_cell_figure(cell, "ttsp_p50");
+        const hr_figure *stops = hr_figure_of(cell, HR_METRIC(ttsp_p50));
         if (stops && 2 * (uint64_t)stops->events >= cell->operations * (uint64_t)stops->samples) {
             return true;
         }
@@ -62,7 +62,7 @@ static bool stops_in_each_operation(const hr_grid *benchmark) {
 static bool has_throughput_without_time(const hr_grid *benchmark) {
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
         const hr_cell *cell = benchmark->cells->pdata[i];
-        if (hr_cell_figure(cell, "throughput") && !hr_cell_figure(cell, "time")) {
+        if (hr_figure_of(cell, HR_METRIC(throughput)) && !hr_figure_of(cell, HR_METRIC(time))) {
             return true;
         }
     }
@@ -72,24 +72,26 @@ static bool has_throughput_without_time(const hr_grid *benchmark) {
 void hr_grid_choose_metrics(hr_grid *benchmark) {
     /* Where requests arrive on a schedule, `time` is only that schedule. JMH's sampled calls
      * have none, and no CPU time either. */
-    bool scheduled = largest(benchmark, "request_p99") > 0 && largest(benchmark, "cpu_time") > 0;
-    bool allocates_nothing = hr_count_measured(benchmark->cells, hr_metric_find("allocated")) > 0 &&
-                             largest(benchmark, "allocated") < 1 &&
-                             largest(benchmark, "direct_peak") == 0;
+    bool scheduled = largest(benchmark, HR_METRIC(request_p99)) > 0 &&
+                     largest(benchmark, HR_METRIC(cpu_time)) > 0;
+    bool allocates_nothing = hr_count_measured(benchmark->cells, HR_METRIC(allocated)) > 0 &&
+                             largest(benchmark, HR_METRIC(allocated)) < 1 &&
+                             largest(benchmark, HR_METRIC(direct_peak)) == 0;
     bool only_stops = allocates_nothing && stops_in_each_operation(benchmark);
     benchmark->uses_no_memory = allocates_nothing && has_one_footprint(benchmark);
-    feature(benchmark, "request_p99", true);
-    feature(benchmark, "ttsp_p50", only_stops);
-    feature(benchmark, scheduled ? "cpu_time" : "time", true);
-    feature(benchmark, "throughput", has_throughput_without_time(benchmark));
-    feature(benchmark, "pause_p99", true);
-    feature(benchmark, "ttsp_p50", !only_stops && hr_grid_find_axis(benchmark, "poll"));
-    feature(benchmark, "peak_rss", !benchmark->uses_no_memory);
+    feature(benchmark, HR_METRIC(request_p99), true);
+    feature(benchmark, HR_METRIC(ttsp_p50), only_stops);
+    feature(benchmark, scheduled ? HR_METRIC(cpu_time) : HR_METRIC(time), true);
+    feature(benchmark, HR_METRIC(throughput), has_throughput_without_time(benchmark));
+    feature(benchmark, HR_METRIC(pause_p99), true);
+    feature(benchmark, HR_METRIC(ttsp_p50), !only_stops && hr_grid_find_axis(benchmark, "poll"));
+    feature(benchmark, HR_METRIC(peak_rss), !benchmark->uses_no_memory);
     bool of_layouts = benchmark->subject && g_str_equal(benchmark->subject->name, "layout");
-    feature(benchmark, "allocated", of_layouts);
-    feature(benchmark, "heap_live", of_layouts);
-    feature(benchmark, "direct_peak",
-            largest(benchmark, "direct_peak") > largest(benchmark, "peak_rss") / 4);
-    feature(benchmark, "thread_count", hr_grid_find_axis(benchmark, "cpu_request"));
+    feature(benchmark, HR_METRIC(allocated), of_layouts);
+    feature(benchmark, HR_METRIC(heap_live), of_layouts);
+    feature(benchmark, HR_METRIC(direct_peak),
+            largest(benchmark, HR_METRIC(direct_peak)) >
+                largest(benchmark, HR_METRIC(peak_rss)) / 4);
+    feature(benchmark, HR_METRIC(thread_count), hr_grid_find_axis(benchmark, "cpu_request"));
     feature_own_metrics(benchmark);
 }

@@ -3,7 +3,7 @@
 enum { MOST_BENCHMARKS_IN_WORDS = 60 };
 
 static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
-    return benchmark->subject && metric->better != HR_BETTER_NEITHER;
+    return benchmark->subject && metric->better != HR_BENCH_NEITHER_IS_BETTER;
 }
 
 static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status,

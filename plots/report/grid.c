@@ -6,7 +6,7 @@ hr_measurement hr_figure_interval(const hr_figure *figure) {
 }
 
 static bool never_paused(const hr_cell *cell, const hr_metric *metric) {
-    const hr_figure *share = hr_cell_figure(cell, "paused_share");
+    const hr_figure *share = hr_figure_of(cell, HR_METRIC(paused_share));
     return g_strcmp0(metric->events, "pause") == 0 && share && share->median == 0;
 }
 
@@ -57,8 +57,8 @@ const hr_grid_axis *hr_grid_find_axis(const hr_grid *benchmark, const char *name
     return NULL;
 }
 
-bool hr_grid_features(const hr_grid *benchmark, const char *metric_name) {
-    return g_ptr_array_find(benchmark->metrics, hr_metric_find(metric_name), NULL);
+bool hr_grid_features(const hr_grid *benchmark, const hr_metric *metric) {
+    return g_ptr_array_find(benchmark->metrics, metric, NULL);
 }
 
 static void choose_axes(hr_grid *benchmark, const GPtrArray *names) {
@@ -67,8 +67,7 @@ static void choose_axes(hr_grid *benchmark, const GPtrArray *names) {
         if (axis->values->len < 2) {
             continue;
         }
-        bool of_names = !axis->numbers && !g_ascii_isdigit(*(char *)axis->values->pdata[1]);
-        if (g_str_equal(axis->name, HR_STRATEGY_AXIS) || (of_names && !benchmark->subject)) {
+        if (g_str_equal(axis->name, HR_STRATEGY_AXIS) || (axis->of_names && !benchmark->subject)) {
             benchmark->subject = axis;
         }
         g_ptr_array_add(benchmark->axes, g_steal_pointer(&axis));

@@ -4,15 +4,15 @@
 
 #include "charts/ruler.h"
 #include "charts/style.h"
-#include "store/summary.h"
+#include "model/identity.h"
+#include "model/summary.h"
 
-#define HR_STRATEGY_AXIS "strategy"
-
-/* The values that one axis takes among some cells. Its strings are the cells'. */
+/* The labels that one axis has among some cells, after hr_cells_spell_out. They are the cells'. */
 typedef struct {
     const char *name;
     GPtrArray *values; /* rising if it is a sweep, else in the experiment's order */
     GArray *numbers;   /* double, for each value; "none" and "all" are infinite. Only in a sweep */
+    bool of_names;     /* by its type, it has no scale */
     const char *base;  /* "none", or else the first that ran; NULL if none did */
 } hr_grid_axis;
 
@@ -22,10 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_grid_axis, hr_grid_axis_free)
 
 /* The cell's value, or NULL if `axis` is NULL or does not apply to it. */
 const char *hr_axis_of(const hr_grid_axis *axis, const hr_cell *cell);
-
-/* Gives "none" or "default" to each cell that left out an axis which applies to it, and which other
- * cells of its benchmark have. Call it before grouping. */
-void hr_name_defaults(const hr_summary *summary);
 
 /* The cells of one benchmark. */
 typedef struct {
@@ -47,9 +43,12 @@ void hr_grid_choose_metrics(hr_grid *benchmark);
 /* NULL unless the axis has several values. */
 const hr_grid_axis *hr_grid_find_axis(const hr_grid *benchmark, const char *name);
 /* Whether that metric is one of `benchmark->metrics`. */
-bool hr_grid_features(const hr_grid *benchmark, const char *metric_name);
+bool hr_grid_features(const hr_grid *benchmark, const hr_metric *metric);
 /* The style of a cell in a chart whose series are the values of `series`, which may be NULL. */
 hr_style hr_cell_style(const hr_cell *cell, const hr_grid_axis *series);
+
+/* NULL if the cell runs under no named strategy. */
+const hr_strategy *hr_strategy_of(const hr_cell *cell);
 
 /* Cells that may be compared. */
 typedef struct {

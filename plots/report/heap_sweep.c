@@ -14,8 +14,8 @@ static const double most_paused_share = 0.5;
 static double ideal_time(const GPtrArray *cells, const hr_grid_axis *heap) {
     double least = NAN;
     for (unsigned i = 0; i < cells->len; i++) {
-        const hr_figure *time = hr_cell_figure(cells->pdata[i], "time");
-        const hr_figure *paused = hr_cell_figure(cells->pdata[i], "paused_share");
+        const hr_figure *time = hr_figure_of(cells->pdata[i], HR_METRIC(time));
+        const hr_figure *paused = hr_figure_of(cells->pdata[i], HR_METRIC(paused_share));
         if (time && paused && hr_axis_of(heap, cells->pdata[i])) {
             bool trusted = paused->median <= most_paused_share;
             least = fmin(least, time->median * (trusted ? 1 - paused->median : 1));
@@ -40,7 +40,7 @@ static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
     double ideal = ideal_time(cells, heap);
     GPtrArray *copies = g_ptr_array_new_with_free_func(free_stand_in);
     for (unsigned i = 0; i < cells->len; i++) {
-        const hr_figure *time = hr_cell_figure(cells->pdata[i], "time");
+        const hr_figure *time = hr_figure_of(cells->pdata[i], HR_METRIC(time));
         if (!hr_axis_of(heap, cells->pdata[i])) {
             continue;
         }

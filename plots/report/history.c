@@ -99,7 +99,7 @@ static int interest_of(const hr_series *series) {
     }
     return series->changes->len
                ? 2
-               : series->metric == hr_metric_find("time") && series->values->len >= FEWEST_RUNS;
+               : series->metric == HR_METRIC(time) && series->values->len >= FEWEST_RUNS;
 }
 
 static void add_history(hr_document *document, const hr_history *history) {

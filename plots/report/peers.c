@@ -1,4 +1,5 @@
-/* Each of our strategies against the peers that were measured in the same setting. */
+/* Each of our strategies, and of the user's, against the peers that were measured in the same
+ * setting. */
 #include "report/sections.h"
 
 #include "charts/rows.h"
@@ -23,6 +24,10 @@ static const char *strategy_of(const hr_cell *cell) {
     return hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
 }
 
+static bool is_peer(const hr_cell *cell) {
+    return hr_strategy_of(cell) && hr_strategy_of(cell)->role == HR_ROLE_PEER;
+}
+
 /* Above 1 when ours is better. */
 static hr_measurement advantage(const match *pair) {
     const hr_figure *ours = hr_figure_of(pair->ours, pair->metric);
@@ -30,8 +35,8 @@ static hr_measurement advantage(const match *pair) {
     if (ours->median <= 0 || peer->median <= 0) {
         return HR_BARE_VALUE(NAN);
     }
-    return pair->metric->better == HR_BETTER_HIGHER ? hr_figure_ratio(ours, peer)
-                                                    : hr_figure_ratio(peer, ours);
+    return pair->metric->better == HR_BENCH_HIGHER_IS_BETTER ? hr_figure_ratio(ours, peer)
+                                                             : hr_figure_ratio(peer, ours);
 }
 
 static void add_match(hr_table *table, const match *pair) {
@@ -66,7 +71,7 @@ static void add_row(tally *found, const match *pair) {
 static void add_matches(tally *found, match pair) {
     g_autoptr(GPtrArray) peers = g_ptr_array_new();
     for (unsigned i = 0; i < pair.group->cells->len; i++) {
-        if (hr_strategy_is_peer(strategy_of(pair.group->cells->pdata[i]))) {
+        if (is_peer(pair.group->cells->pdata[i])) {
             g_ptr_array_add(peers, pair.group->cells->pdata[i]);
         }
     }
@@ -84,11 +89,10 @@ static void add_metric(tally *found, match pair, const hr_grid_axis *strategies,
                        const GPtrArray *groups) {
     for (unsigned i = 0; i < strategies->values->len; i++) {
         const char *strategy = strategies->values->pdata[i];
-        bool ours = hr_strategy_style(strategy) && !hr_strategy_is_peer(strategy);
-        for (unsigned j = 0; ours && j < groups->len; j++) {
+        for (unsigned j = 0; j < groups->len; j++) {
             pair.group = groups->pdata[j];
             pair.ours = hr_find_cell(pair.group->cells, strategies, strategy);
-            if (hr_figure_of(pair.ours, pair.metric)) {
+            if (hr_figure_of(pair.ours, pair.metric) && !is_peer(pair.ours)) {
                 add_matches(found, pair);
             }
         }
@@ -102,22 +106,22 @@ static void add_benchmark(tally *found, const hr_grid *benchmark) {
     }
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, strategies, NULL);
     g_autoptr(GPtrArray) metrics = g_ptr_array_copy(benchmark->metrics, NULL, NULL);
-    g_ptr_array_add(metrics, (void *)hr_metric_find("pause_max"));
+    g_ptr_array_add(metrics, (void *)HR_METRIC(pause_max));
     for (unsigned i = 0; i < metrics->len; i++) {
         const hr_metric *metric = metrics->pdata[i];
-        if (metric->better != HR_BETTER_NEITHER) {
+        if (metric->better != HR_BENCH_NEITHER_IS_BETTER) {
             add_metric(found, (match){benchmark, .metric = metric}, strategies, groups);
         }
     }
 }
 
 static void add_charts(hr_document *document, const GArray *rows) {
-    const hr_ruler ruler = {"Right of 1×, heaprig's runtime is better", HR_UNIT_RATIO,
+    const hr_ruler ruler = {"Right of 1×, the strategy is better than the peer", HR_UNIT_RATIO,
                             .kind = HR_RULER_LOGARITHMIC};
     unsigned pages = (rows->len + MOST_ROWS_IN_A_CHART - 1) / MOST_ROWS_IN_A_CHART;
     for (unsigned page = 0; page < MIN(pages, MOST_CHARTS); page++) {
-        hr_span span = hr_page_span(rows->len, page, pages);
-        g_autofree char *subtitle = hr_span_text(span, "settings", rows->len);
+        hr_row_range span = hr_page_range(rows->len, page, pages);
+        g_autofree char *subtitle = hr_range_text(span, "settings", rows->len);
         hr_chart *chart = hr_chart_new("Ratio to the best peer", subtitle);
         hr_chart_draw_rows(chart, ruler, &g_array_index(rows, hr_row, span.first), span.count);
         hr_document_add_chart(document, chart,
@@ -141,7 +145,7 @@ void hr_report_add_peers(const hr_report *report) {
     hr_document_add(document, HR_BLOCK_SECTION, "Against the peers");
     add_charts(document, rows);
     hr_document_add_table(document, found.to_best,
-                          "Ratios to the best peer in each setting. Above 1×, heaprig's runtime is "
+                          "Ratios to the best peer in each setting. Above 1×, the strategy is "
                           "better; below it, the peer is.");
     hr_document_add_table(document, found.to_each, "Ratios to the other peers.");
 }

@@ -2,6 +2,8 @@
 
 #include "report/folder.h"
 #include "report/views.h"
+#include "store/store.h"
+#include "support/glob.h"
 #include "support/text.h"
 
 #define BENCHMARK_AXIS "benchmark"
@@ -77,7 +79,7 @@ static bool check_glob(const char *glob, const GPtrArray *cells, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < cells->len; i++) {
         char *name = ((const hr_cell *)cells->pdata[i])->benchmark;
-        if (g_pattern_match_simple(glob, name)) {
+        if (hr_glob_matches(glob, name)) {
             return true;
         }
         if (!names->len || !g_str_equal(names->pdata[names->len - 1], name)) {
@@ -99,7 +101,7 @@ static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary 
         hr_cell *cell = summary->cells->pdata[i];
         bool wanted = !request->benchmarks;
         for (char **glob = request->benchmarks; glob && *glob; glob++) {
-            wanted = wanted || g_pattern_match_simple(*glob, cell->benchmark);
+            wanted = wanted || hr_glob_matches(*glob, cell->benchmark);
         }
         if (wanted) {
             g_ptr_array_add(cells, cell);
@@ -156,7 +158,7 @@ static hr_chart *make_chart(const hr_plot_request *request, const hr_summary *su
 
 static bool plot(const hr_plot_request *request, const hr_summary *summary, const char *format,
                  GError **error) {
-    hr_name_defaults(summary);
+    hr_cells_spell_out(summary->cells);
     const char *x = g_strcmp0(request->x, BENCHMARK_AXIS) == 0 ? NULL : request->x;
     const hr_metric *metric = find_metric(summary, request->metric, error);
     if (!metric || !check_name("--x", "axis", x, summary->axes, error) ||

@@ -28,7 +28,8 @@ static int compare_cells(const void *a, const void *b, void *data) {
     const hr_metric *metric = data;
     double difference = hr_figure_of(*(hr_cell *const *)a, metric)->median -
                         hr_figure_of(*(hr_cell *const *)b, metric)->median;
-    return ((difference > 0) - (difference < 0)) * (metric->better == HR_BETTER_HIGHER ? -1 : 1);
+    return ((difference > 0) - (difference < 0)) *
+           (metric->better == HR_BENCH_HIGHER_IS_BETTER ? -1 : 1);
 }
 
 hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {

@@ -73,7 +73,7 @@ char *hr_report_write(const char *run, GError **error) {
     if (!summary) {
         return NULL;
     }
-    hr_name_defaults(summary);
+    hr_cells_spell_out(summary->cells);
     g_autoptr(GPtrArray) benchmarks = hr_grids_new(summary->cells, summary->axes);
     g_autoptr(hr_document) document = hr_document_new(found->name ? found->name : "heaprig report");
     return add_sections(&(hr_report){store, summary, benchmarks, document}, error)

@@ -2,7 +2,7 @@
 #ifndef HR_REPORT_H
 #define HR_REPORT_H
 
-#include "compare/comparison.h"
+#include "model/comparison.h"
 
 /* Writes the report of `run`, which is DIR (its newest run) or DIR@LABEL, into DIR/report:
  *

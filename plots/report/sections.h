@@ -2,9 +2,9 @@
 #ifndef HR_REPORT_SECTIONS_H
 #define HR_REPORT_SECTIONS_H
 
-#include "compare/comparison.h"
 #include "report/document.h"
 #include "report/grid.h"
+#include "store/store.h"
 
 /* Past this many benchmarks, they share their charts and only their main metric is ranked. */
 enum { HR_MOST_DETAILED_BENCHMARKS = 30 };

@@ -2,10 +2,9 @@
 #include "report/sections.h"
 
 #include "charts/rows.h"
+#include "formats/verdicts.h"
 
 enum { MOST_ROWS = 40, MOST_SENTENCES = 20 };
-
-static const char *const always_drawn[] = {"time", "pause_p99", "peak_rss", NULL};
 
 static const hr_style verdict_styles[] = {
     [HR_VERDICT_UNCHANGED] = {HR_GREY, HR_CIRCLE, false},
@@ -67,30 +66,11 @@ static void add_forest(hr_document *document, const GPtrArray *judgements,
     g_autofree char *subtitle =
         count > MOST_ROWS ? g_strdup_printf("%d of %u cells", MOST_ROWS, count) : g_strdup("");
     hr_chart *chart = hr_chart_new(title, subtitle);
-    hr_ruler ruler = {metric->better == HR_BETTER_HIGHER ? "Left of 1× is worse"
-                                                         : "Right of 1× is worse",
+    hr_ruler ruler = {metric->better == HR_BENCH_HIGHER_IS_BETTER ? "Left of 1× is worse"
+                                                                  : "Right of 1× is worse",
                       HR_UNIT_RATIO, .kind = HR_RULER_LOGARITHMIC};
     hr_chart_draw_rows(chart, ruler, (const hr_row *)rows->data, rows->len);
     hr_document_add_chart(document, chart, "Each ratio with its interval, regressions first.");
-}
-
-static void add_table(hr_document *document, const GPtrArray *judgements) {
-    hr_table *table = hr_table_new("cell", "metric", "verdict", "baseline", "candidate", "ratio",
-                                   "threshold", "budget", "note", NULL);
-    for (unsigned i = 0; i < judgements->len; i++) {
-        const hr_judgement *judgement = judgements->pdata[i];
-        const char *unit = judgement->metric->unit;
-        hr_table_take_text(table, hr_judgement_title(judgement));
-        hr_table_add_text(table, judgement->metric->name);
-        hr_table_add_text(table, hr_verdict_name(judgement->verdict));
-        hr_table_add_quantity(table, judgement->baseline, unit);
-        hr_table_add_quantity(table, judgement->candidate, unit);
-        hr_table_add_measurement(table, ratio_of(judgement), HR_UNIT_RATIO);
-        hr_table_add_quantity(table, judgement->threshold, HR_UNIT_FRACTION);
-        hr_table_add_quantity(table, judgement->budget, unit);
-        hr_table_add_text(table, judgement->note);
-    }
-    hr_document_add_table(document, table, "Every verdict. A ratio is candidate over baseline.");
 }
 
 static void add_items(hr_document *document, const char *prefix, const GPtrArray *texts) {
@@ -116,11 +96,14 @@ void hr_report_add_comparison(hr_document *document, const hr_comparison *compar
         const hr_judgement *judgement = judgements->pdata[i];
         const hr_metric *metric = judgement->metric;
         bool wanted = i == 0 || judgement->verdict != HR_VERDICT_UNCHANGED ||
-                      g_strv_contains(always_drawn, metric->name);
+                      metric == HR_METRIC(time) || metric == HR_METRIC(pause_p99) ||
+                      metric == HR_METRIC(peak_rss);
         if (wanted && !g_ptr_array_find(drawn, metric, NULL)) {
             g_ptr_array_add(drawn, (void *)metric);
             add_forest(document, judgements, metric);
         }
     }
-    add_table(document, judgements);
+    hr_document_add_table(document,
+                          hr_verdict_table(comparison, HR_VERDICT_REGRESSED, HR_VERDICT_UNCHANGED),
+                          "Every verdict. A change is from the baseline to the candidate.");
 }

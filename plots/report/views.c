@@ -124,8 +124,8 @@ hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axi
 }
 
 hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x) {
-    const hr_metric *longest = hr_metric_find("pause_max");
-    const hr_metric *unstretched = hr_metric_find("pause_unthrottled_max");
+    const hr_metric *longest = HR_METRIC(pause_max);
+    const hr_metric *unstretched = HR_METRIC(pause_unthrottled_max);
     if (hr_count_measured(view.cells, unstretched) == 0) {
         return NULL;
     }
@@ -210,7 +210,7 @@ static void add_front(hr_lines *lines, GArray *points) {
 }
 
 hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
-    const hr_metric *footprint = hr_metric_find("peak_rss");
+    const hr_metric *footprint = HR_METRIC(peak_rss);
     g_auto(hr_lines) lines = {.x = hr_metric_ruler(footprint), .y = hr_metric_ruler(cost)};
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(hr_point));
     for (unsigned i = 0; i < view.cells->len; i++) {
@@ -256,10 +256,11 @@ hr_chart *hr_view_utilisation(hr_view view) {
     }
     for (unsigned i = 0; i < view.cells->len; i++) {
         const hr_cell *cell = view.cells->pdata[i];
-        hr_measurement paused = hr_figure_interval(hr_cell_figure(cell, "paused_share"));
-        const hr_measurement shares[] = {hr_figure_interval(hr_cell_figure(cell, "mmu_1ms")),
-                                         hr_figure_interval(hr_cell_figure(cell, "mmu_10ms")),
-                                         {1 - paused.value, 1 - paused.high, 1 - paused.low}};
+        hr_measurement paused = hr_figure_interval(hr_figure_of(cell, HR_METRIC(paused_share)));
+        const hr_measurement shares[] = {
+            hr_figure_interval(hr_figure_of(cell, HR_METRIC(mmu_1ms))),
+            hr_figure_interval(hr_figure_of(cell, HR_METRIC(mmu_10ms))),
+            {1 - paused.value, 1 - paused.high, 1 - paused.low}};
         if (isnan(shares[0].value)) {
             continue;
         }

@@ -69,8 +69,8 @@ TEST(a_strategy_without_an_axis_competes_at_each_of_its_values) {
 }
 
 TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
-    CELL("ring", "strategy=epsilon;asked:cpu_limit=none", "time=3");
-    CELL("ring", "strategy=generational;asked:cpu_limit=none", "time=4");
+    CELL("ring", "strategy=epsilon;default:cpu_limit=none", "time=3");
+    CELL("ring", "strategy=generational;default:cpu_limit=none", "time=4");
     CELL("ring", "strategy=generational;cpu_limit=500m;cpu_period=20ms", "time=8");
     const char *report = hr_fixture_report();
     ASSERT_HAS(report, "with cpu_limit none, epsilon is best (1.33× ahead of generational).");
@@ -78,7 +78,7 @@ TEST(a_cell_that_names_no_limit_is_compared_only_with_unlimited_ones) {
 }
 
 TEST(a_default_size_is_not_compared_with_a_given_one) {
-    CELL("cycle", "strategy=pooled;asked:size=256", "time=3");
+    CELL("cycle", "strategy=pooled;default:size=256", "time=3");
     CELL("cycle", "strategy=glibc;size=64Ki", "time=40");
     ASSERT_HAS_NO(hr_fixture_report(), " is best");
 }
@@ -90,11 +90,12 @@ TEST(an_axis_of_one_of_a_users_strategies_keeps_no_other_from_competing) {
     ASSERT_HAS(hr_fixture_report(), "in both settings, arena is best (3.00× ahead of glibc).");
 }
 
-TEST(an_imported_cell_without_an_axis_is_not_compared_at_each_of_its_values) {
-    CELL("parse", "mode=a", "time=1");
-    CELL("parse", "mode=b;threads=4", "time=3");
-    CELL("parse", "mode=b;threads=8", "time=3");
-    ASSERT_HAS_NO(hr_fixture_report(), " is best");
+TEST(a_users_own_malloc_stands_against_the_peers) {
+    CELL("parse", "strategy=./libmine.so", "time=1");
+    CELL("parse", "strategy=jemalloc", "time=3");
+    const char *section = strstr(hr_fixture_report(), "## Against the peers");
+    ck_assert_ptr_nonnull(section);
+    ck_assert(g_regex_match_simple("libmine.so .* jemalloc .* 3.00×", section, 0, 0));
 }
 
 TEST(an_own_metric_is_ranked_in_its_own_direction) {

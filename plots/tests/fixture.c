@@ -83,12 +83,31 @@ static void add_sample(hr_cell *cell, const hr_pairs *figures, int round, int co
         } else if (g_str_equal(name, "stops")) {
             hr_events_add(hr_sample_events(sample, "ttsp"), 1000, (uint64_t)value);
         } else if (!g_str_equal(name, "spread") && !g_str_equal(name, "samples")) {
-            hr_sample_set(
-                sample, metric ? metric : hr_metric_define(name, "count", HR_BETTER_HIGHER), value);
+            hr_sample_set(sample,
+                          metric ? metric
+                                 : hr_metric_define(name, "count", HR_BENCH_HIGHER_IS_BETTER),
+                          value);
         }
     }
     hr_pairs_set(&sample->effective, "affinity", "0-3");
     ck_assert(hr_store_add_sample(store, cell, sample, NULL));
+}
+
+/* As a suite would, with the type that each label looks like. */
+static const hr_description *describe(const hr_pairs *given, const hr_pairs *defaults) {
+    g_autoptr(GArray) axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
+    for (size_t i = 0; i < given->count + defaults->count; i++) {
+        const hr_pair *each =
+            i < given->count ? &given->items[i] : &defaults->items[i - given->count];
+        hr_axis axis = hr_axis_guess(each->name, &(GPtrArray){(void *[]){each->value}, 1});
+        axis.default_value = i < given->count ? NULL : each->value;
+        g_array_append_val(axes, axis);
+    }
+    const char *strategy = hr_pairs_get(given, HR_STRATEGY_AXIS);
+    return hr_description_intern(
+        &(hr_description){.strategy = strategy ? hr_strategy_named(strategy) : (hr_strategy){0},
+                          .axes = (const void *)axes->data,
+                          .axis_count = axes->len});
 }
 
 void hr_fixture_add_cell(const char *benchmark, const char *axes, const char *figures, ...) {
@@ -104,9 +123,10 @@ void hr_fixture_add_cell(const char *benchmark, const char *axes, const char *fi
     va_end(arguments);
     g_auto(hr_pairs) values = parse_pairs(text);
     g_autoptr(hr_cell) cell = hr_cell_new(benchmark);
-    g_auto(GStrv) parts = g_strsplit(axes, ";asked:", 2);
+    g_auto(GStrv) parts = g_strsplit(axes, ";default:", 2);
     cell->axes = parse_pairs(parts[0] ? parts[0] : "");
-    cell->asked = parse_pairs(parts[0] && parts[1] ? parts[1] : "");
+    g_auto(hr_pairs) defaults = parse_pairs(parts[0] && parts[1] ? parts[1] : "");
+    cell->description = describe(&cell->axes, &defaults);
     cell->position = cells++;
     cell->operations = OPERATIONS;
     const char *status = hr_pairs_get(&values, "status");

@@ -2,7 +2,7 @@
 #ifndef HR_PLOTS_FIXTURE_H
 #define HR_PLOTS_FIXTURE_H
 
-#include "store/summary.h"
+#include "store/store.h"
 #include "test.h"
 
 #include <string.h>
@@ -11,8 +11,8 @@
  * it adds a cell. */
 hr_run *hr_fixture_start_run(void);
 
-/* `axes` is like "strategy=glibc;cores=2", perhaps with ";asked:cpu_limit=none" for the defaults
- * that the harness records. `figures` is like "time=10;peak_rss=4e6". A name that is no metric of
+/* `axes` is like "strategy=glibc;cores=2", perhaps with ";default:cpu_limit=none" for axes that
+ * apply and are left out. `figures` is like "time=10;peak_rss=4e6". A name that is no metric of
  * heaprig's is an own metric, but for these:
  *
  *   status=oom   samples=3 (else 10)   spread=0.2 (else 0.01 either way)

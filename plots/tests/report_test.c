@@ -199,8 +199,8 @@ TEST_EACH(strategies_that_share_a_chart_differ_in_colour_and_in_marker, 2) {
     g_auto(GStrv) names = g_strsplit(families[_i], " ", -1);
     for (char **one = names; *one; one++) {
         for (char **other = one + 1; *other; other++) {
-            ck_assert_uint_ne(hr_strategy_style(*one)->colour, hr_strategy_style(*other)->colour);
-            ck_assert_int_ne(hr_strategy_style(*one)->marker, hr_strategy_style(*other)->marker);
+            ck_assert_uint_ne(hr_strategy_named(*one).colour, hr_strategy_named(*other).colour);
+            ck_assert_int_ne(hr_strategy_named(*one).marker, hr_strategy_named(*other).marker);
         }
     }
 }
@@ -260,7 +260,7 @@ TEST(a_comparison_is_drawn_as_a_forest_plot_with_regressions_first) {
     g_autoptr(hr_comparison) comparison = hr_comparison_new("main", "branch", true);
     for (int i = 0; i < 2; i++) {
         g_autoptr(hr_cell) cell = hr_cell_new(i ? "slow" : "steady");
-        hr_judgement *judgement = hr_comparison_add(comparison, cell, hr_metric_find("time"));
+        hr_judgement *judgement = hr_comparison_add(comparison, cell, HR_METRIC(time));
         judgement->verdict = i ? HR_VERDICT_REGRESSED : HR_VERDICT_UNCHANGED;
         judgement->ratio = 1 + 0.2 * i;
         judgement->ci_low = judgement->ratio - 0.01;

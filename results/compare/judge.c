@@ -1,27 +1,26 @@
 #include "compare/judge.h"
 
+#include "model/identity.h"
 #include "support/units.h"
 
 #include <math.h>
 
-double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time) {
-    const char *given = hr_pairs_get(thresholds, metric->name);
-    if (given && metric->better != HR_BETTER_NEITHER) {
-        return fmax(g_ascii_strtod(given, NULL), 1e-9); /* 0% means that any change counts */
-    }
-    return cell_has_time && metric == hr_metric_find("throughput") ? 0 : metric->threshold;
-}
-
 GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
                        const GPtrArray *candidate) {
     g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) defaults = hr_defaults_new();
+    for (guint i = 0; i < baseline->len + candidate->len; i++) {
+        hr_defaults_learn(defaults, i < baseline->len ? baseline->pdata[i]
+                                                      : candidate->pdata[i - baseline->len]);
+    }
     for (guint i = 0; i < baseline->len; i++) {
-        g_hash_table_insert(indexes, hr_cell_key(baseline->pdata[i]), GUINT_TO_POINTER(i));
+        g_hash_table_insert(indexes, hr_cell_key(baseline->pdata[i], defaults),
+                            GUINT_TO_POINTER(i));
     }
     GArray *matches = g_array_new(FALSE, FALSE, sizeof(hr_match));
     g_autofree bool *matched = g_new0(bool, baseline->len);
     for (guint i = 0; i < candidate->len; i++) {
-        g_autofree char *key = hr_cell_key(candidate->pdata[i]);
+        g_autofree char *key = hr_cell_key(candidate->pdata[i], defaults);
         void *index = NULL;
         if (g_hash_table_lookup_extended(indexes, key, NULL, &index)) {
             matched[GPOINTER_TO_UINT(index)] = true;
@@ -106,8 +105,8 @@ static double ratio_of(const hr_judgement *judgement, const hr_evidence *evidenc
 }
 
 static char *what_could_hide(const hr_judgement *judgement) {
-    double worst =
-        judgement->metric->better == HR_BETTER_HIGHER ? judgement->ci_low : judgement->ci_high;
+    double worst = judgement->metric->better == HR_BENCH_HIGHER_IS_BETTER ? judgement->ci_low
+                                                                          : judgement->ci_high;
     if (isnan(worst)) {
         return g_strdup("too few samples to rule out a regression of any size");
     }
@@ -125,7 +124,7 @@ bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
     }
 
     /* From here on, more is worse. */
-    bool flip = judgement->metric->better == HR_BETTER_HIGHER;
+    bool flip = judgement->metric->better == HR_BENCH_HIGHER_IS_BETTER;
     double worsening = flip ? -evidence->shift : evidence->shift;
     double least = flip ? -evidence->interval.high : evidence->interval.low;
     double most = flip ? -evidence->interval.low : evidence->interval.high;

@@ -2,14 +2,10 @@
 #ifndef HR_COMPARE_JUDGE_H
 #define HR_COMPARE_JUDGE_H
 
-#include "compare/comparison.h"
+#include "model/comparison.h"
 
 /* The chance that an unchanged build fails, which all of a comparison's tests share. */
 #define HR_FALSE_ALARM_RATE 0.05
-
-/* The experiment's threshold for `metric` (see hr_run), or else the default; 0 if it is not
- * judged. Throughput only restates time, so by default it is not judged in a cell that has one. */
-double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
 
 typedef struct {
     guint baseline, candidate;
@@ -37,11 +33,6 @@ typedef struct {
  * every verdict is so clear that more pairs would be wasted. */
 bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
                     const GPtrArray *candidate, const hr_paired_rules *rules);
-
-/* Holds a cell's figure against `budget`, in the metric's unit; `samples` (hr_sample) are behind
- * the cell's figures. Returns false, and adds nothing, if the cell does not measure the metric. */
-bool hr_judge_budget(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *samples,
-                     const char *metric_name, double budget);
 
 /* ---- For the two kinds of comparison ---- */
 

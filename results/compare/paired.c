@@ -1,18 +1,11 @@
 #include "compare/judge.h"
 
 #include "stats/signed_rank.h"
-#include "support/units.h"
 
 #include <math.h>
 
 static const double contended_threshold = 0.1;
 static const double mostly_waiting = 4; /* wall time over CPU time */
-
-/* A sample that looked for pauses and saw none is better than any that saw one. */
-static double paired_value(const hr_sample *sample, const hr_metric *metric) {
-    const hr_events *events = metric->events ? hr_sample_find_events(sample, metric->events) : NULL;
-    return events && events->total == 0 ? 0 : hr_sample_get(sample, metric);
-}
 
 static double median_of(const double *values, size_t count) {
     g_autofree double *copy = g_memdup2(values, count * sizeof *values);
@@ -23,8 +16,8 @@ static double median_of(const double *values, size_t count) {
 static bool was_contended(const GPtrArray *samples, double threshold) {
     g_autofree double *waits = g_new(double, samples->len);
     for (guint i = 0; i < samples->len; i++) {
-        waits[i] = hr_sample_get(samples->pdata[i], hr_metric_find("time")) /
-                   hr_sample_get(samples->pdata[i], hr_metric_find("cpu_time"));
+        waits[i] = hr_sample_get(samples->pdata[i], HR_METRIC(time)) /
+                   hr_sample_get(samples->pdata[i], HR_METRIC(cpu_time));
         if (!isfinite(waits[i])) {
             return false;
         }
@@ -51,14 +44,14 @@ static double median_reading(const GPtrArray *samples, const hr_metric *metric) 
  * of pairs would average out, and the little CPU time of a program that waits is mostly noise. */
 static fallback fallback_for(const hr_metric *metric, const GPtrArray *baseline,
                              const hr_paired_rules *rules) {
-    const hr_metric *time = hr_metric_find("time");
+    const hr_metric *time = HR_METRIC(time);
     if (hr_pairs_get(rules->thresholds, metric->name)) {
         return (fallback){0, NULL};
     }
     if (metric == time && was_contended(baseline, time->threshold)) {
         return (fallback){contended_threshold, "other work shared the CPU"};
     }
-    if (metric == hr_metric_find("cpu_time") && rules->last_look) {
+    if (metric == HR_METRIC(cpu_time) && rules->last_look) {
         double waiting = median_reading(baseline, time) / median_reading(baseline, metric);
         if (waiting > mostly_waiting) {
             return (fallback){metric->threshold * waiting, "the benchmark mostly waits"};
@@ -124,7 +117,7 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
     for (guint i = 0; i < candidate_metrics->len; i++) {
         hr_metrics_insert(metrics, candidate_metrics->pdata[i]);
     }
-    bool has_time = g_ptr_array_find(metrics, hr_metric_find("time"), NULL);
+    bool has_time = g_ptr_array_find(metrics, HR_METRIC(time), NULL);
     guint pairs = MIN(baseline->len, candidate->len);
     g_autofree double *before = g_new(double, pairs);
     g_autofree double *after = g_new(double, pairs);
@@ -134,8 +127,8 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
         double threshold = hr_threshold(rules->thresholds, metric, has_time);
         size_t count = 0;
         for (guint i = 0; i < pairs; i++) {
-            before[count] = paired_value(baseline->pdata[i], metric);
-            after[count] = paired_value(candidate->pdata[i], metric);
+            before[count] = hr_sample_get(baseline->pdata[i], metric);
+            after[count] = hr_sample_get(candidate->pdata[i], metric);
             count += isnan(before[count]) || isnan(after[count]) ? 0 : 1;
         }
         if (threshold > 0 && count == 0) {
@@ -149,28 +142,4 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
         }
     }
     return clear;
-}
-
-bool hr_judge_budget(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *samples,
-                     const char *metric_name, double budget) {
-    const hr_figure *figure = hr_cell_figure(cell, metric_name);
-    const hr_metric *metric = figure ? figure->metric : hr_metric_find(metric_name);
-    if (!metric || cell->status != HR_CELL_OK || samples->len == 0) {
-        return false;
-    }
-    double value = figure ? figure->median : paired_value(samples->pdata[0], metric);
-    if (isnan(value)) {
-        return false;
-    }
-    bool floor = metric->better == HR_BETTER_HIGHER;
-    bool broken = floor ? value < budget : value > budget;
-    g_autofree char *limit = hr_format_quantity(budget, metric->unit);
-    hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
-    judgement->verdict = broken ? HR_VERDICT_REGRESSED : HR_VERDICT_UNCHANGED;
-    judgement->candidate = value;
-    judgement->budget = budget;
-    judgement->samples = samples->len;
-    judgement->note = g_strdup_printf("%s its budget of %s",
-                                      broken ? (floor ? "under" : "over") : "within", limit);
-    return true;
 }

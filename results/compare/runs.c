@@ -1,6 +1,7 @@
 #include "compare/runs.h"
 
 #include "compare/judge.h"
+#include "model/identity.h"
 #include "stats/student.h"
 
 #include <math.h>
@@ -22,13 +23,14 @@ static const char *const settings[] = {
 typedef struct {
     hr_comparison *comparison;
     const hr_pairs *thresholds;
+    const hr_history *history;
     GHashTable *series; /* by series_key */
     double alpha;
     size_t learnt, assumed; /* margins */
 } comparer;
 
-static char *series_key(const hr_cell *cell, const hr_metric *metric) {
-    g_autofree char *key = hr_cell_key(cell);
+static char *series_key(const hr_history *history, const hr_cell *cell, const hr_metric *metric) {
+    g_autofree char *key = hr_cell_key(cell, history->defaults);
     return g_strdup_printf("%p %s", (const void *)metric, key);
 }
 
@@ -41,7 +43,7 @@ static GHashTable *index_series(const hr_history *history, const hr_run *baselin
         if (series->values->len >= FEWEST_RUNS_TO_LEARN &&
             hr_machine_alike(machine, &baseline->machine) &&
             hr_machine_alike(machine, &candidate->machine)) {
-            g_hash_table_insert(index, series_key(series->cell, series->metric), series);
+            g_hash_table_insert(index, series_key(history, series->cell, series->metric), series);
         }
     }
     return index;
@@ -49,7 +51,7 @@ static GHashTable *index_series(const hr_history *history, const hr_run *baselin
 
 /* The change, as a fraction, that two runs of the same code exceed with a chance of `alpha`. */
 static double drift_margin(comparer *with, const hr_cell *cell, const hr_metric *metric) {
-    g_autofree char *key = series_key(cell, metric);
+    g_autofree char *key = series_key(with->history, cell, metric);
     const hr_series *series = g_hash_table_lookup(with->series, key);
     size_t runs = series ? series->values->len : 0;
     double noise = series ? hr_relative_noise((const void *)series->values->data, runs) : NAN;
@@ -148,7 +150,8 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
         note_difference(with->comparison, asked->name, hr_pairs_get(&baseline->asked, asked->name),
                         asked->value);
     }
-    bool has_time = hr_cell_figure(baseline, "time") && hr_cell_figure(candidate, "time");
+    bool has_time =
+        hr_figure_of(baseline, HR_METRIC(time)) && hr_figure_of(candidate, HR_METRIC(time));
     for (guint i = 0; i < candidate->figures->len; i++) {
         const hr_figure *after = &g_array_index(candidate->figures, hr_figure, i);
         const hr_figure *before = hr_figure_of(baseline, after->metric);
@@ -194,8 +197,9 @@ void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
         tests += ((const hr_cell *)baseline->cells->pdata[i])->figures->len;
     }
     g_autoptr(GHashTable) series = index_series(history, baseline->run, candidate->run);
-    comparer with = {
-        comparison, &candidate->run->thresholds, series, HR_FALSE_ALARM_RATE / (double)tests, 0, 0};
+    comparer with = {comparison, &candidate->run->thresholds,         history,
+                     series,     HR_FALSE_ALARM_RATE / (double)tests, 0,
+                     0};
     g_autoptr(GArray) matches = hr_match_cells(comparison, baseline->cells, candidate->cells);
     if (candidate->run->kind != HR_RUN_IMPORTED) {
         hr_judge_added_failures(comparison, candidate->cells);

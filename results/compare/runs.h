@@ -6,9 +6,9 @@
 #ifndef HR_COMPARE_RUNS_H
 #define HR_COMPARE_RUNS_H
 
-#include "compare/comparison.h"
 #include "history/history.h"
-#include "store/summary.h"
+#include "model/comparison.h"
+#include "store/store.h"
 
 /* Fills and concludes `comparison`. */
 void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,

@@ -10,9 +10,6 @@
 /* People are spared longer lists of unchanged rows; a pull request's comment holds 64 KiB. */
 enum { MOST_UNCHANGED_IN_TEXT = 60, MOST_UNCHANGED_IN_MARKDOWN = 200 };
 
-static const hr_verdict worst_first[] = {HR_VERDICT_REGRESSED, HR_VERDICT_UNDECIDED,
-                                         HR_VERDICT_IMPROVED};
-
 /* ---- For programs ---- */
 
 static hr_table *full_table(const hr_comparison *comparison) {
@@ -82,12 +79,7 @@ static char *interval_text(const hr_judgement *judgement) {
     return g_strconcat(low, " to ", high, NULL);
 }
 
-static hr_table *new_short_table(void) {
-    return hr_table_new("verdict", "benchmark", "metric", "baseline", "candidate", "change",
-                        "95% interval", "threshold", "samples", "note", NULL);
-}
-
-static void add_short_rows(hr_table *table, const hr_comparison *comparison, hr_verdict verdict) {
+static void add_rows(hr_table *table, const hr_comparison *comparison, hr_verdict verdict) {
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *row = comparison->judgements->pdata[i];
         if (row->verdict != verdict) {
@@ -107,10 +99,11 @@ static void add_short_rows(hr_table *table, const hr_comparison *comparison, hr_
     }
 }
 
-static hr_table *table_of_changes(const hr_comparison *comparison) {
-    hr_table *table = new_short_table();
-    for (size_t i = 0; i < G_N_ELEMENTS(worst_first); i++) {
-        add_short_rows(table, comparison, worst_first[i]);
+hr_table *hr_verdict_table(const hr_comparison *comparison, hr_verdict worst, hr_verdict mildest) {
+    hr_table *table = hr_table_new("verdict", "benchmark", "metric", "baseline", "candidate",
+                                   "change", "95% interval", "threshold", "samples", "note", NULL);
+    for (int verdict = (int)worst; verdict >= (int)mildest; verdict--) {
+        add_rows(table, comparison, (hr_verdict)verdict);
     }
     return table;
 }
@@ -131,11 +124,10 @@ static void append_remarks(GString *out, const hr_comparison *comparison, const 
 }
 
 static void render_text(const hr_comparison *comparison, GString *out) {
-    g_autoptr(hr_table) table = table_of_changes(comparison);
     size_t unchanged = hr_comparison_count(comparison).of[HR_VERDICT_UNCHANGED];
-    if (unchanged <= MOST_UNCHANGED_IN_TEXT) {
-        add_short_rows(table, comparison, HR_VERDICT_UNCHANGED);
-    }
+    g_autoptr(hr_table) table = hr_verdict_table(
+        comparison, HR_VERDICT_REGRESSED,
+        unchanged <= MOST_UNCHANGED_IN_TEXT ? HR_VERDICT_UNCHANGED : HR_VERDICT_IMPROVED);
     if (hr_table_row_count(table) > 0) {
         hr_table_render(table, HR_FORMAT_TEXT, out);
         g_string_append_c(out, '\n');
@@ -155,15 +147,16 @@ static void render_markdown(const hr_comparison *comparison, GString *out) {
     g_string_append_printf(out, "### heaprig %s\n\n", headline);
     hr_append_markdown(out, sides);
     g_string_append(out, "\n\n");
-    g_autoptr(hr_table) changes = table_of_changes(comparison);
+    g_autoptr(hr_table) changes =
+        hr_verdict_table(comparison, HR_VERDICT_REGRESSED, HR_VERDICT_IMPROVED);
     if (hr_table_row_count(changes) > 0) {
         hr_table_render(changes, HR_FORMAT_MARKDOWN, out);
         g_string_append_c(out, '\n');
     }
     append_remarks(out, comparison, "- ", hr_append_markdown);
 
-    g_autoptr(hr_table) unchanged = new_short_table();
-    add_short_rows(unchanged, comparison, HR_VERDICT_UNCHANGED);
+    g_autoptr(hr_table) unchanged =
+        hr_verdict_table(comparison, HR_VERDICT_UNCHANGED, HR_VERDICT_UNCHANGED);
     size_t count = hr_table_row_count(unchanged);
     if (count > 0 && count <= MOST_UNCHANGED_IN_MARKDOWN) {
         g_string_append_printf(out, "\n<details><summary>%zu unchanged</summary>\n\n", count);

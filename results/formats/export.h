@@ -2,7 +2,7 @@
 #ifndef HR_FORMATS_EXPORT_H
 #define HR_FORMATS_EXPORT_H
 
-#include "store/summary.h"
+#include "store/store.h"
 #include "support/table.h"
 
 /* A table whose first columns are `benchmark` and each of `axes`, and a row's values for them. */

@@ -25,15 +25,15 @@ static const char *const not_counters[] = {
 static const struct {
     const char *name;
     const char *unit;
-    hr_better better;
+    hr_bench_better better;
     bool is_rate;
 } library_counters[] = {
-    {"items_per_second", "items/s", HR_BETTER_HIGHER, true},
-    {"bytes_per_second", HR_UNIT_BYTES_PER_SECOND, HR_BETTER_HIGHER, true},
-    {"allocs_per_iter", HR_UNIT_COUNT, HR_BETTER_LOWER, false},
-    {"max_bytes_used", HR_UNIT_BYTES, HR_BETTER_LOWER, false},
-    {"total_allocated_bytes", HR_UNIT_BYTES, HR_BETTER_NEITHER, false},
-    {"net_heap_growth", HR_UNIT_BYTES, HR_BETTER_NEITHER, false},
+    {"items_per_second", "items/s", HR_BENCH_HIGHER_IS_BETTER, true},
+    {"bytes_per_second", HR_UNIT_BYTES_PER_SECOND, HR_BENCH_HIGHER_IS_BETTER, true},
+    {"allocs_per_iter", HR_UNIT_COUNT, HR_BENCH_LOWER_IS_BETTER, false},
+    {"max_bytes_used", HR_UNIT_BYTES, HR_BENCH_LOWER_IS_BETTER, false},
+    {"total_allocated_bytes", HR_UNIT_BYTES, HR_BENCH_NEITHER_IS_BETTER, false},
+    {"net_heap_growth", HR_UNIT_BYTES, HR_BENCH_NEITHER_IS_BETTER, false},
 };
 // clang-format on
 
@@ -164,7 +164,7 @@ static void read_counter(const reader *from, const hr_recorded_cell *recorded, c
         }
     }
     g_autofree char *distinct = g_strconcat(ours ? "counter_" : "", name, NULL);
-    hr_sample_set(sample, hr_metric_define(distinct, "", HR_BETTER_NEITHER), value);
+    hr_sample_set(sample, hr_metric_define(distinct, "", HR_BENCH_NEITHER_IS_BETTER), value);
 }
 
 static bool read_sample(const reader *from, json_object *row, hr_recorded_cell *recorded,
@@ -184,9 +184,9 @@ static bool read_sample(const reader *from, json_object *row, hr_recorded_cell *
                             from->source, name);
     }
     hr_sample *sample = hr_recorded_cell_add_sample(recorded);
-    hr_sample_set(sample, hr_metric_find("time"),
+    hr_sample_set(sample, HR_METRIC(time),
                   time * (from->version < WALL_TIME_FROM ? recorded->threads : 1));
-    hr_sample_set(sample, hr_metric_find("cpu_time"), cpu_time);
+    hr_sample_set(sample, HR_METRIC(cpu_time), cpu_time);
     json_object_object_foreach(row, key, value) {
         if (isfinite(hr_json_to_number(value)) && !g_strv_contains(not_counters, key)) {
             read_counter(from, recorded, key, hr_json_to_number(value), sample);

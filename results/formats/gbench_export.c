@@ -42,7 +42,7 @@ static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArr
     hr_json_set_text(row, "time_unit", "ns");
     for (guint i = 0; i < cell->figures->len; i++) {
         const hr_metric *metric = g_array_index(cell->figures, hr_figure, i).metric;
-        const char *key = metric == hr_metric_find("time") ? "real_time" : metric->name;
+        const char *key = metric == HR_METRIC(time) ? "real_time" : metric->name;
         double value = hr_sample_get(sample, metric);
         if (!isnan(value) && !json_object_object_get(row, key)) {
             hr_json_set_number(row, key, value);
@@ -66,7 +66,7 @@ bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, 
     json_object *rows = hr_json_add_array(document, "benchmarks");
     for (guint i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
-        if (!hr_cell_figure(cell, "time")) {
+        if (!hr_figure_of(cell, HR_METRIC(time))) {
             /* The format would give it a time of zero, which readers take for a result. */
             g_autofree char *title = hr_cell_title(cell);
             hr_note("left out %s: it has no time", title);

@@ -11,27 +11,28 @@
 typedef struct {
     const char *unit;
     double factor;
-    hr_better better;
+    hr_bench_better better;
 } conversion;
 
 static conversion convert(const char *unit) {
     if (g_str_has_prefix(unit, "ops/") && !isnan(hr_ns_in_unit(unit + strlen("ops/")))) {
         double seconds = hr_ns_in_unit(unit + strlen("ops/")) / 1e9;
-        return (conversion){HR_UNIT_OPERATIONS_PER_SECOND, 1 / seconds, HR_BETTER_HIGHER};
+        return (conversion){HR_UNIT_OPERATIONS_PER_SECOND, 1 / seconds, HR_BENCH_HIGHER_IS_BETTER};
     }
     bool per_operation = g_str_has_suffix(unit, "/op");
     g_autofree char *stem = g_strndup(unit, strlen(unit) - (per_operation ? strlen("/op") : 0));
     if (!isnan(hr_ns_in_unit(stem))) {
         return (conversion){HR_UNIT_NS, hr_ns_in_unit(stem),
-                            per_operation ? HR_BETTER_LOWER : HR_BETTER_NEITHER};
+                            per_operation ? HR_BENCH_LOWER_IS_BETTER : HR_BENCH_NEITHER_IS_BETTER};
     }
     if (g_str_equal(unit, "B/op")) {
-        return (conversion){HR_UNIT_BYTES, 1, HR_BETTER_NEITHER};
+        return (conversion){HR_UNIT_BYTES, 1, HR_BENCH_NEITHER_IS_BETTER};
     }
     if (g_str_equal(unit, "MB/sec")) {
-        return (conversion){HR_UNIT_BYTES_PER_SECOND, 1 << 20, HR_BETTER_NEITHER};
+        return (conversion){HR_UNIT_BYTES_PER_SECOND, 1 << 20, HR_BENCH_NEITHER_IS_BETTER};
     }
-    return (conversion){g_str_equal(unit, "counts") ? HR_UNIT_COUNT : unit, 1, HR_BETTER_NEITHER};
+    return (conversion){g_str_equal(unit, "counts") ? HR_UNIT_COUNT : unit, 1,
+                        HR_BENCH_NEITHER_IS_BETTER};
 }
 
 static double number_at(json_object *array, size_t index) {
@@ -77,7 +78,7 @@ static void read_iterations(json_object *result, const hr_metric *metric, double
             if (forks == histograms) {
                 g_auto(hr_events) events = {0};
                 value = read_histogram(json_object_array_get_idx(fork, i), factor, &events);
-                if (metric == hr_metric_find("time")) {
+                if (metric == HR_METRIC(time)) {
                     hr_events_pool(hr_sample_events(sample, "request"), &events);
                 }
             }
@@ -110,7 +111,7 @@ static void read_secondary(const char *name, json_object *result, hr_recorded_ce
     conversion to = convert(unit);
     g_autofree char *distinct = g_strconcat(hr_metric_find(name) ? "counter_" : "", name, NULL);
     const hr_metric *metric = g_str_equal(name, "gc.alloc.rate.norm")
-                                  ? hr_metric_find("allocated")
+                                  ? HR_METRIC(allocated)
                                   : hr_metric_define(distinct, to.unit, to.better);
     read_iterations(result, metric, to.factor, recorded, first);
 }
@@ -144,7 +145,7 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
                                    "the file with JMH's -rf json");
     }
     conversion to = convert(unit);
-    if (to.better == HR_BETTER_NEITHER) {
+    if (to.better == HR_BENCH_NEITHER_IS_BETTER) {
         return hr_bad_input(error, "%s: unknown scoreUnit \"%s\"; expected one like ns/op or ops/s",
                             benchmark, unit);
     }
@@ -159,7 +160,8 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
     read_facts(entry, recording->run);
     hr_recorded_cell *recorded = hr_recording_cell(recording, benchmark, &axes);
     guint first = recorded->samples->len;
-    const hr_metric *metric = hr_metric_find(to.better == HR_BETTER_HIGHER ? "throughput" : "time");
+    const hr_metric *metric =
+        hr_metric_find(to.better == HR_BENCH_HIGHER_IS_BETTER ? "throughput" : "time");
     read_iterations(primary, metric, to.factor, recorded, first);
 
     bool scored = false;

@@ -1,7 +1,6 @@
 #include "formats/recording.h"
 
-#include "store/database.h"
-#include "store/summary.h"
+#include "model/identity.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +35,7 @@ hr_recorded_cell *hr_recording_cell(hr_recording *recording, const char *benchma
     if (axes) {
         hr_pairs_set_all(&cell->axes, axes);
     }
-    g_autofree char *key = hr_cell_key(cell);
+    g_autofree char *key = hr_cell_key(cell, NULL);
     hr_recorded_cell *recorded = g_hash_table_lookup(recording->by_key, key);
     if (!recorded) {
         cell->position = recording->cells->len;
@@ -60,11 +59,15 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
     if (!hr_store_begin(store, error)) {
         return false;
     }
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (guint i = 0; i < recording->cells->len; i++) {
+        g_ptr_array_add(cells, ((hr_recorded_cell *)recording->cells->pdata[i])->cell);
+    }
+    hr_cells_guess_descriptions(cells);
     recording->run->finished = true;
-    bool added = hr_store_add_run(store, recording->run, NULL, error);
+    bool added = hr_store_add_run(store, recording->run, cells, error);
     for (guint i = 0; added && i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];
-        added = hr_store_add_cell(store, recording->run, recorded->cell, error);
         for (guint s = 0; added && s < recorded->samples->len; s++) {
             added = hr_store_add_sample(store, recorded->cell, recorded->samples->pdata[s], error);
         }

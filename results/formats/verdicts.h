@@ -2,11 +2,15 @@
 #ifndef HR_FORMATS_VERDICTS_H
 #define HR_FORMATS_VERDICTS_H
 
-#include "compare/comparison.h"
 #include "history/history.h"
+#include "model/comparison.h"
 #include "support/table.h"
 
 #define HR_COMPARISON_FORMATS "text json csv markdown junit"
+
+/* The table for people, in the terminal, in Markdown and in the report: the judgements from `worst`
+ * down to `mildest`. */
+hr_table *hr_verdict_table(const hr_comparison *comparison, hr_verdict worst, hr_verdict mildest);
 
 /* `format` is one of HR_COMPARISON_FORMATS. */
 void hr_comparison_render(const hr_comparison *comparison, const char *format, GString *out);

@@ -130,14 +130,14 @@ static double median_between(const search *in, size_t from, size_t to) {
 
 static hr_change make_change(const search *in, size_t index, size_t last_index, double before,
                              double after) {
-    hr_better better = in->metric->better;
+    hr_bench_better better = in->metric->better;
     return (hr_change){.index = index,
                        .last_index = last_index,
                        .before = before,
                        .after = after,
                        .ratio = before > 0 ? after / before : 1 + (after - before) / fabs(before),
-                       .regression = better != HR_BETTER_NEITHER &&
-                                     (after > before) == (better == HR_BETTER_LOWER),
+                       .regression = better != HR_BENCH_NEITHER_IS_BETTER &&
+                                     (after > before) == (better == HR_BENCH_LOWER_IS_BETTER),
                        .confirmed = true};
 }
 

@@ -2,7 +2,7 @@
 #ifndef HR_HISTORY_CHANGES_H
 #define HR_HISTORY_CHANGES_H
 
-#include "store/metric.h"
+#include "model/metric.h"
 
 enum { HR_RUNS_TO_CONFIRM = 3 };
 

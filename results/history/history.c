@@ -1,5 +1,7 @@
 #include "history/history.h"
 
+#include "model/identity.h"
+
 enum { SHORT_COMMIT = 12 };
 
 static void free_series(void *item) {
@@ -7,6 +9,7 @@ static void free_series(void *item) {
     g_array_unref(series->values);
     g_array_unref(series->runs);
     g_clear_pointer(&series->changes, g_array_unref);
+    g_clear_pointer(&series->sightings, g_array_unref);
     g_free(series);
 }
 
@@ -21,6 +24,7 @@ hr_history *hr_history_new(void) {
     history->series = g_ptr_array_new_with_free_func(free_series);
     history->cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
     history->machines = g_array_new(FALSE, FALSE, sizeof(hr_machine));
+    history->defaults = hr_defaults_new();
     g_array_set_clear_func(history->machines, clear_machine);
     return history;
 }
@@ -31,6 +35,7 @@ void hr_history_free(hr_history *history) {
         g_ptr_array_unref(history->series);
         g_ptr_array_unref(history->cells);
         g_array_unref(history->machines);
+        g_hash_table_unref(history->defaults);
         g_free(history);
     }
 }

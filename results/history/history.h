@@ -6,27 +6,29 @@
 #include "store/store.h"
 
 typedef struct {
-    const hr_cell *cell; /* only `benchmark` and `axes` are set */
+    const hr_cell *cell; /* as its newest run describes it; it has no status or figures */
     const hr_metric *metric;
-    size_t machine;   /* an index into the history's `machines` */
-    double threshold; /* by the experiment of its newest run */
-    GArray *values;   /* double: the cell's figure in each run that has it, oldest first */
-    GArray *runs;     /* guint: for each value, an index into the history's `runs` */
-    GArray *changes;  /* hr_change, in order */
+    size_t machine;    /* an index into the history's `machines` */
+    double threshold;  /* by the experiment of its newest run */
+    GArray *values;    /* double: the cell's figure in each run that has it, oldest first */
+    GArray *runs;      /* guint: for each value, an index into the history's `runs` */
+    GArray *changes;   /* hr_change, in order */
+    GArray *sightings; /* where the store has the cell, for hr_history_accept */
 } hr_series;
 
 typedef struct {
-    GPtrArray *runs;   /* hr_run, oldest first: the finished ones, but for gates and shards */
-    GPtrArray *series; /* hr_series, for each metric that has a threshold */
-    GPtrArray *cells;  /* owns the series' cells */
-    GArray *machines;  /* hr_machine: one for each group of alike machines */
+    GPtrArray *runs;      /* hr_run, oldest first: the finished ones, but for gates and shards */
+    GPtrArray *series;    /* hr_series, for each metric that has a threshold */
+    GPtrArray *cells;     /* owns the series' cells */
+    GArray *machines;     /* hr_machine: one for each group of alike machines */
+    GHashTable *defaults; /* what its cells are keyed with; see model/identity.h */
 } hr_history;
 
 /* Loads the series and finds their changes. */
 hr_history *hr_history_load(hr_store *store, GError **error);
 
 /* Reads a file of one number a line as a history of one series, which has no runs. */
-hr_history *hr_history_read_values(const char *path, hr_better better, double threshold,
+hr_history *hr_history_read_values(const char *path, hr_bench_better better, double threshold,
                                    GError **error);
 
 void hr_history_free(hr_history *history);
@@ -45,8 +47,8 @@ char *hr_history_change_range(const hr_history *history, const hr_series *series
                               const hr_change *change);
 
 /* Marks a change as intended. Creep that goes on from there is reported again. */
-bool hr_history_accept(hr_store *store, const hr_history *history, const hr_series *series,
-                       hr_change *change, const char *reason, GError **error);
+bool hr_history_accept(hr_store *store, const hr_series *series, hr_change *change,
+                       const char *reason, GError **error);
 
 /* For the files that build a history. `hr_history_add_series` borrows `cell`. */
 hr_history *hr_history_new(void);

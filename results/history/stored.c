@@ -1,31 +1,45 @@
 /* A history's way out of the store, and an accepted change's way in. */
-#include "compare/judge.h"
 #include "history/history.h"
-#include "store/database.h"
+#include "model/identity.h"
+#include "store/scan.h"
 
 #include <math.h>
 
 /* A step may be placed this many runs away once more runs are known. */
 enum { ACCEPTED_WITHIN = 2 };
 
+/* A run that has a cell. */
+typedef struct {
+    guint run;
+    int64_t cell;
+} sighting;
+
+typedef struct {
+    guint run;
+    const hr_metric *metric;
+} acceptance;
+
 /* The series of one cell on one kind of machine. */
 typedef struct {
-    const hr_cell *cell;
     size_t machine;
+    GArray *sightings, *acceptances;
     GPtrArray *series;
     guint next; /* figures come in the same order in every run, so this is usually the one */
 } track;
 
 typedef struct {
-    hr_store *store;
     hr_history *history;
-    GHashTable *by_key;  /* owns each track; by machine and hr_cell_key */
-    GHashTable *by_text; /* by machine and the stored text, which saves parsing the axes */
+    hr_pairs thresholds; /* of any run, as the newest that has one gives it */
+    GHashTable *keys;    /* by scanned cell */
+    GHashTable *tracks;  /* by machine and key */
 } loader;
 
 static void free_track(void *item) {
-    g_ptr_array_unref(((track *)item)->series);
-    g_free(item);
+    track *gone = item;
+    g_array_unref(gone->sightings);
+    g_array_unref(gone->acceptances);
+    g_ptr_array_unref(gone->series);
+    g_free(gone);
 }
 
 static size_t group_of(hr_history *history, const hr_machine *machine) {
@@ -40,26 +54,21 @@ static size_t group_of(hr_history *history, const hr_machine *machine) {
     return history->machines->len - 1;
 }
 
-/* The row's next columns are the benchmark and the axes, twice. */
-static track *track_of(loader *load, size_t machine, hr_query *row) {
-    const char *benchmark = hr_query_text(row);
-    g_autofree char *text = g_strdup_printf("%zu %s %s", machine, hr_query_text(row), benchmark);
-    track *found = g_hash_table_lookup(load->by_text, text);
-    if (found) {
-        return found;
+static track *track_of(loader *load, const hr_scanned_cell *scanned) {
+    const hr_cell *cell = scanned->cell;
+    if (!g_hash_table_contains(load->keys, cell)) {
+        g_hash_table_insert(load->keys, (void *)cell, hr_cell_key(cell, load->history->defaults));
     }
-    g_autoptr(hr_cell) cell = hr_cell_new(benchmark);
-    hr_query_pairs(row, &cell->axes);
-    g_autofree char *cell_key = hr_cell_key(cell);
-    g_autofree char *key = g_strdup_printf("%zu %s", machine, cell_key);
-    found = g_hash_table_lookup(load->by_key, key);
+    size_t machine = group_of(load->history, &scanned->machine);
+    g_autofree char *key =
+        g_strdup_printf("%zu %s", machine, (char *)g_hash_table_lookup(load->keys, cell));
+    track *found = g_hash_table_lookup(load->tracks, key);
     if (!found) {
         found = g_new(track, 1);
-        *found = (track){cell, machine, g_ptr_array_new(), 0};
-        g_ptr_array_add(load->history->cells, g_steal_pointer(&cell));
-        g_hash_table_insert(load->by_key, g_steal_pointer(&key), found);
+        *found = (track){machine, g_array_new(FALSE, FALSE, sizeof(sighting)),
+                         g_array_new(FALSE, FALSE, sizeof(acceptance)), g_ptr_array_new(), 0};
+        g_hash_table_insert(load->tracks, g_steal_pointer(&key), found);
     }
-    g_hash_table_insert(load->by_text, g_steal_pointer(&text), found);
     return found;
 }
 
@@ -71,50 +80,28 @@ static hr_series *series_of(hr_history *history, track *in, const hr_metric *met
             return series;
         }
     }
-    hr_series *series = hr_history_add_series(history, in->cell, metric);
+    hr_series *series = hr_history_add_series(history, NULL, metric);
     series->machine = in->machine;
+    series->sightings = g_array_ref(in->sightings);
     g_ptr_array_add(in->series, series);
     return series;
 }
 
-static void load_run(loader *load, guint run_index) {
-    const hr_run *run = load->history->runs->pdata[run_index];
-    g_auto(hr_query) cells =
-        hr_query_start(load->store,
-                       "SELECT id, shards.run, cpu_model, topology, memory_bytes, benchmark, axes, "
-                       "axes FROM cells "
-                       "LEFT JOIN shards USING (run, shard_index) WHERE cells.run = ? ORDER BY id",
-                       SQL_VALUES(SQL_INTEGER(run->id)));
-    while (hr_query_next(&cells)) {
-        g_auto(hr_query) figures =
-            hr_query_start(load->store, "SELECT metric, median FROM figures WHERE cell = ?",
-                           SQL_VALUES(SQL_INTEGER(hr_query_integer(&cells))));
-        bool from_shard = hr_query_integer(&cells) != 0;
-        hr_machine of_shard = hr_query_machine(&cells);
-        track *in =
-            track_of(load, group_of(load->history, from_shard ? &of_shard : &run->machine), &cells);
-        while (hr_query_next(&figures)) {
-            const hr_metric *metric = hr_query_metric(&figures);
-            double value = hr_query_real(&figures);
-            if (isfinite(value) && hr_threshold(&run->thresholds, metric, false) > 0) {
-                hr_series *series = series_of(load->history, in, metric);
-                g_array_append_val(series->values, value);
-                g_array_append_val(series->runs, run_index);
-            }
+static void add_cell(const hr_scanned_cell *scanned, guint run, void *context) {
+    loader *load = context;
+    track *in = track_of(load, scanned);
+    g_array_append_vals(in->sightings, &(sighting){run, scanned->id}, 1);
+    for (guint i = 0; i < scanned->accepted->len; i++) {
+        g_array_append_vals(in->acceptances, &(acceptance){run, scanned->accepted->pdata[i]}, 1);
+    }
+    for (guint i = 0; i < scanned->medians->len; i++) {
+        const hr_reading *median = &g_array_index(scanned->medians, hr_reading, i);
+        if (isfinite(median->value) && hr_threshold(&load->thresholds, median->metric, false) > 0) {
+            hr_series *series = series_of(load->history, in, median->metric);
+            series->cell = scanned->cell;
+            g_array_append_val(series->values, median->value);
+            g_array_append_val(series->runs, run);
         }
-    }
-}
-
-static void set_thresholds(const hr_history *history, const track *of) {
-    bool has_time = false;
-    for (guint i = 0; i < of->series->len; i++) {
-        has_time =
-            has_time || ((hr_series *)of->series->pdata[i])->metric == hr_metric_find("time");
-    }
-    for (guint i = 0; i < of->series->len; i++) {
-        hr_series *series = of->series->pdata[i];
-        const hr_run *newest = hr_history_run_at(history, series, series->values->len - 1);
-        series->threshold = hr_threshold(&newest->thresholds, series->metric, has_time);
     }
 }
 
@@ -133,23 +120,36 @@ static bool covers(const hr_series *series, const hr_change *change, size_t acce
            series->threshold * fabs(change->before);
 }
 
-static void mark_accepted(hr_store *store, const hr_history *history, hr_series *series) {
-    g_autofree char *key = hr_cell_key(series->cell);
-    const hr_metric *metric = series->metric;
-    g_auto(hr_query) rows =
-        hr_query_start(store,
-                       "SELECT run FROM accepted JOIN metrics ON metrics.id = metric "
-                       "WHERE cell_key = ? AND name = ? AND unit = ?",
-                       SQL_VALUES(SQL_TEXT(key), SQL_TEXT(metric->name), SQL_TEXT(metric->unit)));
-    while (hr_query_next(&rows)) {
-        int64_t run = hr_query_integer(&rows);
-        size_t at = 0;
-        while (at < series->runs->len && hr_history_run_at(history, series, at)->id != run) {
-            at++;
+static void mark_accepted(hr_series *series, const acceptance *accepted) {
+    guint at = 0;
+    while (at < series->runs->len && g_array_index(series->runs, guint, at) != accepted->run) {
+        at++;
+    }
+    for (guint i = 0; at < series->runs->len && i < series->changes->len; i++) {
+        hr_change *change = &g_array_index(series->changes, hr_change, i);
+        change->accepted = change->accepted || covers(series, change, at);
+    }
+}
+
+static void judge_track(void *key G_GNUC_UNUSED, void *item, void *history) {
+    const track *of = item;
+    bool has_time = false;
+    for (guint i = 0; i < of->series->len; i++) {
+        has_time = has_time || ((hr_series *)of->series->pdata[i])->metric == HR_METRIC(time);
+    }
+    for (guint i = 0; i < of->series->len; i++) {
+        hr_series *series = of->series->pdata[i];
+        const hr_run *newest = hr_history_run_at(history, series, series->values->len - 1);
+        series->threshold = hr_threshold(&newest->thresholds, series->metric, has_time);
+        if (series->threshold == 0) {
+            continue;
         }
-        for (guint i = 0; at < series->runs->len && i < series->changes->len; i++) {
-            hr_change *change = &g_array_index(series->changes, hr_change, i);
-            change->accepted = change->accepted || covers(series, change, at);
+        hr_series_find_changes(series);
+        for (guint a = 0; a < of->acceptances->len; a++) {
+            const acceptance *accepted = &g_array_index(of->acceptances, acceptance, a);
+            if (accepted->metric == series->metric) {
+                mark_accepted(series, accepted);
+            }
         }
     }
 }
@@ -159,32 +159,23 @@ static bool belongs(const hr_run *run) {
            (run->kind == HR_RUN_MEASURED || run->kind == HR_RUN_IMPORTED);
 }
 
-static bool load_series(loader *load, GError **error) {
-    g_autoptr(GPtrArray) runs = hr_store_load_runs(load->store, error);
-    if (!runs) {
+static bool load_series(hr_store *store, loader *load, GError **error) {
+    hr_history *history = load->history;
+    g_autoptr(GPtrArray) runs = hr_store_load_runs(store, error);
+    for (guint i = 0; runs && i < runs->len; i++) {
+        if (belongs(runs->pdata[i])) {
+            hr_pairs_set_all(&load->thresholds, &((hr_run *)runs->pdata[i])->thresholds);
+            g_ptr_array_add(history->runs, g_steal_pointer(&runs->pdata[i]));
+        }
+    }
+    if (!runs || !hr_store_scan(store, history->runs, history->defaults, history->cells, add_cell,
+                                load, error)) {
         return false;
     }
-    hr_history *history = load->history;
-    for (guint i = 0; i < runs->len; i++) {
-        if (belongs(runs->pdata[i])) {
-            g_ptr_array_add(history->runs, g_steal_pointer(&runs->pdata[i]));
-            load_run(load, history->runs->len - 1);
-        }
-    }
-    GHashTableIter tracks;
-    g_hash_table_iter_init(&tracks, load->by_key);
-    for (void *each = NULL; g_hash_table_iter_next(&tracks, NULL, &each);) {
-        set_thresholds(history, each);
-    }
+    g_hash_table_foreach(load->tracks, judge_track, history);
     for (guint i = history->series->len; i-- > 0;) {
-        hr_series *series = history->series->pdata[i];
-        if (series->threshold == 0) {
+        if (!((hr_series *)history->series->pdata[i])->changes) {
             g_ptr_array_remove_index(history->series, i);
-            continue;
-        }
-        hr_series_find_changes(series);
-        if (series->changes->len > 0) {
-            mark_accepted(load->store, history, series);
         }
     }
     return true;
@@ -192,23 +183,22 @@ static bool load_series(loader *load, GError **error) {
 
 hr_history *hr_history_load(hr_store *store, GError **error) {
     g_autoptr(hr_history) history = hr_history_new();
-    g_autoptr(GHashTable) by_key =
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) tracks =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_track);
-    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    loader load = {store, history, by_key, by_text};
-    bool loaded =
-        hr_store_begin(store, error) && hr_store_end(store, load_series(&load, error), error);
+    loader load = {history, {0}, keys, tracks};
+    bool loaded = hr_store_begin(store, error) &&
+                  hr_store_end(store, load_series(store, &load, error), error);
+    hr_pairs_clear(&load.thresholds);
     return loaded ? g_steal_pointer(&history) : NULL;
 }
 
-bool hr_history_accept(hr_store *store, const hr_history *history, const hr_series *series,
-                       hr_change *change, const char *reason, GError **error) {
-    g_autofree char *key = hr_cell_key(series->cell);
-    hr_store_execute(
-        store, "INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?)",
-        SQL_VALUES(SQL_INTEGER(hr_history_run_at(history, series, change->last_index)->id),
-                   SQL_TEXT(key), SQL_INTEGER(hr_store_metric_id(store, series->metric)),
-                   SQL_TEXT(reason)));
-    change->accepted = hr_store_check(store, error);
+bool hr_history_accept(hr_store *store, const hr_series *series, hr_change *change,
+                       const char *reason, GError **error) {
+    const sighting *seen = &g_array_index(series->sightings, sighting, 0);
+    while (seen->run != g_array_index(series->runs, guint, change->last_index)) {
+        seen++;
+    }
+    change->accepted = hr_store_accept(store, seen->cell, series->metric, reason, error);
     return change->accepted;
 }

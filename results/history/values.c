@@ -75,7 +75,7 @@ static bool read_lines(const char *path, GString *text, GArray *values, GError *
     return values->len > 0 || hr_bad_input(error, "%s: no numbers in it; write one a line", path);
 }
 
-hr_history *hr_history_read_values(const char *path, hr_better better, double threshold,
+hr_history *hr_history_read_values(const char *path, hr_bench_better better, double threshold,
                                    GError **error) {
     g_autoptr(hr_history) history = hr_history_new();
     g_autofree char *name = g_path_get_basename(path);

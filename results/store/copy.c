@@ -2,7 +2,7 @@
 
 #define CELL_COLUMNS                                                                               \
     "position, shard_index, benchmark, axes, status, message, output, operations, asked, "         \
-    "effective, sample_count"
+    "effective, sample_count, claim, conditions"
 
 static const struct {
     const char *select;
@@ -24,8 +24,11 @@ static void copy_cell(hr_store *target, int64_t run_id, hr_store *source, const 
         hr_query_start(source, "SELECT " CELL_COLUMNS " FROM cells WHERE id = ?", of_cell);
     int64_t copy = hr_store_copy_rows(target,
                                       "INSERT INTO cells (run, " CELL_COLUMNS
-                                      ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                      ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                                       run_id, &row);
+    hr_store_execute(target, "UPDATE cells SET description = ? WHERE id = ?",
+                     SQL_VALUES(SQL_INTEGER(hr_store_description_id(target, cell->description)),
+                                SQL_INTEGER(copy)));
     for (size_t i = 0; i < G_N_ELEMENTS(parts_of_a_cell); i++) {
         g_auto(hr_query) rows = hr_query_start(source, parts_of_a_cell[i].select, of_cell);
         hr_store_copy_rows(target, parts_of_a_cell[i].insert, copy, &rows);

@@ -149,40 +149,6 @@ unsigned hr_query_choice(hr_query *query, const char *const *names) {
     return 0;
 }
 
-const hr_metric *hr_query_metric(hr_query *query) {
-    hr_store *store = query->store;
-    int64_t id = hr_query_integer(query);
-    const hr_metric *metric = g_hash_table_lookup(store->metrics, GSIZE_TO_POINTER(id));
-    if (metric) {
-        return metric;
-    }
-    g_auto(hr_query) lookup = hr_query_start(
-        store, "SELECT name, unit, better FROM metrics WHERE id = ?", SQL_VALUES(SQL_INTEGER(id)));
-    if (!hr_query_next(&lookup)) {
-        hr_store_damaged(store, "a metric is missing");
-        return hr_metric_define("missing", "", HR_BETTER_NEITHER);
-    }
-    const char *name = hr_query_text(&lookup);
-    const char *unit = hr_query_text(&lookup);
-    metric = hr_metric_define(name, unit, hr_better_parse(hr_query_text(&lookup)));
-    g_hash_table_insert(store->metrics, GSIZE_TO_POINTER(id), (void *)metric);
-    return metric;
-}
-
-int64_t hr_store_metric_id(hr_store *store, const hr_metric *metric) {
-    int64_t id = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(store->metric_ids, metric));
-    if (id == 0) {
-        const hr_sql_value *values = SQL_VALUES(SQL_TEXT(metric->name), SQL_TEXT(metric->unit),
-                                                SQL_TEXT(hr_better_name(metric->better)));
-        hr_store_execute(
-            store, "INSERT OR IGNORE INTO metrics (name, unit, better) VALUES (?, ?, ?)", values);
-        id = hr_store_execute(
-            store, "SELECT id FROM metrics WHERE name = ? AND unit = ? AND better = ?", values);
-        g_hash_table_insert(store->metric_ids, (void *)metric, GSIZE_TO_POINTER(id));
-    }
-    return id;
-}
-
 int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values) {
     g_auto(hr_query) query = hr_query_start(store, sql, values);
     int64_t result = 0;
@@ -237,8 +203,8 @@ bool hr_store_end(hr_store *store, bool succeeded, GError **error) {
     succeeded = hr_store_check(store, succeeded ? error : NULL) && succeeded;
     if (outermost && !succeeded) {
         sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
-        g_hash_table_remove_all(store->metric_ids);
-        g_hash_table_remove_all(store->metrics);
+        g_hash_table_remove_all(store->ids);
+        g_hash_table_remove_all(store->descriptors);
     }
     return succeeded;
 }

@@ -15,9 +15,9 @@ struct hr_store {
     int depth;   /* of hr_store_begin */
     int lock_fd; /* of results.lock, or -1 */
     GError *failure;
-    GHashTable *statements; /* prepared, by the address of their SQL */
-    GHashTable *metric_ids; /* by hr_metric */
-    GHashTable *metrics;    /* by id */
+    GHashTable *statements;  /* prepared, by the address of their SQL */
+    GHashTable *ids;         /* by hr_metric or hr_description */
+    GHashTable *descriptors; /* the reverse */
 };
 
 typedef struct {
@@ -55,6 +55,7 @@ const char *hr_query_text(hr_query *query);
 const void *hr_query_blob(hr_query *query, size_t *size);
 void hr_query_pairs(hr_query *query, hr_pairs *pairs);
 const hr_metric *hr_query_metric(hr_query *query);
+const hr_description *hr_query_description(hr_query *query);
 /* Three columns: cpu_model, topology and memory_bytes. */
 hr_machine hr_query_machine(hr_query *query);
 /* The index of the text in the NULL-terminated `names`. */
@@ -73,8 +74,9 @@ int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, 
 /* Runs several statements. */
 void hr_store_script(hr_store *store, const char *sql);
 
-/* Adds the metric to the store if it is new there. */
+/* Each adds the descriptor to the store if it is new there. No description has the id 0. */
 int64_t hr_store_metric_id(hr_store *store, const hr_metric *metric);
+int64_t hr_store_description_id(hr_store *store, const hr_description *description);
 
 /* Both make a failure stick: SQLite's last, or damage that the caller has met. */
 void hr_store_keep_failure(hr_store *store);
@@ -89,7 +91,10 @@ GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error);
 /* Creates the tables in an empty file, and refuses any file that is not a store we can read. */
 bool hr_store_prepare_schema(hr_store *store, hr_store_mode mode, GError **error);
 
-/* Saves `cell->figures`. */
-void hr_store_save_figures(hr_store *store, const hr_cell *cell);
+/* Puts a private copy in the place of the open database, which is closed. */
+void hr_store_take_copy(hr_store *store);
+
+/* Turns the tables of version 1 into those of version 2, inside the caller's transaction. */
+void hr_store_migrate_from_1(hr_store *store);
 
 #endif

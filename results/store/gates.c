@@ -1,4 +1,3 @@
-#include "compare/comparison.h"
 #include "store/database.h"
 
 static const char *const remark_kinds[] = {"added", "removed", "note", NULL};

@@ -1,6 +1,5 @@
 #include "store/merge.h"
 
-#include "compare/comparison.h"
 #include "store/copy.h"
 
 void hr_merge_outcome_clear(hr_merge_outcome *outcome) {
@@ -64,18 +63,22 @@ static bool copy_run(hr_store *target, const hr_source_run *from, hr_merge_outco
     return copy.kind != HR_RUN_CANDIDATE || copy_gate(target, &copy, from, error);
 }
 
+/* A cell's position is the same in every store that has its run. */
 static void copy_accepted(hr_store *target, hr_store *source) {
-    g_auto(hr_query) rows = hr_query_start(
-        source, "SELECT uid, cell_key, metric, reason FROM accepted JOIN runs ON runs.id = run",
-        NULL);
+    g_auto(hr_query) rows =
+        hr_query_start(source,
+                       "SELECT uid, position, metric, reason FROM accepted "
+                       "JOIN cells ON cells.id = cell JOIN runs ON runs.id = run",
+                       NULL);
     while (hr_query_next(&rows)) {
-        const char *uid = hr_query_text(&rows);
-        const char *key = hr_query_text(&rows);
+        int64_t run = run_with_uid(target, hr_query_text(&rows));
+        int64_t position = hr_query_integer(&rows);
         int64_t metric = hr_store_metric_id(target, hr_query_metric(&rows));
-        hr_store_execute(
-            target, "INSERT OR IGNORE INTO accepted SELECT id, ?, ?, ? FROM runs WHERE uid = ?",
-            SQL_VALUES(SQL_TEXT(key), SQL_INTEGER(metric), SQL_TEXT(hr_query_text(&rows)),
-                       SQL_TEXT(uid)));
+        hr_store_execute(target,
+                         "INSERT OR IGNORE INTO accepted SELECT id, ?, ? FROM cells WHERE run = ? "
+                         "AND position = ?",
+                         SQL_VALUES(SQL_INTEGER(metric), SQL_TEXT(hr_query_text(&rows)),
+                                    SQL_INTEGER(run), SQL_INTEGER(position)));
     }
 }
 

@@ -31,12 +31,12 @@ static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **e
 hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error) {
     g_autoptr(hr_store) store = g_new0(hr_store, 1);
     store->directory = g_strdup(directory);
-    store->path = g_build_filename(directory, FILE_NAME, NULL);
+    store->path = g_build_filename(directory ?: "(private)", FILE_NAME, NULL);
     store->lock_fd = -1;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
-    store->metric_ids = g_hash_table_new(NULL, NULL);
-    store->metrics = g_hash_table_new(NULL, NULL);
-    if (!prepare_folder(store, mode, error)) {
+    store->ids = g_hash_table_new(NULL, NULL);
+    store->descriptors = g_hash_table_new(NULL, NULL);
+    if (directory && !prepare_folder(store, mode, error)) {
         return NULL;
     }
     /* SQLite reads a name that starts with "file:" as a URI. */
@@ -44,7 +44,7 @@ hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **erro
         g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
                 (mode == HR_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(file, &store->database, flags, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(directory ? file : "", &store->database, flags, NULL) != SQLITE_OK) {
         hr_store_keep_failure(store);
         hr_store_check(store, error);
         return NULL;
@@ -65,6 +65,23 @@ hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **erro
     return g_steal_pointer(&store);
 }
 
+void hr_store_take_copy(hr_store *store) {
+    sqlite3 *copy = NULL;
+    sqlite3_open("", &copy);
+    sqlite3_backup *backup = sqlite3_backup_init(copy, "main", store->database, "main");
+    int copied = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (copied != SQLITE_DONE && !store->failure) {
+        hr_cannot_measure(
+            &store->failure,
+            "%s: cannot make the temporary copy that reading an older store takes: %s", store->path,
+            sqlite3_errstr(copied));
+    }
+    g_hash_table_remove_all(store->statements);
+    sqlite3_close(store->database);
+    store->database = copy;
+}
+
 void hr_store_close(hr_store *store) {
     if (!store) {
         return;
@@ -80,8 +97,8 @@ void hr_store_close(hr_store *store) {
     if (store->lock_fd >= 0) {
         close(store->lock_fd);
     }
-    g_hash_table_unref(store->metric_ids);
-    g_hash_table_unref(store->metrics);
+    g_hash_table_unref(store->ids);
+    g_hash_table_unref(store->descriptors);
     g_clear_error(&store->failure);
     g_free(store->directory);
     g_free(store->path);

@@ -17,7 +17,7 @@ static const char *const kind_names[] = {"measured", "imported", "baseline", "ca
 /* A process holds one byte of results.lock for the run that it measures, until it ends or dies.
  * Returns false only if another holds it. */
 static bool claim(hr_store *store, const hr_run *run) {
-    if (store->lock_fd < 0) {
+    if (store->lock_fd < 0 && store->directory) {
         g_autofree char *path = g_build_filename(store->directory, "results.lock", NULL);
         store->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     }
@@ -29,7 +29,7 @@ bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **e
     if (!hr_store_begin(store, error)) {
         return false;
     }
-    bool measured_here = !run->uid && run->kind == HR_RUN_MEASURED;
+    bool measured_here = !run->uid && !run->finished;
     run->uid = run->uid ? run->uid : g_uuid_string_random();
     run->started_unix = run->started_unix ? run->started_unix : g_get_real_time() / G_USEC_PER_SEC;
     run->id = hr_store_insert(

@@ -1,11 +1,11 @@
 #include "store/database.h"
 
 #define APPLICATION_ID 1752330855 /* "hrrg" */
-#define SCHEMA_VERSION 1
+#define SCHEMA_VERSION 2
 
-/* Users keep stores for years. A change here is a new version, with a step that upgrades the
- * version before it; docs/store.md describes each column. */
-static const char schema[] =
+/* Users keep stores for years, so these tables never change. A new store starts with them too, and
+ * takes the same steps as an old one. docs/store.md describes the result. */
+static const char version_1[] =
     "CREATE TABLE runs (\n"
     "  id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, name TEXT,\n"
     "  description TEXT, label TEXT, commit_id TEXT, started INTEGER NOT NULL,\n"
@@ -61,14 +61,23 @@ static bool is_empty(hr_store *store) {
     return hr_store_execute(store, "SELECT count(*) FROM sqlite_master", NULL) == 0;
 }
 
-static void create_tables(hr_store *store) {
+static int64_t version_of(hr_store *store) {
+    return hr_store_execute(store, "PRAGMA user_version", NULL);
+}
+
+/* One transaction, in which another process may turn out to have got there first. */
+static bool bring_up_to_date(hr_store *store, GError **error) {
     hr_store_script(store, "BEGIN IMMEDIATE");
-    if (is_empty(store)) { /* another process may have got there first */
-        hr_store_script(store, schema);
+    store->depth = 1;
+    if (is_empty(store)) {
+        hr_store_script(store, version_1);
         hr_store_script(store, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
+    }
+    if (version_of(store) < SCHEMA_VERSION) {
+        hr_store_migrate_from_1(store);
         hr_store_script(store, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
     }
-    hr_store_script(store, "COMMIT");
+    return hr_store_end(store, true, error);
 }
 
 /* A reader meets damage where it reads. A writer must know before it changes anything. */
@@ -80,11 +89,11 @@ static void check_pages(hr_store *store) {
 }
 
 bool hr_store_prepare_schema(hr_store *store, hr_store_mode mode, GError **error) {
-    if (mode == HR_STORE_CREATE && is_empty(store)) {
-        create_tables(store);
+    if (mode == HR_STORE_CREATE && is_empty(store) && !bring_up_to_date(store, error)) {
+        return false;
     }
     int64_t application = hr_store_execute(store, "PRAGMA application_id", NULL);
-    int64_t version = hr_store_execute(store, "PRAGMA user_version", NULL);
+    int64_t version = version_of(store);
     if (!hr_store_check(store, error)) {
         return false;
     }
@@ -97,10 +106,16 @@ bool hr_store_prepare_schema(hr_store *store, hr_store_mode mode, GError **error
                             "reads up to %d); upgrade heaprig, or use another folder",
                             store->path, (int)version, SCHEMA_VERSION);
     }
+    if (mode != HR_STORE_READ) {
+        check_pages(store);
+    } else if (version < SCHEMA_VERSION) {
+        hr_store_take_copy(store);
+    }
+    if (version < SCHEMA_VERSION && !bring_up_to_date(store, error)) {
+        return false;
+    }
     if (mode == HR_STORE_READ) {
         hr_store_script(store, "PRAGMA query_only = ON");
-    } else {
-        check_pages(store);
     }
     return hr_store_check(store, error);
 }

@@ -2,9 +2,9 @@
  *
  * To measure:  hr_store_add_run, with its cells; then hr_store_update_cell after calibration or a
  *              failure, hr_store_add_sample for each sample, and hr_store_finish_run.
- * To resume:   hr_store_resume_run, then hr_store_load_cells; match cells by hr_cell_key, and go
- *              on from each one's `status`, `operations` and `sample_count`.
- * To read:     see store/summary.h.
+ * To resume:   hr_store_resume_run, then hr_store_load_cells; go on from
+ *              each one's `status`, `operations` and `sample_count`.
+ * To read:     hr_store_open_run, then hr_summary_load.
  *
  * Every write is one transaction, so a kill or a full disk loses at most that write. Several
  * processes may write to one store. A failed write is HR_EXIT_CANNOT_MEASURE.
@@ -12,8 +12,8 @@
 #ifndef HR_STORE_STORE_H
 #define HR_STORE_STORE_H
 
-#include "store/records.h"
-#include "support/error.h"
+#include "model/comparison.h"
+#include "model/summary.h"
 
 typedef struct hr_store hr_store;
 
@@ -23,7 +23,9 @@ typedef enum {
     HR_STORE_CREATE /* makes the folder and the store if they are missing */
 } hr_store_mode;
 
-/* A newer, damaged or foreign file is refused as bad input, untouched. */
+/* A newer, damaged or foreign file is refused as bad input, untouched. An older one is migrated: in
+ * place to write to it, and in a private copy to read it. With no `directory` the store is private,
+ * and gone once it is closed. */
 hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error);
 void hr_store_close(hr_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_store, hr_store_close)
@@ -37,7 +39,7 @@ const char *hr_store_directory(const hr_store *store);
 bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **error);
 bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError **error);
 
-/* Saves status, message, output, operations and asked. */
+/* Saves status, message, output, operations, asked and conditions. */
 bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error);
 
 /* Also counts it in `cell->sample_count`. A cell has at most one sample for each round. A sample
@@ -46,6 +48,9 @@ bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample
 
 /* Drops the cell's samples and its calibration, so that it can be measured afresh. */
 bool hr_store_restart_cell(hr_store *store, hr_cell *cell, GError **error);
+
+/* Saves `cell->figures`. */
+void hr_store_save_figures(hr_store *store, const hr_cell *cell);
 
 /* Works out and saves the run's figures. */
 bool hr_store_finish_run(hr_store *store, hr_run *run, GError **error);
@@ -81,6 +86,10 @@ hr_store *hr_store_open_run(const char *reference, hr_run **run, GError **error)
 /* A run's hr_cell by position, without figures. */
 GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **error);
 
+/* The cells with their figures. It works on an unfinished run too, where a cell that has no sample
+ * yet reads as skipped. */
+hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error);
+
 /* A cell's hr_sample by round, without `effective` and `timeline`. A pruned run has none. */
 GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error);
 
@@ -91,5 +100,16 @@ bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name
 /* Sets `timeline`, which the caller owns, to that of the cell's last sample with one, or NULL. */
 bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,
                             GError **error);
+
+/* ---- Gates ---- */
+
+/* Keeps a gate's verdicts with its two runs. */
+bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *candidate,
+                       const hr_comparison *comparison, GError **error);
+
+/* Sets `comparison` to the gate of which `run` is a side, or to NULL if there is none. With a NULL
+ * `run`, to the store's newest gate. */
+bool hr_store_load_gate(hr_store *store, const hr_run *run, hr_comparison **comparison,
+                        GError **error);
 
 #endif

@@ -6,7 +6,7 @@
 enum { POINTS = 100, SERIES = 2000 };
 
 static GArray *changes_in(const double *values, size_t count, double threshold) {
-    return hr_find_changes(values, count, hr_metric_find("time"), threshold);
+    return hr_find_changes(values, count, HR_METRIC(time), threshold);
 }
 
 static const hr_change *change_at(const GArray *changes, guint index) {
@@ -164,7 +164,7 @@ TEST(a_regression_that_was_undone_is_not_open) {
 
 TEST(a_falling_rate_is_the_regression) {
     const double values[] = {100, 101, 99, 100, 101, 50, 51, 49, 50, 50};
-    g_autoptr(GArray) rate = hr_find_changes(values, 10, hr_metric_find("throughput"), 0.03);
+    g_autoptr(GArray) rate = hr_find_changes(values, 10, HR_METRIC(throughput), 0.03);
     g_autoptr(GArray) time = changes_in(values, 10, 0.03);
     ck_assert(change_at(rate, 0)->regression);
     ck_assert(!change_at(time, 0)->regression);

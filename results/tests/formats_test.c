@@ -54,7 +54,8 @@ TEST_EACH(threaded_results_mean_the_same_in_every_version, COUNT_OF(threaded)) {
     ASSERT_CLOSE(figure_at(recording, 0, "time")->median, 1e7);
     ASSERT_CLOSE(figure_at(recording, 0, "cpu_time")->median, 1e7);
     ASSERT_CLOSE(figure_at(recording, 0, "items_per_second")->median, 400);
-    ck_assert_int_eq(figure_at(recording, 0, "items_per_second")->metric->better, HR_BETTER_HIGHER);
+    ck_assert_int_eq(figure_at(recording, 0, "items_per_second")->metric->better,
+                     HR_BENCH_HIGHER_IS_BETTER);
     ck_assert_uint_eq(cell_at(recording, 0)->operations, 3);
 }
 

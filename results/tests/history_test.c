@@ -26,7 +26,7 @@ static void accept_last(hr_store *store, const char *expected_range) {
     hr_change *change = &g_array_index(series->changes, hr_change, series->changes->len - 1);
     g_autofree char *range = hr_history_change_range(history, series, change);
     ck_assert(!expected_range || g_str_equal(range, expected_range));
-    ck_assert(hr_history_accept(store, history, series, change, "intended", NULL));
+    ck_assert(hr_history_accept(store, series, change, "intended", NULL));
 }
 
 TEST(an_accepted_step_stays_accepted_and_hides_no_later_one) {
@@ -68,7 +68,7 @@ TEST(a_slower_machine_is_not_a_regression) {
 static hr_history *read_values(const char *text, GError **error) {
     enter_scratch();
     g_file_set_contents("values.txt", text, -1, NULL);
-    return hr_history_read_values("values.txt", HR_BETTER_LOWER, 0, error);
+    return hr_history_read_values("values.txt", HR_BENCH_LOWER_IS_BETTER, 0, error);
 }
 
 static const char *const saved_forms[] = {

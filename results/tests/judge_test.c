@@ -61,8 +61,8 @@ TEST_EACH(preemption_widens_the_wall_threshold_but_hides_no_long_wait, 2) {
     for (int i = 0; i < 2 * 28; i++) {
         hr_sample *sample = hr_recorded_cell_add_sample(sides[i % 2]);
         double preempted = g_rand_double(random) < 0.4 ? g_rand_double_range(random, 20, 150) : 0;
-        hr_sample_set(sample, hr_metric_find("cpu_time"), 100);
-        hr_sample_set(sample, hr_metric_find("time"),
+        hr_sample_set(sample, HR_METRIC(cpu_time), 100);
+        hr_sample_set(sample, HR_METRIC(time),
                       102 + normal(random) + preempted + (i % 2) * _i * 15);
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
@@ -78,34 +78,12 @@ TEST_EACH(the_cpu_time_of_a_sleeper_gets_a_wider_threshold_only_in_the_end, 2) {
     hr_recorded_cell *before = add_level(run, "a", "cpu_time", 50, 20);
     hr_recorded_cell *after = add_level(run, "b", "time", 1000, 20);
     for (guint i = 0; i < 20; i++) {
-        hr_sample_set(after->samples->pdata[i], hr_metric_find("cpu_time"), i % 2 ? 45 : 56);
+        hr_sample_set(after->samples->pdata[i], HR_METRIC(cpu_time), i % 2 ? 45 : 56);
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     hr_judge_pairs(comparison, after->cell, before->samples, after->samples,
                    &(hr_paired_rules){&no_thresholds, 1e-4, _i == 1});
     ck_assert_uint_eq(hr_comparison_count(comparison).of[HR_VERDICT_UNDECIDED], _i == 0);
-}
-
-TEST(pauses_where_there_were_none_are_a_regression) {
-    g_autoptr(hr_recording) run = new_run(NULL);
-    hr_recorded_cell *before = hr_recording_cell(run, "a", NULL);
-    hr_recorded_cell *after = hr_recording_cell(run, "b", NULL);
-    for (int pair = 0; pair < 20; pair++) {
-        hr_sample_events(hr_recorded_cell_add_sample(before), "pause");
-        hr_events_add(hr_sample_events(hr_recorded_cell_add_sample(after), "pause"), 2e6, 3);
-    }
-    g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
-    hr_judge_pairs(comparison, after->cell, before->samples, after->samples,
-                   &(hr_paired_rules){&no_thresholds, 1e-4, false});
-    ck_assert_int_eq(first_of(comparison)->verdict, HR_VERDICT_REGRESSED);
-
-    g_autoptr(hr_comparison) budgets = hr_comparison_new("a", "b", true);
-    hr_cell_summarise(after->cell, after->samples);
-    ck_assert(hr_judge_budget(budgets, before->cell, before->samples, "pause_max", 1e6));
-    ck_assert(hr_judge_budget(budgets, after->cell, after->samples, "pause_max", 1e6));
-    ck_assert(!hr_judge_budget(budgets, after->cell, after->samples, "peak_rss", 1e6));
-    ck_assert_int_eq(first_of(budgets)->verdict, HR_VERDICT_UNCHANGED);
-    ck_assert_uint_eq(hr_comparison_count(budgets).of[HR_VERDICT_REGRESSED], 1);
 }
 
 static const struct {

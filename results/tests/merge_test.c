@@ -117,8 +117,8 @@ TEST(samples_keep_their_metrics_in_a_store_that_numbers_them_otherwise) {
     g_autoptr(GPtrArray) samples = hr_store_load_samples(target, cell, NULL);
     g_autoptr(json_object) timeline = NULL;
     ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 3);
-    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], hr_metric_find("time")), 3);
-    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], hr_metric_find("pause_max")), 500);
+    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], HR_METRIC(time)), 3);
+    ASSERT_CLOSE(hr_sample_get(samples->pdata[0], HR_METRIC(pause_max)), 500);
     ck_assert(hr_store_load_timeline(target, cell, &timeline, NULL) && timeline);
 }
 

@@ -1,8 +1,8 @@
 /* data/store-v1.db was written by the first release. Never regenerate it: every later release must
  * read it, and go on from it. */
-#include "compare/comparison.h"
 #include "formats/export.h"
 #include "history/history.h"
+#include "model/comparison.h"
 #include "support.h"
 
 #define DATA HR_SOURCE_DIR "/results/tests/data/"

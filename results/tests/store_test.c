@@ -16,7 +16,7 @@ static hr_cell *start_run(hr_store *store, hr_run *run) {
 
 static bool add_time(hr_store *store, hr_cell *cell, GError **error) {
     g_autoptr(hr_sample) sample = hr_sample_new((int)cell->sample_count);
-    hr_sample_set(sample, hr_metric_find("time"), 10 + sample->round);
+    hr_sample_set(sample, HR_METRIC(time), 10 + sample->round);
     return hr_store_add_sample(store, cell, sample, error);
 }
 
@@ -55,7 +55,6 @@ TEST(percentiles_pool_all_events_and_keep_the_exact_maximum) {
         hr_events *pauses = hr_sample_events(recorded->samples->pdata[i], "pause");
         hr_events_add(pauses, i == 0 ? 9000 : 100, i == 0 ? 20 : 100);
         pauses->maximum += i == 0 ? 17 : 0;
-        hr_sample_events(recorded->samples->pdata[i], "ttsp");
     }
     keep_run(store, run);
     g_auto(loaded_run) loaded = load_run(store, NULL);
@@ -70,8 +69,8 @@ TEST(percentiles_pool_all_events_and_keep_the_exact_maximum) {
 TEST(rates_are_not_averaged) {
     g_autoptr(hr_recording) run = new_run(NULL);
     hr_recorded_cell *recorded = hr_recording_cell(run, "ring", NULL);
-    hr_sample_set(hr_recorded_cell_add_sample(recorded), hr_metric_find("throughput"), 30);
-    hr_sample_set(hr_recorded_cell_add_sample(recorded), hr_metric_find("throughput"), 90);
+    hr_sample_set(hr_recorded_cell_add_sample(recorded), HR_METRIC(throughput), 30);
+    hr_sample_set(hr_recorded_cell_add_sample(recorded), HR_METRIC(throughput), 90);
     hr_cell_summarise(recorded->cell, recorded->samples);
     ASSERT_CLOSE(hr_cell_figure(recorded->cell, "throughput")->median, 45);
     ck_assert_double_nan(hr_cell_figure(recorded->cell, "throughput")->ci_low);
@@ -203,7 +202,7 @@ static GBytes *store_bytes(void) {
 static const char *spoil(int way) {
     switch (way) {
     case 0:
-        run_sql("PRAGMA user_version = 2");
+        run_sql("PRAGMA user_version = 3");
         return "newer";
     case 1:
         run_sql("PRAGMA application_id = 0");

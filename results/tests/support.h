@@ -3,7 +3,7 @@
 #define HR_RESULTS_TEST_SUPPORT_H
 
 #include "formats/recording.h"
-#include "store/summary.h"
+#include "store/store.h"
 #include "test.h"
 
 #include <math.h>

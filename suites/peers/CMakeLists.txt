@@ -1,5 +1,5 @@
 add_library(hr_peers STATIC hotspot.c jdk.c)
-target_link_libraries(hr_peers PUBLIC hr_bench)
+target_link_libraries(hr_peers PUBLIC hr_bench hr_descriptors)
 hr_product(hr_peers)
 
 # Java is optional. Without a compiler, or without Netty, the strategies say what is missing.

@@ -48,19 +48,6 @@ const char *hr_hotspot_unavailable(const char *strategy) {
     return NULL;
 }
 
-/* The buffer strategies get Serial, which has the cheapest barriers. */
-const char *hr_hotspot_collector_option(const char *strategy) {
-    static const char *const options[][2] = {{"hotspot-parallel", "-XX:+UseParallelGC"},
-                                             {"hotspot-g1", "-XX:+UseG1GC"},
-                                             {"hotspot-zgc", "-XX:+UseZGC"}};
-    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
-        if (strcmp(options[i][0], strategy) == 0) {
-            return options[i][1];
-        }
-    }
-    return "-XX:+UseSerialGC";
-}
-
 __attribute__((format(printf, 2, 3))) static void add(command *java, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -129,7 +116,7 @@ static void add_young_size(command *java, const hr_bench *bench) {
 static void add_tuning(command *java, const hr_bench *bench, int version) {
     uint64_t heap_bytes = hr_bench_heap_bytes(bench);
     heap_bytes = heap_bytes ? heap_bytes : (uint64_t)DEFAULT_HEAP_PER_THREAD * bench->threads;
-    add(java, "%s", hr_hotspot_collector_option(bench->strategy));
+    add(java, "%s", hr_strategy_named(bench->strategy).jvm_option);
     add(java, "-Xms%" PRIu64 "k", heap_bytes / 1024);
     add(java, "-Xmx%" PRIu64 "k", heap_bytes / 1024);
     if (!hr_bench_has("heap")) {

@@ -6,6 +6,8 @@
 #ifndef SUITES_HOTSPOT_H
 #define SUITES_HOTSPOT_H
 
+#include "descriptors/strategies.h"
+
 #include <heaprig/bench_host.h>
 
 #define HR_HOTSPOT_COLLECTORS "hotspot-serial hotspot-parallel hotspot-g1 hotspot-zgc"
@@ -19,8 +21,5 @@ extern const hr_bench_host hr_hotspot_host;
 
 /* Why `strategy` can't run here, and the cure; or NULL. */
 const char *hr_hotspot_unavailable(const char *strategy);
-
-/* The JVM's option for a strategy's collector. */
-const char *hr_hotspot_collector_option(const char *strategy);
 
 #endif

@@ -61,7 +61,7 @@ static void run(hr_bench *bench, uint64_t operations) {
     const hr_jdk *jdk = hr_jdk_find();
     const char *ours[] = {idle, NULL};
     const char *hotspot[] = {jdk->java,
-                             hr_hotspot_collector_option(bench->strategy),
+                             hr_strategy_named(bench->strategy).jvm_option,
                              "-XX:-UsePerfData",
                              "-XX:TieredStopAtLevel=1",
                              "-cp",

@@ -2,7 +2,7 @@ add_executable(probe_suite probe_suite.c)
 target_link_libraries(probe_suite PRIVATE hr_bench)
 
 add_library(hr_suite_test_support STATIC request.c)
-target_link_libraries(hr_suite_test_support PUBLIC hr_cli_test_support hr_meters)
+target_link_libraries(hr_suite_test_support PUBLIC hr_cli_test_support hr_protocol)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS tests)

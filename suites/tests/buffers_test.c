@@ -1,4 +1,4 @@
-#include "harness/bench/protocol.h"
+#include "protocol/protocol.h"
 #include "request.h"
 
 #define BUFFERS(...) request(SHIPPED_SUITES "/buffers", HR_SAMPLE_FLAG " " __VA_ARGS__)

@@ -1,5 +1,5 @@
-#include "harness/bench/histogram.h"
-#include "harness/bench/pauses.h"
+#include "protocol/histogram.h"
+#include "protocol/pauses.h"
 #include "test.h"
 
 #include <glib.h>

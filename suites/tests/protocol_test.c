@@ -1,5 +1,5 @@
 /* Bounds on times are those that hold however loaded the machine is. */
-#include "harness/bench/protocol.h"
+#include "protocol/protocol.h"
 #include "request.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "request.h"
 
-#include "harness/bench/protocol.h"
+#include "protocol/protocol.h"
 
 G_GNUC_PRINTF(2, 0)
 static hr_test_output run_formatted(const char *suite, const char *format, va_list values) {

@@ -1,5 +1,5 @@
 /* Each twin checks its own results. Without a JDK or Netty its strategy is skipped. */
-#include "harness/bench/protocol.h"
+#include "protocol/protocol.h"
 #include "request.h"
 
 static json_object *ask(const char *flag, const char *benchmark, const char *settings) {

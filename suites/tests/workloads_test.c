@@ -1,5 +1,5 @@
 /* Each workload checks its own results, and fails its sample if they are wrong. */
-#include "harness/bench/protocol.h"
+#include "protocol/protocol.h"
 #include "request.h"
 
 #define OBJECTS(...) request(SHIPPED_SUITES "/objects", HR_SAMPLE_FLAG " " __VA_ARGS__)

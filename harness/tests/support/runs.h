@@ -3,7 +3,7 @@
 #define HR_TEST_RUNS_H
 
 #include "cli.h"
-#include "store/summary.h"
+#include "store/store.h"
 
 #include <sys/types.h>
 

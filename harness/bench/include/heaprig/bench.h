@@ -18,9 +18,8 @@
 #ifndef HEAPRIG_BENCH_H
 #define HEAPRIG_BENCH_H
 
-#include <stdbool.h>
+#include <heaprig/descriptors.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,39 +33,6 @@ typedef struct hr_bench {
     unsigned index;   /* from 0 */
     unsigned threads; /* the value of the `threads` axis */
 } hr_bench;
-
-typedef enum hr_bench_type {
-    HR_BENCH_COUNT,
-    HR_BENCH_BYTES,
-    HR_BENCH_CHOICE,
-    HR_BENCH_HEAP, /* bytes, or a multiple of the live size */
-} hr_bench_type;
-
-/* A parameter, which experiments can vary as an axis. Lists are words with spaces between. */
-typedef struct hr_bench_axis {
-    const char *name;
-    const char *description;
-    hr_bench_type type;
-    const char *default_value; /* a plain integer or a choice */
-    const char *choices;
-    uint64_t minimum;
-    uint64_t maximum;       /* 0 for none */
-    const char *strategies; /* those that it applies to; NULL for all */
-} hr_bench_axis;
-
-typedef enum hr_bench_better {
-    HR_BENCH_LOWER_IS_BETTER,
-    HR_BENCH_HIGHER_IS_BETTER,
-    HR_BENCH_NEITHER_IS_BETTER,
-} hr_bench_better;
-
-typedef struct hr_bench_metric {
-    const char *name;
-    const char *description;
-    const char *unit; /* "ns", "bytes", "count" (the default), "fraction" or your own */
-    hr_bench_better better;
-    bool per_operation; /* divide the sum by the operations of all threads */
-} hr_bench_metric;
 
 enum { HR_BENCH_MOST_PARAMETERS = 8, HR_BENCH_MOST_METRICS = 8 };
 

@@ -1,0 +1,136 @@
+#include "axes/allocator.h"
+
+#include "descriptors/words.h"
+#include "process/helpers/malloc_probe.h"
+#include "process/prefix.h"
+#include "support/error.h"
+
+#include <fcntl.h>
+#include <gnu/lib-names.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const uint64_t trial_timeout_ns = UINT64_C(30000000000);
+
+static bool is_libc(const char *library) {
+    return g_str_equal(library, LIBC_SO) || g_str_has_suffix(library, "/" LIBC_SO);
+}
+
+static bool same_file(const char *left, const char *right) {
+    struct stat a;
+    struct stat b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* LD_PRELOAD has no way to quote a space or a colon, so such a file is kept open instead. */
+static const char *preloadable(const char *library) {
+    static GHashTable *aliases;
+    if (!strpbrk(library, " :$")) {
+        return library;
+    }
+    aliases = aliases ? aliases : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(aliases, library)) {
+        g_hash_table_insert(aliases, g_strdup(library),
+                            hr_path_of_open_file(open(library, O_RDONLY | O_CLOEXEC)));
+    }
+    return g_hash_table_lookup(aliases, library);
+}
+
+void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof) {
+    if (!is_libc(library)) {
+        hr_process_prepend_path(process, "LD_PRELOAD", preloadable(library));
+    }
+    if (proof) {
+        hr_process_prepend_path(process, "LD_PRELOAD",
+                                preloadable(hr_helper_path("malloc_probe.so")));
+        hr_pairs_set(&process->environment, HR_MALLOC_PROBE_VARIABLE, hr_mailbox_path(proof));
+    }
+}
+
+bool hr_allocator_verify(const char *library, const char *served, GError **error) {
+    if (!served || !*served) {
+        return hr_cannot_measure(error,
+                                 "nothing shows that %s served malloc; a statically linked "
+                                 "or setuid program cannot take another allocator",
+                                 library);
+    }
+    g_auto(GStrv) lines = g_strsplit(served, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        /* In a sanitized build the sanitizer stands in for glibc, in every suite. */
+        if (**line && !same_file(*line, library) && !(HR_SANITIZED && is_libc(library))) {
+            return hr_cannot_measure(error,
+                                     "malloc was served by %s, not by %s; the program has "
+                                     "its own, or LD_PRELOAD is set",
+                                     *line, library);
+        }
+    }
+    return true;
+}
+
+/* The path of what serves malloc in a trivial process that preloads `library`; "" if it crashes. */
+static const char *try_library(const char *library, GError **error) {
+    g_auto(hr_mailbox) proof = {0};
+    g_auto(hr_process) process = hr_process_new(hr_helper_path("neighbour"), trial_timeout_ns);
+    hr_pairs_set(&process.environment, "LD_PRELOAD", "");
+    hr_allocator_preload(library, &process, &proof);
+    size_t length = 0;
+    g_autofree char *served =
+        hr_process_run(&process, error) ? hr_mailbox_read(&proof, &length, error) : NULL;
+    return served ? g_intern_string(process.result.wait_status ? "" : g_strchomp(served)) : NULL;
+}
+
+static const char *find_by_path(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        hr_bad_input(error, "there is no allocator library %s", path);
+        return NULL;
+    }
+    const char *served = try_library(path, error);
+    if (served && !same_file(served, path)) {
+        hr_cannot_measure(error,
+                          "%s does not replace malloc when it is preloaded; use a shared "
+                          "library that defines malloc and free",
+                          path);
+        return NULL;
+    }
+    return served ? g_intern_string(path) : NULL;
+}
+
+static const char *find_installed(const hr_strategy *strategy, GError **error) {
+    hr_word library;
+    for (const char *rest = strategy->libraries; hr_words_next(&rest, &library);) {
+        const char *served = try_library(library.text, error);
+        if (!served || g_str_has_suffix(served, library.text)) {
+            return served;
+        }
+    }
+    hr_cannot_measure(error,
+                      "%s is not installed, or its library does not replace malloc; on "
+                      "Debian: sudo apt-get install %s",
+                      strategy->name, strategy->package);
+    return NULL;
+}
+
+typedef struct {
+    const char *library;
+    GError *failure;
+} finding;
+
+const char *hr_allocator_find(const hr_strategy *strategy, const char *directory, GError **error) {
+    static GHashTable *findings;
+    findings = findings ? findings : g_hash_table_new(g_str_hash, g_str_equal);
+    bool is_path = strchr(strategy->name, '/');
+    g_autofree char *key =
+        is_path ? g_canonicalize_filename(strategy->name, directory) : g_strdup(strategy->name);
+    finding *found = g_hash_table_lookup(findings, key);
+    if (!found) {
+        found = g_new0(finding, 1);
+        found->library = is_path ? find_by_path(key, &found->failure)
+                                 : find_installed(strategy, &found->failure);
+        g_hash_table_insert(findings, g_steal_pointer(&key), found);
+    }
+    if (found->failure) {
+        g_propagate_error(error, g_error_copy(found->failure));
+    }
+    return found->library;
+}

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(hr_explain STATIC ${sources})
-target_include_directories(hr_explain PUBLIC include)
-target_link_libraries(hr_explain PUBLIC PkgConfig::GLIB PRIVATE hr_yaml hr_results hr_runtime)
-hr_product(hr_explain)

@@ -1,0 +1,64 @@
+/* One process that calibrates or samples a job, and the two things that plug into it: the driver of
+ * its kind of program, and meters. In order:
+ *
+ *     each meter's begin, the driver's ask, the process, each meter's stop;
+ *     then, while the cell is still ok, the driver's read and each meter's read. */
+#ifndef HR_JOB_ATTEMPT_H
+#define HR_JOB_ATTEMPT_H
+
+#include "job/job.h"
+#include "process/mailbox.h"
+#include "protocol/pauses.h"
+
+typedef struct {
+    const hr_job *job;
+    const hr_rig *rig;
+    bool calibrates;
+    uint64_t operations; /* of each thread. Calibration starts with 0, and the driver sets it */
+    bool with_timeline;
+    hr_process process;
+    hr_mailbox reply;
+    GPtrArray *jvm_options; /* text that meters add, and that the driver hands to any JVM */
+    hr_sample *sample;
+    /* These are the whole process's, unless the driver knows better. */
+    hr_time_span measured;
+    unsigned threads;
+} hr_attempt;
+
+/* Fails the attempt's cell with the message of `cause`. Returns false. */
+static inline bool hr_attempt_fail(const hr_attempt *attempt, const GError *cause) {
+    return hr_process_blame(&attempt->process, attempt->job->cell, HR_CELL_FAILED, "%s",
+                            cause->message);
+}
+
+/* Any function may be NULL. `state` is zeroed memory that lasts for the attempt. */
+typedef struct {
+    size_t state_bytes;
+    bool (*applies)(const hr_job *job);
+    bool (*begin)(hr_attempt *attempt, void *state, GError **error);
+    void (*stop)(hr_attempt *attempt, void *state); /* however the process ended */
+    void (*read)(hr_attempt *attempt, void *state);
+    void (*clear)(void *state); /* after `begin`, even if that failed */
+} hr_meter;
+
+typedef struct hr_inquiry hr_inquiry;
+
+struct hr_driver {
+    const char *key;     /* of a program of this kind in an experiment */
+    const char *options; /* the other keys that go with it, as words */
+    /* The key's value is a command line, and one operation is one whole run of it. Otherwise it is
+     * a file, which times its own operations. */
+    bool is_command;
+    bool has_unlisted_metrics; /* whose names are known only once it has run */
+    bool reports_allocator; /* as `allocator` in the sample's `effective`, so it needs no probe */
+
+    /* Adds the program's hr_workload to `found`, or none if it is of another kind. It fails only if
+     * this process cannot do its own part. */
+    bool (*discover)(hr_inquiry *inquiry, GPtrArray *found, GError **error);
+    /* Completes the process's command line. */
+    void (*ask)(hr_attempt *attempt);
+    /* Reads the result of a process that ended well. Returns false once it has blamed the cell. */
+    bool (*read)(hr_attempt *attempt);
+};
+
+#endif

@@ -1,0 +1,30 @@
+#include "job/job.h"
+
+static void free_job(void *job) {
+    if (job) {
+        hr_cell_free(((hr_job *)job)->cell);
+        g_free(job);
+    }
+}
+
+GPtrArray *hr_jobs_new(void) {
+    return g_ptr_array_new_with_free_func(free_job);
+}
+
+GPtrArray *hr_jobs_cells(const GPtrArray *jobs) {
+    GPtrArray *cells = g_ptr_array_sized_new(jobs->len);
+    for (unsigned i = 0; i < jobs->len; i++) {
+        g_ptr_array_add(cells, ((const hr_job *)jobs->pdata[i])->cell);
+    }
+    return cells;
+}
+
+uint64_t hr_job_number(const hr_job *job, const char *axis) {
+    return g_ascii_strtoull(hr_cell_value(job->cell, axis), NULL, 10);
+}
+
+const char *hr_job_placeholder(const char *axis, void *job) {
+    const hr_cell *cell = ((const hr_job *)job)->cell;
+    const char *counted = g_str_equal(axis, "cores") ? hr_pairs_get(&cell->asked, axis) : NULL;
+    return counted ?: hr_pairs_get(&cell->axes, axis) ?: "";
+}

@@ -1,0 +1,53 @@
+/* A cell, with what it takes to measure it. */
+#ifndef HR_JOB_JOB_H
+#define HR_JOB_JOB_H
+
+#include "job/workload.h"
+#include "model/identity.h"
+
+/* Where and how one build's programs run. */
+typedef struct {
+    const char *directory; /* where they start, and their relative paths too; NULL stays here */
+    const char *build;     /* the same, if it was given as a build folder; else NULL */
+    uint64_t timeout_ns;
+} hr_site;
+
+/* What this machine offers. */
+typedef struct {
+    hr_topology *topology;
+    hr_cgroups *cgroups;
+    GHashTable *placements; /* by "CORES POLICY", so that equal ones are shared */
+} hr_rig;
+
+typedef struct {
+    hr_cell *cell; /* owned */
+    const hr_workload *workload;
+    const hr_site *site;
+    const char *executable; /* absolute and interned */
+
+    /* The harness's axes fill these in. */
+    const hr_placement *placement;
+    hr_cgroup_limits limits;
+    const char *allocator; /* the library that must serve malloc, or NULL for any */
+    uint64_t least_ns;     /* how long a sample must measure, to span enough periods of its quota */
+
+    uint64_t target_ns; /* how long it should */
+    uint64_t aim_ns;    /* `least_ns` with a margin, as a sample may run faster than calibration */
+    /* Of the samples that fell short of `least_ns`: how many, and the first one's operations. */
+    unsigned short_samples;
+    uint64_t first_short_operations;
+} hr_job;
+
+/* An array that owns its hr_job. One that is stolen from it may leave NULL. */
+GPtrArray *hr_jobs_new(void);
+
+/* The hr_cell of `jobs`, borrowed. */
+GPtrArray *hr_jobs_cells(const GPtrArray *jobs);
+
+/* The cell's canonical value as a number; 0 for `none` and `all`. */
+uint64_t hr_job_number(const hr_job *job, const char *axis);
+
+/* An hr_placeholder_lookup whose context is a job. */
+const char *hr_job_placeholder(const char *axis, void *job);
+
+#endif

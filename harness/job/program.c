@@ -1,0 +1,85 @@
+#include "job/program.h"
+
+#include "support/glob.h"
+
+bool hr_globs_match(const hr_values *globs, const char *name) {
+    for (unsigned i = 0; i < globs->count; i++) {
+        if (hr_glob_matches(globs->values[i]->text, name)) {
+            return true;
+        }
+    }
+    return !globs->count;
+}
+
+static const GRegex *placeholder_pattern(void) {
+    static GRegex *pattern;
+    if (!pattern) {
+        pattern = g_regex_new("\\{(\\{[\\w-]+\\})\\}|(?<!\\$)\\{([^\\W\\d][\\w-]*)\\}", 0, 0, NULL);
+    }
+    return pattern;
+}
+
+enum { ESCAPED_GROUP = 1, AXIS_GROUP = 2 };
+
+typedef struct {
+    hr_placeholder_lookup lookup;
+    void *context;
+    bool lacks_value;
+} filling;
+
+static gboolean fill_one(const GMatchInfo *match, GString *out, void *data) {
+    filling *fill = data;
+    g_autofree char *escaped = g_match_info_fetch(match, ESCAPED_GROUP);
+    g_autofree char *axis = g_match_info_fetch(match, AXIS_GROUP);
+    const char *value = *escaped ? escaped : fill->lookup(axis, fill->context);
+    fill->lacks_value |= !value;
+    g_string_append(out, value ?: "");
+    return FALSE;
+}
+
+char *hr_placeholders_fill(const char *text, hr_placeholder_lookup lookup, void *context) {
+    filling fill = {lookup, context, false};
+    g_autofree char *filled =
+        g_regex_replace_eval(placeholder_pattern(), text, -1, 0, 0, fill_one, &fill, NULL);
+    return fill.lacks_value ? NULL : g_steal_pointer(&filled);
+}
+
+typedef struct {
+    hr_placeholder_visitor visit;
+    const hr_yaml_node *place;
+    void *context;
+} visiting;
+
+static const char *visit_one(const char *axis, void *data) {
+    const visiting *walk = data;
+    walk->visit(axis, walk->place, walk->context);
+    return "";
+}
+
+void hr_placeholders_visit(const hr_program *program, hr_placeholder_visitor visit, void *context) {
+    unsigned words = program->words.count;
+    for (unsigned i = 0; i < words + (program->environment ? program->environment->count : 0);
+         i++) {
+        visiting walk = {
+            visit, i < words ? program->words.values[i] : program->environment->items[i - words],
+            context};
+        g_free(hr_placeholders_fill(walk.place->text, visit_one, &walk));
+    }
+}
+
+void hr_process_add_program(hr_process *process, const hr_program *program,
+                            hr_placeholder_lookup lookup, void *context) {
+    for (unsigned i = program->executable ? 0 : 1; i < program->words.count; i++) {
+        char *word = hr_placeholders_fill(program->words.values[i]->text, lookup, context);
+        if (word) {
+            g_ptr_array_add(process->words, word);
+        }
+    }
+    const hr_yaml_node *variables = program->environment;
+    for (unsigned i = 0; variables && i < variables->count; i++) {
+        g_autofree char *value = hr_placeholders_fill(variables->items[i]->text, lookup, context);
+        if (value) {
+            hr_pairs_set(&process->environment, variables->keys[i]->text, value);
+        }
+    }
+}

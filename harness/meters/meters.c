@@ -1,0 +1,9 @@
+#include "meters/meters.h"
+
+extern const hr_meter hr_cgroup_meter, hr_footprint_meter, hr_jvm_meter, hr_others_meter;
+
+const hr_meter *const hr_meters[] = {
+    &hr_cgroup_meter, &hr_footprint_meter,
+    &hr_jvm_meter, /* adds pauses to the footprint's timeline */
+    &hr_others_meter, NULL,
+};

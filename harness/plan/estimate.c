@@ -1,0 +1,112 @@
+#include "plan/estimate.h"
+
+#include "job/attempt.h"
+#include "store/store.h"
+#include "support/units.h"
+
+#include <math.h>
+
+enum { START_UP_NS = 3000000, MOST_RUNS_CONSULTED = 20 };
+
+static bool is_command(const hr_job *job) {
+    return job->workload->driver && job->workload->driver->is_command;
+}
+
+char *hr_plan_sample_time(const hr_plan *plan) {
+    return hr_format_quantity((double)((const hr_job *)plan->jobs->pdata[0])->target_ns,
+                              HR_UNIT_NS);
+}
+
+double hr_job_least_cost_ns(const hr_job *job) {
+    uint64_t wanted_ns = is_command(job) ? 0 : MAX(job->target_ns, job->workload->minimum_ns);
+    return (double)MAX(wanted_ns, job->aim_ns) +
+           (double)job->cell->description->strategy.warm_up_ns + START_UP_NS;
+}
+
+/* From hr_cell_key to the text of HR_ELAPSED_FACT. A cell that ran out of memory ends early. */
+static GHashTable *load_elapsed(const char *directory, const char *sample_time) {
+    GHashTable *elapsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_READ, NULL);
+    g_autoptr(GPtrArray) runs = store ? hr_store_load_runs(store, NULL) : NULL;
+    unsigned count = runs ? runs->len : 0;
+    for (unsigned r = count - MIN(count, MOST_RUNS_CONSULTED); r < count; r++) {
+        const hr_run *run = runs->pdata[r];
+        bool is_alike = g_strcmp0(hr_pairs_get(&run->facts, HR_SAMPLE_TIME_FACT), sample_time) == 0;
+        g_autoptr(GPtrArray) cells = is_alike ? hr_store_load_cells(store, run, NULL) : NULL;
+        for (unsigned i = 0; cells && i < cells->len; i++) {
+            const hr_cell *cell = cells->pdata[i];
+            const char *ns = hr_pairs_get(&cell->effective, HR_ELAPSED_FACT);
+            if (ns || cell->status == HR_CELL_OOM) {
+                g_hash_table_insert(elapsed, hr_cell_key(cell, NULL),
+                                    g_strdup(cell->status == HR_CELL_OOM ? "0" : ns));
+            }
+        }
+    }
+    return elapsed;
+}
+
+static double estimate_job(hr_estimate *estimate, const hr_job *job, unsigned samples,
+                           GHashTable *elapsed) {
+    g_autofree char *key = hr_cell_key(job->cell, NULL);
+    const char *earlier_ns = g_hash_table_lookup(elapsed, key);
+    unsigned steps = samples + 1; /* calibration takes about a sample */
+    double ns = steps * (earlier_ns ? g_ascii_strtod(earlier_ns, NULL) : hr_job_least_cost_ns(job));
+    estimate->total_ns += ns;
+    if (!earlier_ns && is_command(job)) {
+        estimate->untimed_commands++;
+        return NAN;
+    }
+    estimate->bounded_ns += earlier_ns ? 0 : ns;
+    return ns;
+}
+
+hr_estimate hr_plan_estimate(const hr_plan *plan, const char *directory) {
+    hr_estimate estimate = {.job_ns = g_new(double, plan->jobs->len)};
+    if (!plan->jobs->len) {
+        return estimate;
+    }
+    g_autofree char *sample_time = hr_plan_sample_time(plan);
+    g_autoptr(GHashTable) elapsed = load_elapsed(directory, sample_time);
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const hr_job *job = plan->jobs->pdata[i];
+        bool will_run = job->cell->status == HR_CELL_OK;
+        estimate.job_ns[i] =
+            will_run ? estimate_job(&estimate, job, plan->experiment->samples, elapsed) : NAN;
+    }
+    return estimate;
+}
+
+void hr_estimate_clear(hr_estimate *estimate) {
+    g_free(estimate->job_ns);
+}
+
+char *hr_format_wait(double ns) {
+    int64_t seconds = (int64_t)MIN(ns / 1e9 + 0.5, 1e15);
+    if (seconds < 60) {
+        return g_strdup_printf("%d s", (int)MAX(seconds, 1));
+    }
+    if (seconds < 3600) {
+        return g_strdup_printf("%d min %d s", (int)(seconds / 60), (int)(seconds % 60));
+    }
+    return g_strdup_printf("%" G_GINT64_FORMAT " h %d min", seconds / 3600,
+                           (int)(seconds / 60 % 60));
+}
+
+char *hr_estimate_text(const hr_estimate *estimate) {
+    g_autofree char *total = hr_format_wait(estimate->total_ns);
+    if (estimate->bounded_ns == 0 && !estimate->untimed_commands) {
+        return g_strdup_printf("about %s, going by earlier runs", total);
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "at least %s", total);
+    /* Twice the bound is what `quick` takes; a large heap takes more. */
+    g_autofree char *stretched = hr_format_wait(estimate->total_ns + estimate->bounded_ns);
+    if (!g_str_equal(stretched, total)) {
+        g_string_append_printf(
+            text, ", and %s or more if samples are stretched to span collections", stretched);
+    }
+    if (estimate->untimed_commands) {
+        g_string_append(text, "; the commands' own time comes on top");
+    }
+    return g_string_free(text, FALSE);
+}

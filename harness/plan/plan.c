@@ -1,0 +1,289 @@
+#include "plan/plan.h"
+
+#include "plan/catalog.h"
+#include "process/prefix.h"
+#include "support/error.h"
+#include "support/glob.h"
+#include "support/text.h"
+
+/* Where to set the error of one more mismatch. */
+static GError **new_mismatch(hr_plan *plan, bool is_pattern) {
+    g_array_append_vals(plan->mismatches, &(hr_mismatch){NULL, is_pattern}, 1);
+    return &g_array_index(plan->mismatches, hr_mismatch, plan->mismatches->len - 1).error;
+}
+
+static bool is_pattern(const char *glob) {
+    return strpbrk(glob, "*?") != NULL;
+}
+
+static void check_globs(hr_plan *plan, const hr_values *globs, const GPtrArray *workloads) {
+    for (unsigned i = 0; i < globs->count; i++) {
+        GError *error = NULL;
+        if (!hr_glob_check(globs->values[i], workloads, &error)) {
+            *new_mismatch(plan, is_pattern(globs->values[i]->text)) = error;
+        }
+    }
+}
+
+/* A bare name is looked for on the PATH as a shell would, and in the plan's folder; a benchmark
+ * executable first in the folder. */
+static const char *find_executable(hr_plan *plan, const hr_yaml_node *place, const char *name,
+                                   bool prefers_folder) {
+    g_autofree char *beside = g_canonicalize_filename(name, plan->directory);
+    g_autofree char *on_path =
+        strchr(name, '/') || (prefers_folder && hr_is_executable_file(beside))
+            ? NULL
+            : g_find_program_in_path(name);
+    if (on_path || hr_is_executable_file(beside)) {
+        g_autofree char *absolute = g_canonicalize_filename(on_path ? on_path : beside, NULL);
+        return g_intern_string(absolute);
+    }
+    if (g_file_test(beside, G_FILE_TEST_EXISTS)) {
+        hr_yaml_fail(place, new_mismatch(plan, false), "%s is not an executable file", beside);
+    } else {
+        hr_yaml_fail(place, new_mismatch(plan, false), "there is no program \"%s\"%s in %s%s", name,
+                     strchr(name, '/') ? "" : " on the PATH or", plan->directory,
+                     strchr(name, ' ') ? "; a command runs with no shell, so write it as a list: "
+                                         "[program, argument, ...]"
+                                       : "");
+    }
+    return NULL;
+}
+
+/* Moves the benchmarks that `globs` choose into the plan, in the order of the globs. */
+static void adopt(hr_plan *plan, GPtrArray *found, const hr_values *globs) {
+    check_globs(plan, globs, found);
+    for (unsigned i = 0; i < MAX(globs->count, 1); i++) {
+        const hr_values one = globs->count ? (hr_values){globs->key, &globs->values[i], 1} : *globs;
+        for (unsigned b = 0; b < found->len; b++) {
+            if (found->pdata[b] && hr_workload_matches(found->pdata[b], &one)) {
+                g_ptr_array_add(plan->workloads, g_steal_pointer(&found->pdata[b]));
+            }
+        }
+    }
+}
+
+typedef struct {
+    const hr_experiment *experiment;
+    hr_workload *workload;
+} declaration;
+
+/* A placeholder that names no axis makes one. */
+static void declare_axis(const char *name, const hr_yaml_node *place G_GNUC_UNUSED, void *context) {
+    const declaration *of = context;
+    if (hr_matrix_axis(of->workload, name, NULL)) {
+        return;
+    }
+    g_autoptr(GPtrArray) labels = hr_matrix_values(of->experiment, name);
+    for (unsigned i = 0; i < labels->len; i++) {
+        labels->pdata[i] = (char *)((const hr_yaml_node *)labels->pdata[i])->text;
+    }
+    hr_axis axis = hr_axis_guess(name, labels);
+    g_array_append_val(of->workload->axes, axis);
+}
+
+static bool add_program(hr_plan *plan, const hr_program *program, GError **error) {
+    const hr_yaml_node *file = program->executable;
+    const char *path = file ? find_executable(plan, file, file->text, true) : NULL;
+    if (file && !path) {
+        return true;
+    }
+    g_autoptr(GPtrArray) found = hr_workloads_new();
+    if (!hr_catalog_add_program(found, program, path, &plan->site, error)) {
+        return false;
+    }
+    for (unsigned i = 0; i < found->len; i++) {
+        hr_placeholders_visit(program, declare_axis,
+                              &(declaration){plan->experiment, found->pdata[i]});
+    }
+    adopt(plan, found, &program->filter);
+    return true;
+}
+
+/* Where two executables use one name, each benchmark goes by "PROGRAM/NAME". */
+static void tell_namesakes_apart(GPtrArray *workloads) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < workloads->len; i++) {
+        char *name = (char *)((const hr_workload *)workloads->pdata[i])->name;
+        if (!g_hash_table_add(seen, name)) {
+            g_hash_table_add(shared, name);
+        }
+    }
+    for (unsigned i = 0; i < workloads->len; i++) {
+        hr_workload *workload = workloads->pdata[i];
+        if (workload->program && g_hash_table_contains(shared, workload->name)) {
+            g_autofree char *name =
+                g_strconcat(workload->program->name->text, "/", workload->name, NULL);
+            workload->name = g_intern_string(name);
+        }
+    }
+}
+
+static bool find_benchmarks(hr_plan *plan, GError **error) {
+    const hr_experiment *experiment = plan->experiment;
+    if (experiment->benchmarks.count) {
+        g_autoptr(GPtrArray) shipped = hr_workloads_new();
+        if (!hr_catalog_add_shipped(shipped, plan->prefix, plan->site.build, error)) {
+            return false;
+        }
+        adopt(plan, shipped, &experiment->benchmarks);
+    }
+    for (unsigned i = 0; i < experiment->programs->len; i++) {
+        if (!add_program(plan, &g_array_index(experiment->programs, hr_program, i), error)) {
+            return false;
+        }
+    }
+    tell_namesakes_apart(plan->workloads);
+    return true;
+}
+
+static bool add_matches(GHashTable *chosen, const GPtrArray *workloads, const char *filter,
+                        bool as_part) {
+    bool matched = false;
+    for (unsigned i = 0; i < workloads->len; i++) {
+        const hr_workload *workload = workloads->pdata[i];
+        const char *name = workload->name;
+        if (as_part ? workload->broken || strstr(name, filter) : hr_glob_matches(filter, name)) {
+            g_hash_table_add(chosen, (void *)workload);
+            matched = true;
+        }
+    }
+    return matched;
+}
+
+/* The benchmarks that --filter chooses: those that a filter matches whole or, failing that, in
+ * part. So "BM_copy/8" does not bring "BM_copy/80" along. */
+static GHashTable *apply_filters(hr_plan *plan) {
+    GHashTable *chosen = g_hash_table_new(NULL, NULL);
+    char **filters = plan->experiment->filters;
+    if (!filters) {
+        add_matches(chosen, plan->workloads, "", true);
+    }
+    for (char **filter = filters; filter && *filter; filter++) {
+        if (add_matches(chosen, plan->workloads, *filter, false) ||
+            add_matches(chosen, plan->workloads, *filter, true)) {
+            continue;
+        }
+        g_autofree const char **names = g_new0(const char *, plan->workloads->len + 1);
+        for (unsigned i = 0; i < plan->workloads->len; i++) {
+            names[i] = ((const hr_workload *)plan->workloads->pdata[i])->name;
+        }
+        g_autofree char *advice = hr_did_you_mean(*filter, names);
+        hr_bad_input(new_mismatch(plan, false),
+                     "--filter: the glob \"%s\" matches no benchmark of this "
+                     "experiment; %s",
+                     *filter, advice);
+    }
+    return chosen;
+}
+
+static void check_names(hr_plan *plan) {
+    const hr_experiment *experiment = plan->experiment;
+    const GArray *lists[] = {experiment->matrices, experiment->exclusions};
+    /* --set may have taken away what an exclusion was written for. */
+    for (size_t list = 0; list < (experiment->overrides->len ? 1 : 2); list++) {
+        for (unsigned i = 0; i < lists[list]->len; i++) {
+            check_globs(plan, &g_array_index(lists[list], hr_matrix, i).benchmarks,
+                        plan->workloads);
+        }
+    }
+    GError *error = NULL;
+    if (!hr_matrix_check(experiment, plan->workloads, &error)) {
+        *new_mismatch(plan, false) = error;
+    }
+}
+
+static char *checksum_of(const hr_experiment *experiment, const GPtrArray *jobs) {
+    g_autoptr(GString) text = g_string_new(experiment->yaml->text);
+    g_string_append_printf(text, "\n%u %" G_GUINT64_FORMAT, experiment->samples,
+                           experiment->sample_ns);
+    for (char **filter = experiment->filters; filter && *filter; filter++) {
+        g_string_append_printf(text, "\nfilter %s", *filter);
+    }
+    for (unsigned i = 0; i < jobs->len; i++) {
+        g_autofree char *title = hr_cell_title(((const hr_job *)jobs->pdata[i])->cell);
+        g_string_append_printf(text, "\n%s", title);
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+}
+
+/* Returns false if its program is missing. */
+static bool complete_job(hr_plan *plan, hr_job *job) {
+    const hr_workload *workload = job->workload;
+    job->site = &plan->site;
+    job->cell->position = plan->jobs->len;
+    if (workload->broken) {
+        job->cell->status = workload->broken->status;
+        job->cell->message = g_strdup(workload->broken->message);
+        job->cell->output = g_strdup(workload->broken->output);
+    }
+    if (!job->executable) {
+        const hr_yaml_node *first = workload->program->words.values[0];
+        g_autofree char *name = hr_placeholders_fill(first->text, hr_job_placeholder, job);
+        job->executable = find_executable(plan, first, name, false);
+    }
+    return job->executable != NULL;
+}
+
+static void add_jobs(hr_plan *plan, GPtrArray *jobs) {
+    g_autoptr(GHashTable) chosen = apply_filters(plan);
+    for (unsigned i = 0; i < jobs->len; i++) {
+        hr_job *job = jobs->pdata[i];
+        if (g_hash_table_contains(chosen, job->workload) && complete_job(plan, job)) {
+            g_ptr_array_add(plan->jobs, g_steal_pointer(&jobs->pdata[i]));
+        }
+    }
+    if (!plan->jobs->len && !plan->mismatches->len) {
+        hr_yaml_fail(plan->experiment->root, new_mismatch(plan, false),
+                     "no cell is left to measure; see `matrix:` and `exclude:`");
+    }
+}
+
+static void clear_mismatch(void *mismatch) {
+    g_clear_error(&((hr_mismatch *)mismatch)->error);
+}
+
+/* A checkout stands for the build folder inside it. */
+static char *prefix_in(const char *folder) {
+    g_autofree char *suites = g_build_filename(folder, HR_SUITES_FOLDER, NULL);
+    return g_build_filename(folder, g_file_test(suites, G_FILE_TEST_IS_DIR) ? NULL : "build", NULL);
+}
+
+hr_plan *hr_plan_resolve(const hr_experiment *experiment, const char *build, GError **error) {
+    if (build && !g_file_test(build, G_FILE_TEST_IS_DIR)) {
+        hr_bad_input(error, "%s is not a folder; give the folder of a build", build);
+        return NULL;
+    }
+    g_autoptr(hr_plan) plan = g_new0(hr_plan, 1);
+    plan->experiment = experiment;
+    plan->directory = g_canonicalize_filename(build ? build : experiment->directory, NULL);
+    plan->site = (hr_site){plan->directory, build ? plan->directory : NULL, experiment->timeout_ns};
+    plan->prefix = build ? prefix_in(plan->directory) : g_strdup(hr_own_prefix());
+    plan->workloads = hr_workloads_new();
+    plan->jobs = hr_jobs_new();
+    plan->mismatches = g_array_new(FALSE, FALSE, sizeof(hr_mismatch));
+    g_array_set_clear_func(plan->mismatches, clear_mismatch);
+    g_autoptr(GPtrArray) jobs =
+        find_benchmarks(plan, error) ? hr_matrix_expand(experiment, plan->workloads, error) : NULL;
+    if (!jobs) {
+        return NULL;
+    }
+    plan->checksum = checksum_of(experiment, jobs);
+    check_names(plan);
+    add_jobs(plan, jobs);
+    return g_steal_pointer(&plan);
+}
+
+void hr_plan_free(hr_plan *plan) {
+    if (!plan) {
+        return;
+    }
+    g_ptr_array_unref(plan->jobs);
+    g_ptr_array_unref(plan->workloads);
+    g_array_unref(plan->mismatches);
+    g_free(plan->checksum);
+    g_free(plan->prefix);
+    g_free(plan->directory);
+    g_free(plan);
+}

@@ -1,0 +1,51 @@
+/* Turns a cell's axes into CPUs, limits and an allocator, or finds that this machine lacks them. */
+#include "axes/axes.h"
+#include "plan/plan.h"
+#include "process/interruption.h"
+#include "support/error.h"
+
+/* Returns the axis that this machine cannot enforce, or NULL. */
+static const char *prepare(hr_job *job, const hr_rig *rig, GError **error) {
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
+        if (hr_cell_axis(job->cell, (*row)->axis.name) && !(*row)->prepare(job, rig, error)) {
+            return (*row)->axis.name;
+        }
+    }
+    return NULL;
+}
+
+static const hr_yaml_node *place_of(const hr_experiment *experiment, const hr_cell *cell,
+                                    const char *axis) {
+    g_autoptr(GPtrArray) nodes = hr_matrix_values(experiment, axis);
+    for (unsigned i = 0; i < nodes->len; i++) {
+        const hr_yaml_node *node = nodes->pdata[i];
+        if (g_strcmp0(node->text, hr_pairs_get(&cell->axes, axis)) == 0) {
+            return node;
+        }
+    }
+    return experiment->root;
+}
+
+bool hr_plan_prepare(hr_plan *plan, const hr_rig *rig, uint64_t target_ns, GError **error) {
+    const hr_experiment *experiment = plan->experiment;
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        hr_job *job = plan->jobs->pdata[i];
+        job->target_ns = experiment->sample_ns ? experiment->sample_ns : target_ns;
+        g_autoptr(GError) cause = NULL;
+        const char *axis = job->cell->status == HR_CELL_OK ? prepare(job, rig, &cause) : NULL;
+        if (!axis) {
+            continue;
+        }
+        if (hr_interrupted()) {
+            return hr_cannot_measure(error, "interrupted");
+        }
+        if (!experiment->skip_unavailable) {
+            g_set_error(error, cause->domain, cause->code,
+                        "%s. To measure the other cells, add `unavailable: skip`", cause->message);
+            return hr_yaml_locate(place_of(experiment, job->cell, axis), error);
+        }
+        job->cell->status = HR_CELL_SKIPPED;
+        job->cell->message = g_strdup(cause->message);
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+# These run beside or inside what is measured, so they link only libc and are never sanitized.
+add_executable(hr_supervise supervise.c parent.c)
+add_executable(hr_neighbour neighbour.c)
+add_library(hr_malloc_probe MODULE malloc_probe.c)
+target_link_libraries(hr_neighbour PRIVATE Threads::Threads)
+target_link_libraries(hr_malloc_probe PRIVATE ${CMAKE_DL_LIBS})
+
+# Where there is a static libc, it saves each sample the supervisor's dynamic linking.
+include(CheckLinkerFlag)
+check_linker_flag(C -static HR_HAS_STATIC_LIBC)
+target_link_options(hr_supervise PRIVATE $<$<BOOL:${HR_HAS_STATIC_LIBC}>:-static>)
+
+foreach(helper supervise neighbour malloc_probe)
+  hr_product(hr_${helper})
+  target_compile_options(hr_${helper} PRIVATE -fno-sanitize=all)
+  target_link_options(hr_${helper} PRIVATE -fno-sanitize=all)
+  set_target_properties(hr_${helper} PROPERTIES OUTPUT_NAME ${helper} PREFIX ""
+                        RUNTIME_OUTPUT_DIRECTORY ${HR_SUITE_DIR}/helpers
+                        LIBRARY_OUTPUT_DIRECTORY ${HR_SUITE_DIR}/helpers)
+  add_dependencies(hr_process hr_${helper})
+endforeach()

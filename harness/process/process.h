@@ -1,0 +1,62 @@
+/* Runs one program to its end, under helpers/supervise, and leaves none of its processes. */
+#ifndef HR_PROCESS_PROCESS_H
+#define HR_PROCESS_PROCESS_H
+
+#include "cgroup/cgroup.h"
+#include "model/cell.h"
+#include "placement/placement.h"
+#include "process/helpers/supervision.h"
+
+enum { HR_KEPT_OUTPUT_BYTES = 4096, HR_MAX_LISTING_BYTES = 16 << 20 };
+
+typedef struct {
+    const char *executable;
+    GPtrArray *words;      /* from argument 0; owned */
+    hr_pairs environment;  /* on top of the inherited one */
+    const char *directory; /* NULL stays here */
+    uint64_t runs;         /* back to back; 0 means 1 */
+    uint64_t least_ns;     /* keeps running it again until so much time has passed */
+    uint64_t timeout_ns;
+    /* Each of these may be NULL. */
+    hr_cgroup *group;
+    const hr_placement *placement;
+    GString *listing; /* takes all of standard output */
+    /* Is called while it runs, and returns when to call it again, as g_get_monotonic_time counts.
+     */
+    int64_t (*watch)(void *watcher, pid_t supervisor);
+    void *watcher;
+
+    /* What came of it. */
+    hr_supervision result;
+    bool has_result;      /* false if the supervisor itself was killed */
+    uint64_t tree_cpu_ns; /* of the supervisor too */
+    bool timed_out;
+    bool flooded;    /* the listing outgrew its limit */
+    GString *output; /* the end of standard output and error */
+    char *affinity;  /* read back, if it was pinned */
+} hr_process;
+
+hr_process hr_process_new(const char *executable, uint64_t timeout_ns);
+void hr_process_clear(hr_process *process);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_process, hr_process_clear)
+
+void hr_process_add_word(hr_process *process, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes the process look for libraries in a build's folder first, as a copied build still names
+ * the original's in its run path. With NULL it does nothing. */
+void hr_process_use_build(hr_process *process, const char *build);
+
+/* Puts `first` in front of the colon-separated list that the variable would otherwise hold. */
+void hr_process_prepend_path(hr_process *process, const char *variable, const char *first);
+
+/* Fails only if this process could not do its own part, or was interrupted. */
+bool hr_process_run(hr_process *process, GError **error);
+
+/* Whether the program ended well. If not, it gives `cell` the status, cause and last output. */
+bool hr_process_succeeded(const hr_process *process, hr_cell *cell);
+
+/* Gives `cell` a status other than ok, the cause and the program's last output. Returns false. */
+bool hr_process_blame(const hr_process *process, hr_cell *cell, hr_cell_status status,
+                      const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+#endif

@@ -1,0 +1,191 @@
+#include "schedule/rig.h"
+
+#include "axes/axes.h"
+#include "meters/meters.h"
+#include "plan/estimate.h"
+#include "process/interruption.h"
+
+#include <inttypes.h>
+
+enum { MOST_RECALIBRATIONS = 4 };
+
+/* Calibration first aims this far past a job's `least_ns`. */
+static const double quota_margin = 1.15;
+
+hr_rig *hr_rig_open(GError **error) {
+    hr_topology *topology = hr_topology_load(error);
+    if (!topology) {
+        return NULL;
+    }
+    hr_catch_interruptions();
+    hr_rig *rig = g_new(hr_rig, 1);
+    *rig = (hr_rig){topology, hr_cgroups_open(),
+                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return rig;
+}
+
+void hr_rig_close(hr_rig *rig) {
+    if (rig) {
+        hr_cgroups_close(rig->cgroups);
+        hr_topology_free(rig->topology);
+        g_hash_table_unref(rig->placements);
+        g_free(rig);
+    }
+}
+
+static void clear_attempt(hr_attempt *attempt) {
+    hr_process_clear(&attempt->process);
+    hr_mailbox_close(&attempt->reply);
+    g_ptr_array_unref(attempt->jvm_options);
+    hr_sample_free(attempt->sample);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_attempt, clear_attempt)
+
+static hr_attempt new_attempt(const hr_rig *rig, hr_job *job, uint64_t operations, int round) {
+    hr_attempt attempt = {job,
+                          rig,
+                          .calibrates = !operations,
+                          .operations = operations,
+                          .process = hr_process_new(job->executable, job->site->timeout_ns),
+                          .jvm_options = g_ptr_array_new_with_free_func(g_free),
+                          .sample = hr_sample_new(round),
+                          .threads = 1};
+    hr_process *process = &attempt.process;
+    process->placement = job->placement;
+    if (job->workload->program) {
+        process->directory = job->site->directory;
+        hr_process_add_program(process, job->workload->program, hr_job_placeholder, job);
+    }
+    hr_process_use_build(process, job->site->build);
+    job->aim_ns = job->aim_ns ?: (uint64_t)((double)job->least_ns * quota_margin);
+    return attempt;
+}
+
+typedef struct {
+    const hr_meter *meter;
+    void *state;
+} begun_meter;
+
+static void clear_meter(void *item) {
+    const begun_meter *begun = item;
+    if (begun->meter->clear) {
+        begun->meter->clear(begun->state);
+    }
+    g_free(begun->state);
+}
+
+static bool begin_meter(hr_attempt *attempt, const hr_meter *meter, GArray *meters,
+                        GError **error) {
+    if (meter->applies && !meter->applies(attempt->job)) {
+        return true;
+    }
+    begun_meter begun = {meter, g_malloc0(meter->state_bytes)};
+    g_array_append_val(meters, begun);
+    return !meter->begin || meter->begin(attempt, begun.state, error);
+}
+
+static bool begin_meters(hr_attempt *attempt, GArray *meters, GError **error) {
+    bool begun = true;
+    for (const hr_enforced_axis *const *row = hr_enforced_axes; begun && *row; row++) {
+        begun = begin_meter(attempt, &(*row)->in_sample, meters, error);
+    }
+    for (const hr_meter *const *meter = hr_meters; begun && *meter; meter++) {
+        begun = begin_meter(attempt, *meter, meters, error);
+    }
+    return begun;
+}
+
+static void interpret(hr_attempt *attempt, const GArray *meters) {
+    hr_cell *cell = attempt->job->cell;
+    const hr_process *process = &attempt->process;
+    const begun_meter *first = &g_array_index(meters, begun_meter, 0);
+    for (const begun_meter *each = first; each < first + meters->len; each++) {
+        if (each->meter->stop) {
+            each->meter->stop(attempt, each->state);
+        }
+    }
+    attempt->measured = (hr_time_span){process->result.start_ns, process->result.end_ns};
+    if (cell->status == HR_CELL_OK && hr_process_succeeded(process, cell)) {
+        attempt->job->workload->driver->read(attempt);
+    }
+    for (const begun_meter *each = first; each < first + meters->len; each++) {
+        if (each->meter->read && cell->status == HR_CELL_OK) {
+            each->meter->read(attempt, each->state);
+        }
+    }
+}
+
+static bool run_in_group(hr_attempt *attempt, GError **error) {
+    g_autoptr(GArray) meters = g_array_new(FALSE, FALSE, sizeof(begun_meter));
+    g_array_set_clear_func(meters, clear_meter);
+    if (!begin_meters(attempt, meters, error)) {
+        return false;
+    }
+    attempt->job->workload->driver->ask(attempt);
+    if (!hr_process_run(&attempt->process, error)) {
+        return false;
+    }
+    interpret(attempt, meters);
+    return true;
+}
+
+static bool run_attempt(hr_attempt *attempt, GError **error) {
+    hr_cgroup *group = hr_cgroup_create(attempt->rig->cgroups, &attempt->job->limits, error);
+    if (!group) {
+        return false;
+    }
+    attempt->process.group = group;
+    bool ran = run_in_group(attempt, error);
+    return hr_cgroup_remove(group, ran ? error : NULL) && ran;
+}
+
+bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
+    g_auto(hr_attempt) attempt = new_attempt(rig, job, 0, 0);
+    bool ran = run_attempt(&attempt, error);
+    job->cell->operations = ran && job->cell->status == HR_CELL_OK ? attempt.operations : 0;
+    return ran;
+}
+
+/* Calibration was slower than this sample, as on a loaded machine. A count that stays the same
+ * however far calibration aims is the benchmark's own. */
+static void reject_short_sample(hr_job *job, const hr_attempt *attempt) {
+    if (!job->short_samples++) {
+        job->first_short_operations = attempt->operations;
+    }
+    if (job->short_samples <= MOST_RECALIBRATIONS) {
+        double shortfall = quota_margin * (double)job->least_ns /
+                           (double)MAX(hr_time_span_ns(attempt->measured), 1);
+        job->aim_ns = (uint64_t)((double)job->aim_ns * MIN(shortfall, 2));
+        job->cell->operations = 0;
+    } else if (attempt->operations == job->first_short_operations) {
+        hr_process_blame(&attempt->process, job->cell, HR_CELL_SKIPPED,
+                         "it ends too soon for the quota to bind; raise the count of operations "
+                         "that it sets, or shorten `cpu_period`");
+    } else {
+        hr_process_blame(&attempt->process, job->cell, HR_CELL_FAILED,
+                         "after %u calibrations it still ends too soon for the quota to bind; "
+                         "measure on an idle machine, or raise any minimum time that it sets",
+                         job->short_samples);
+    }
+}
+
+bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
+                   GError **error) {
+    g_auto(hr_attempt) attempt = new_attempt(rig, job, job->cell->operations, round);
+    attempt.with_timeline = with_timeline;
+    *sample = NULL;
+    int64_t started_us = g_get_monotonic_time();
+    if (!run_attempt(&attempt, error)) {
+        return false;
+    }
+    hr_cell_status status = job->cell->status;
+    if (status == HR_CELL_OK && hr_time_span_ns(attempt.measured) < job->least_ns) {
+        reject_short_sample(job, &attempt);
+    } else if (status == HR_CELL_OK || (status == HR_CELL_OOM && attempt.sample->timeline)) {
+        hr_pairs_printf(&attempt.sample->effective, "operations", "%" PRIu64, attempt.operations);
+        hr_pairs_printf(&attempt.sample->effective, HR_ELAPSED_FACT, "%" PRId64,
+                        (g_get_monotonic_time() - started_us) * 1000);
+        *sample = g_steal_pointer(&attempt.sample);
+    }
+    return true;
+}

@@ -1,0 +1,86 @@
+#include "model/cell.h"
+
+const char *const hr_cell_status_names[] = {"ok", "oom", "timeout", "failed", "skipped", NULL};
+
+const char *hr_cell_status_name(hr_cell_status status) {
+    return hr_cell_status_names[status];
+}
+
+bool hr_cell_status_parse(const char *name, hr_cell_status *status) {
+    for (hr_cell_status candidate = 0; hr_cell_status_names[candidate]; candidate++) {
+        if (g_strcmp0(name, hr_cell_status_names[candidate]) == 0) {
+            *status = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+hr_cell *hr_cell_new(const char *benchmark) {
+    hr_cell *cell = g_new0(hr_cell, 1);
+    cell->benchmark = g_strdup(benchmark);
+    cell->figures = g_array_new(FALSE, FALSE, sizeof(hr_figure));
+    return cell;
+}
+
+void hr_cell_free(hr_cell *cell) {
+    if (cell) {
+        g_free(cell->benchmark);
+        g_free(cell->message);
+        g_free(cell->output);
+        hr_pairs_clear(&cell->axes);
+        hr_pairs_clear(&cell->asked);
+        hr_pairs_clear(&cell->conditions);
+        g_free(cell->claim);
+        hr_pairs_clear(&cell->effective);
+        g_array_unref(cell->figures);
+        g_free(cell);
+    }
+}
+
+const hr_figure *hr_cell_figure(const hr_cell *cell, const char *metric_name) {
+    for (guint i = 0; i < cell->figures->len; i++) {
+        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+        if (g_str_equal(figure->metric->name, metric_name)) {
+            return figure;
+        }
+    }
+    return NULL;
+}
+
+const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric) {
+    for (guint i = 0; cell && i < cell->figures->len; i++) {
+        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+        if (figure->metric == metric) {
+            return figure;
+        }
+    }
+    return NULL;
+}
+
+char *hr_cell_title(const hr_cell *cell) {
+    g_autofree char *axes = hr_pairs_text(&cell->axes);
+    return g_strconcat(cell->benchmark, *axes ? " " : "", axes, NULL);
+}
+
+/* An axis that earlier cells lack goes after the one that precedes it in this cell. */
+static void collect_axes(GPtrArray *axes, const hr_cell *cell) {
+    guint next = 0;
+    for (size_t i = 0; i < cell->axes.count; i++) {
+        char *name = cell->axes.items[i].name;
+        guint found = 0;
+        if (g_ptr_array_find_with_equal_func(axes, name, g_str_equal, &found)) {
+            next = found + 1;
+        } else {
+            g_ptr_array_insert(axes, (int)next++, name);
+        }
+    }
+}
+
+GPtrArray *hr_cells_axes(const GPtrArray *cells) {
+    GPtrArray *axes = g_ptr_array_new();
+    for (guint i = 0; i < cells->len; i++) {
+        collect_axes(axes, cells->pdata[i]);
+    }
+    return axes;
+}

@@ -1,0 +1,133 @@
+#include "model/comparison.h"
+
+#include <math.h>
+
+const char *const hr_verdict_names[] = {"unchanged", "improved", "undecided", "regressed", NULL};
+
+const char *hr_verdict_name(hr_verdict verdict) {
+    return hr_verdict_names[verdict];
+}
+
+static void free_judgement(void *item) {
+    hr_judgement *judgement = item;
+    g_free(judgement->benchmark);
+    hr_pairs_clear(&judgement->axes);
+    g_free(judgement->note);
+    g_free(judgement);
+}
+
+hr_comparison *hr_comparison_new(const char *baseline, const char *candidate, bool paired) {
+    hr_comparison *comparison = g_new(hr_comparison, 1);
+    *comparison = (hr_comparison){.verdict = HR_VERDICT_UNDECIDED,
+                                  .paired = paired,
+                                  .baseline = g_strdup(baseline),
+                                  .candidate = g_strdup(candidate),
+                                  .judgements = g_ptr_array_new_with_free_func(free_judgement),
+                                  .added = g_ptr_array_new_with_free_func(g_free),
+                                  .removed = g_ptr_array_new_with_free_func(g_free),
+                                  .notes = g_ptr_array_new_with_free_func(g_free)};
+    return comparison;
+}
+
+void hr_comparison_free(hr_comparison *comparison) {
+    if (comparison) {
+        g_free(comparison->baseline);
+        g_free(comparison->candidate);
+        g_ptr_array_unref(comparison->judgements);
+        g_ptr_array_unref(comparison->added);
+        g_ptr_array_unref(comparison->removed);
+        g_ptr_array_unref(comparison->notes);
+        g_free(comparison);
+    }
+}
+
+hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
+                                const hr_metric *metric) {
+    hr_judgement *judgement = g_new(hr_judgement, 1);
+    *judgement = (hr_judgement){.benchmark = g_strdup(cell->benchmark),
+                                .metric = metric,
+                                .verdict = HR_VERDICT_UNDECIDED,
+                                .baseline = NAN,
+                                .candidate = NAN,
+                                .ratio = NAN,
+                                .ci_low = NAN,
+                                .ci_high = NAN,
+                                .threshold = NAN,
+                                .budget = NAN};
+    hr_pairs_set_all(&judgement->axes, &cell->axes);
+    g_ptr_array_add(comparison->judgements, judgement);
+    return judgement;
+}
+
+void hr_comparison_note(hr_comparison *comparison, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *note = g_strdup_vprintf(format, values);
+    va_end(values);
+    if (!g_ptr_array_find_with_equal_func(comparison->notes, note, g_str_equal, NULL)) {
+        g_ptr_array_add(comparison->notes, g_steal_pointer(&note));
+    }
+}
+
+char *hr_judgement_title(const hr_judgement *judgement) {
+    return hr_cell_title(&(hr_cell){.benchmark = judgement->benchmark, .axes = judgement->axes});
+}
+
+hr_verdict_counts hr_comparison_count(const hr_comparison *comparison) {
+    hr_verdict_counts counts = {0};
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        counts.of[((const hr_judgement *)comparison->judgements->pdata[i])->verdict]++;
+    }
+    return counts;
+}
+
+/* Footprint is nearly always decided, so it must not outvote times that are not. Nor may anything
+ * outvote a cell that could not be measured, or a budget that could not be checked. */
+static bool too_little_is_known(const hr_comparison *comparison) {
+    size_t times = 0;
+    size_t undecided_times = 0;
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const hr_judgement *judgement = comparison->judgements->pdata[i];
+        bool undecided = judgement->verdict == HR_VERDICT_UNDECIDED;
+        if (undecided && (judgement->metric == hr_metric_status() || !isnan(judgement->budget))) {
+            return true;
+        }
+        if (judgement->metric == HR_METRIC(time) || judgement->metric == HR_METRIC(cpu_time)) {
+            times++;
+            undecided_times += undecided;
+        }
+    }
+    size_t all = comparison->judgements->len;
+    return all == 0 || 5 * undecided_times > times ||
+           5 * hr_comparison_count(comparison).of[HR_VERDICT_UNDECIDED] > all;
+}
+
+void hr_comparison_conclude(hr_comparison *comparison) {
+    hr_verdict_counts counts = hr_comparison_count(comparison);
+    if (counts.of[HR_VERDICT_REGRESSED] > 0) {
+        comparison->verdict = HR_VERDICT_REGRESSED;
+    } else if (too_little_is_known(comparison)) {
+        comparison->verdict = HR_VERDICT_UNDECIDED;
+    } else {
+        comparison->verdict =
+            counts.of[HR_VERDICT_IMPROVED] > 0 ? HR_VERDICT_IMPROVED : HR_VERDICT_UNCHANGED;
+    }
+    if (comparison->judgements->len == 0) {
+        hr_comparison_note(comparison, "The two sides have nothing in common that can be judged.");
+    }
+}
+
+hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison) {
+    if (comparison->verdict == HR_VERDICT_REGRESSED) {
+        return HR_EXIT_REGRESSION;
+    }
+    return comparison->verdict == HR_VERDICT_UNDECIDED ? HR_EXIT_CANNOT_MEASURE : HR_EXIT_OK;
+}
+
+char *hr_comparison_headline(const hr_comparison *comparison) {
+    hr_verdict_counts counts = hr_comparison_count(comparison);
+    return g_strdup_printf("%s: %zu regressed, %zu improved, %zu unchanged, %zu undecided",
+                           hr_verdict_name(comparison->verdict), counts.of[HR_VERDICT_REGRESSED],
+                           counts.of[HR_VERDICT_IMPROVED], counts.of[HR_VERDICT_UNCHANGED],
+                           counts.of[HR_VERDICT_UNDECIDED]);
+}

@@ -1,0 +1,71 @@
+/* The outcome of a gate, or of comparing two stored runs. */
+#ifndef HR_MODEL_COMPARISON_H
+#define HR_MODEL_COMPARISON_H
+
+#include "model/cell.h"
+#include "support/error.h"
+
+typedef enum {
+    HR_VERDICT_UNCHANGED, /* the interval rules out a regression as large as the threshold */
+    HR_VERDICT_IMPROVED,
+    HR_VERDICT_UNDECIDED,
+    HR_VERDICT_REGRESSED /* significant after correction, and the estimate is past the threshold */
+} hr_verdict;
+
+extern const char *const hr_verdict_names[]; /* by hr_verdict, then NULL */
+const char *hr_verdict_name(hr_verdict verdict);
+
+/* One metric of one cell. A number that does not apply is NAN. */
+typedef struct {
+    char *benchmark;
+    hr_pairs axes;
+    const hr_metric *metric; /* named "status" for a cell that crashed or ran out of memory */
+    hr_verdict verdict;
+    double baseline, candidate; /* in the metric's unit */
+    /* Candidate over baseline, whichever direction is better: see `metric->better`. */
+    double ratio, ci_low, ci_high;
+    double threshold; /* a fraction */
+    double budget;    /* if set, this holds `candidate` against a budget and has no ratio */
+    int64_t samples;  /* of each side */
+    char *note;       /* NULL, or such as "a regression of up to +4.1% could be hiding" */
+} hr_judgement;
+
+typedef struct {
+    hr_verdict verdict;
+    bool paired;                /* a gate */
+    char *baseline, *candidate; /* what to call the two sides */
+    GPtrArray *judgements;      /* hr_judgement, in the order of cells and metrics */
+    GPtrArray *added, *removed; /* titles of the cells that only one side has */
+    GPtrArray *notes;           /* sentences: unlike machines, the same build twice ... */
+} hr_comparison;
+
+hr_comparison *hr_comparison_new(const char *baseline, const char *candidate, bool paired);
+void hr_comparison_free(hr_comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_comparison, hr_comparison_free)
+
+/* Appends an undecided judgement with no numbers, for the caller to fill in. */
+hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
+                                const hr_metric *metric);
+
+/* Adds a sentence to the notes, unless it is there. */
+void hr_comparison_note(hr_comparison *comparison, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "objects/ring cores=2". The caller frees it. */
+char *hr_judgement_title(const hr_judgement *judgement);
+
+typedef struct {
+    size_t of[HR_VERDICT_REGRESSED + 1];
+} hr_verdict_counts;
+
+hr_verdict_counts hr_comparison_count(const hr_comparison *comparison);
+
+/* Sets `comparison->verdict`: regressed if any judgement is; else undecided if more than a fifth
+ * of all judgements are, or of those on time, or any on a status or a budget. */
+void hr_comparison_conclude(hr_comparison *comparison);
+
+hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);
+
+/* One sentence: "regressed: 2 regressed, 0 improved, 18 unchanged, 0 undecided". */
+char *hr_comparison_headline(const hr_comparison *comparison);
+
+#endif

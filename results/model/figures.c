@@ -1,0 +1,59 @@
+#include "model/figures.h"
+
+static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples) {
+    g_autofree double *values = g_new(double, samples->len);
+    size_t count = 0;
+    for (guint i = 0; i < samples->len; i++) {
+        values[count] = hr_sample_get(samples->pdata[i], metric);
+        count += isnan(values[count]) ? 0 : 1;
+    }
+    hr_sort(values, count);
+    hr_interval interval = hr_median_interval(values, count);
+    double lower = values[(count - 1) / 2];
+    double upper = values[count / 2];
+    bool harmonic = hr_metric_is_rate(metric) && lower > 0 && lower != upper;
+    double median = harmonic ? 2 / (1 / lower + 1 / upper) : lower + (upper - lower) / 2;
+    return (hr_figure){metric, median, interval.low, interval.high, (int64_t)count, 0};
+}
+
+static hr_figure percentile_figure(const hr_metric *metric, const GPtrArray *samples) {
+    g_autofree const hr_events **parts = g_new(const hr_events *, samples->len);
+    g_auto(hr_events) pooled = {0};
+    size_t count = 0;
+    for (guint i = 0; i < samples->len; i++) {
+        parts[count] = hr_sample_find_events(samples->pdata[i], metric->events);
+        if (parts[count]) {
+            hr_events_pool(&pooled, parts[count++]);
+        }
+    }
+    if (pooled.total == 0) { /* a benchmark worked the percentile out itself */
+        return scalar_figure(metric, samples);
+    }
+    hr_interval interval = {NAN, NAN};
+    if (count >= HR_FEWEST_FOR_INTERVAL) {
+        interval = hr_events_interval(&pooled, parts, count, metric->quantile);
+    }
+    return (hr_figure){metric,         hr_events_quantile(&pooled, metric->quantile),
+                       interval.low,   interval.high,
+                       (int64_t)count, (int64_t)pooled.total};
+}
+
+void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples) {
+    g_array_set_size(cell->figures, 0);
+    g_autoptr(GPtrArray) metrics = hr_samples_metrics(samples);
+    for (guint i = 0; cell->status == HR_CELL_OK && i < metrics->len; i++) {
+        const hr_metric *metric = metrics->pdata[i];
+        hr_figure figure = (metric->events ? percentile_figure : scalar_figure)(metric, samples);
+        g_array_append_val(cell->figures, figure);
+    }
+}
+
+/* The distances to the interval's ends add like independent errors, each on its own side. */
+hr_measurement hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator) {
+    double ratio = numerator->median / denominator->median;
+    double down = hypot(log(numerator->median / numerator->ci_low),
+                        log(denominator->ci_high / denominator->median));
+    double up = hypot(log(numerator->ci_high / numerator->median),
+                      log(denominator->median / denominator->ci_low));
+    return (hr_measurement){ratio, ratio / exp(down), ratio * exp(up)};
+}

@@ -1,0 +1,19 @@
+/* From a cell's samples to its figures.
+ *
+ * A scalar's figure is the median of the samples, with the distribution-free interval of a median.
+ * A percentile's is taken over the events of all samples, with an interval from resampling whole
+ * samples. Only a cell whose status is ok has figures. */
+#ifndef HR_MODEL_FIGURES_H
+#define HR_MODEL_FIGURES_H
+
+#include "model/cell.h"
+#include "support/units.h"
+
+/* Replaces `cell->figures` with those of `samples` (hr_sample). */
+void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples);
+
+/* `numerator` over `denominator`, two figures of independent samples, with a 95% interval that
+ * combines theirs. The interval is NAN if either has none. */
+hr_measurement hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator);
+
+#endif

@@ -1,0 +1,147 @@
+#include "model/identity.h"
+
+#include <string.h>
+
+#define SEPARATOR "\x1f"
+
+static bool is_default(const hr_axis *axis, const char *value) {
+    return !value || (axis && value == hr_axis_default(axis));
+}
+
+const hr_axis *hr_cell_axis(const hr_cell *cell, const char *name) {
+    const hr_axis *axis = hr_description_axis(cell->description, name);
+    bool is_idle = axis && axis->needs &&
+                   is_default(hr_description_axis(cell->description, axis->needs),
+                              hr_cell_value(cell, axis->needs));
+    return is_idle ? NULL : axis;
+}
+
+const char *hr_cell_value(const hr_cell *cell, const char *axis) {
+    const hr_axis *declared = hr_description_axis(cell->description, axis);
+    const char *label = hr_pairs_get(&cell->axes, axis);
+    if (!label) {
+        return declared ? hr_axis_default(declared) : NULL;
+    }
+    return (declared ? hr_axis_parse(declared, label, NULL) : NULL) ?: g_intern_string(label);
+}
+
+/* `value` may be NULL. */
+static char *entry_for(const hr_cell *cell, const char *axis, const char *value) {
+    return g_strjoin(SEPARATOR, cell->benchmark, axis, value, NULL);
+}
+
+static void *look_up(GHashTable *table, const hr_cell *cell, const char *axis, const char *value) {
+    g_autofree char *entry = entry_for(cell, axis, value);
+    return g_hash_table_lookup(table, entry);
+}
+
+static void keep_first(GHashTable *table, const hr_cell *cell, const char *axis, const char *value,
+                       const char *text) {
+    if (text && !look_up(table, cell, axis, value)) {
+        g_hash_table_insert(table, entry_for(cell, axis, value), (char *)g_intern_string(text));
+    }
+}
+
+GHashTable *hr_defaults_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+void hr_defaults_learn(GHashTable *defaults, const hr_cell *cell) {
+    for (size_t i = 0; cell->description && i < cell->description->axis_count; i++) {
+        const hr_axis *axis = &cell->description->axes[i];
+        keep_first(defaults, cell, axis->name, NULL, hr_axis_default(axis));
+    }
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const hr_pair *)a)->name, ((const hr_pair *)b)->name);
+}
+
+char *hr_cell_key(const hr_cell *cell, GHashTable *defaults) {
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(hr_pair));
+    g_array_sort(g_array_append_vals(sorted, cell->axes.items, (guint)cell->axes.count),
+                 compare_names);
+    GString *key = g_string_new(cell->benchmark);
+    for (guint i = 0; i < sorted->len; i++) {
+        const char *name = g_array_index(sorted, hr_pair, i).name;
+        const hr_axis *axis = hr_description_axis(cell->description, name);
+        const char *value = hr_cell_value(cell, name);
+        bool borrows = defaults && !(axis && axis->default_value);
+        if (borrows ? value != look_up(defaults, cell, name, NULL) : !is_default(axis, value)) {
+            g_string_append_printf(key, SEPARATOR "%s=%s", name, value);
+        }
+    }
+    return g_string_free(key, FALSE);
+}
+
+void hr_cells_spell_out(const GPtrArray *cells) {
+    g_autoptr(GHashTable) labels = hr_defaults_new();
+    g_autoptr(GPtrArray) names = hr_cells_axes(cells);
+    for (guint i = 0; i < cells->len; i++) {
+        const hr_cell *cell = cells->pdata[i];
+        for (const hr_pair *given = cell->axes.items; given < cell->axes.items + cell->axes.count;
+             given++) {
+            keep_first(labels, cell, given->name, NULL, "named");
+            keep_first(labels, cell, given->name, hr_cell_value(cell, given->name), given->value);
+        }
+    }
+    for (guint i = 0; i < cells->len; i++) {
+        hr_cell *cell = cells->pdata[i];
+        for (guint n = 0; n < names->len; n++) {
+            const hr_axis *axis = hr_cell_axis(cell, names->pdata[n]);
+            if (axis && look_up(labels, cell, axis->name, NULL)) {
+                const char *value = hr_cell_value(cell, axis->name);
+                hr_pairs_set(&cell->axes, axis->name,
+                             value ? look_up(labels, cell, axis->name, value) ?: axis->default_value
+                                   : "default");
+            }
+        }
+    }
+}
+
+/* The hr_axis of each name that one of `cells` has. */
+static GArray *guess_axes(const GPtrArray *cells) {
+    GArray *axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
+    g_autoptr(GPtrArray) names = hr_cells_axes(cells);
+    for (guint n = 0; n < names->len; n++) {
+        g_autoptr(GPtrArray) labels = g_ptr_array_new();
+        for (guint i = 0; i < cells->len; i++) {
+            const char *label =
+                hr_pairs_get(&((const hr_cell *)cells->pdata[i])->axes, names->pdata[n]);
+            if (label) {
+                g_ptr_array_add(labels, (char *)label);
+            }
+        }
+        hr_axis axis = hr_axis_guess(names->pdata[n], labels);
+        g_array_append_val(axes, axis);
+    }
+    return axes;
+}
+
+static void guess_benchmark(void *name G_GNUC_UNUSED, void *its_cells,
+                            void *context G_GNUC_UNUSED) {
+    const GPtrArray *cells = its_cells;
+    g_autoptr(GArray) axes = guess_axes(cells);
+    for (guint i = 0; i < cells->len; i++) {
+        hr_cell *cell = cells->pdata[i];
+        const char *strategy = hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
+        hr_description draft = {.strategy =
+                                    strategy ? hr_strategy_named(strategy) : (hr_strategy){0},
+                                .axes = (const void *)axes->data,
+                                .axis_count = axes->len};
+        cell->description = cell->description ?: hr_description_intern(&draft);
+    }
+}
+
+void hr_cells_guess_descriptions(const GPtrArray *cells) {
+    g_autoptr(GHashTable) by_benchmark =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < cells->len; i++) {
+        hr_cell *cell = cells->pdata[i];
+        if (!g_hash_table_contains(by_benchmark, cell->benchmark)) {
+            g_hash_table_insert(by_benchmark, cell->benchmark, g_ptr_array_new());
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_benchmark, cell->benchmark), cell);
+    }
+    g_hash_table_foreach(by_benchmark, guess_benchmark, NULL);
+}

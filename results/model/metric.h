@@ -1,0 +1,40 @@
+/* Metrics: heaprig's own, and those that users' benchmarks declare.
+ * A metric lives as long as the process, and equal metrics are the same pointer. */
+#ifndef HR_MODEL_METRIC_H
+#define HR_MODEL_METRIC_H
+
+#include "descriptors/metrics.h"
+#include "support/json.h"
+
+/* One of heaprig's own, or NULL. Code that means a certain one writes HR_METRIC(name). */
+const hr_metric *hr_metric_find(const char *name);
+
+/* Any metric. It is heaprig's own when name, unit and direction all match. */
+const hr_metric *hr_metric_define(const char *name, const char *unit, hr_bench_better better);
+
+/* The same from a descriptor, which must also agree on `per_operation` to be heaprig's own. NULL if
+ * it is not valid. */
+const hr_metric *hr_metric_read(json_object *descriptor);
+
+/* The metric of a judgement on a cell's status. */
+const hr_metric *hr_metric_status(void);
+
+/* The smallest change that counts, from an experiment's `thresholds` (see hr_run) or by default; 0
+ * if the metric is not judged. Throughput only restates time, so by default it is not judged in a
+ * cell that has one. */
+double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
+
+/* The order of reports: heaprig's own as in the table, then the others by name. */
+int hr_metric_compare(const hr_metric *a, const hr_metric *b);
+
+/* Adds `metric` to an array that is kept in that order, unless it is there. */
+void hr_metrics_insert(GPtrArray *metrics, const hr_metric *metric);
+
+/* True for a unit such as "ops/s". Rates are never averaged: their reciprocals are. */
+bool hr_metric_is_rate(const hr_metric *metric);
+
+const char *hr_family_title(hr_family family);      /* "Allocation cost" */
+const char *hr_better_name(hr_bench_better better); /* "lower", "higher" or "neither" */
+hr_bench_better hr_better_parse(const char *name);  /* anything else, NULL too, is neither */
+
+#endif

@@ -1,0 +1,46 @@
+/* What one process measured. */
+#ifndef HR_MODEL_SAMPLE_H
+#define HR_MODEL_SAMPLE_H
+
+#include "model/metric.h"
+#include "stats/events.h"
+
+typedef struct {
+    const hr_metric *metric;
+    double value;
+} hr_reading;
+
+typedef struct {
+    const char *name; /* "pause", "ttsp", "request", ...; interned */
+    hr_events events;
+} hr_distribution;
+
+typedef struct {
+    int round;                /* from 0. In a gate, samples of the same round are a pair */
+    GArray *readings;         /* hr_reading */
+    GPtrArray *distributions; /* hr_distribution */
+    hr_pairs effective;       /* what took effect, under the names of the cell's `asked` */
+    /* NULL, or {"columns": ["time_ns", "rss", ...], "rows": [[0, 4096000, ...]], "pauses":
+     * [{"thread", "kind", "start_ns", "duration_ns", "throttled"}]}, as suites report it. Owned. */
+    json_object *timeline;
+} hr_sample;
+
+hr_sample *hr_sample_new(int round);
+void hr_sample_free(hr_sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_sample, hr_sample_free)
+
+/* Sets or replaces a scalar. A value that is not finite was not measured, and is left out. */
+void hr_sample_set(hr_sample *sample, const hr_metric *metric, double value);
+
+/* The distribution of that name, added if new. An empty one says that nothing happened; a missing
+ * one, that nobody looked. Set its `maximum` after adding rounded buckets. */
+hr_events *hr_sample_events(hr_sample *sample, const char *name);
+const hr_events *hr_sample_find_events(const hr_sample *sample, const char *name);
+
+/* A scalar, or a percentile of this sample alone, which is 0 if nothing happened. NAN if absent. */
+double hr_sample_get(const hr_sample *sample, const hr_metric *metric);
+
+/* Each hr_metric that `samples` yield, percentiles too, in the order of reports. */
+GPtrArray *hr_samples_metrics(const GPtrArray *samples);
+
+#endif
