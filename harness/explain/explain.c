@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
-#include "subject.h"
+#include "print.h"
+#include "start.h"
 #include "support/error.h"
 #include "support/quantity.h"
 
@@ -23,6 +24,7 @@ static bool set_cpu_limit(hr_subject *subject, const char *text, GError **error)
 }
 
 static bool set_memory_limit(hr_subject *subject, const char *text, GError **error) {
+    subject->too_little_memory = NULL;
     return hr_parse_bytes(none_as_zero(text), &subject->container.memory_limit_bytes, error);
 }
 
@@ -40,60 +42,39 @@ static bool set_host_memory(hr_subject *subject, const char *text, GError **erro
 static bool set_active_processors(hr_subject *subject, const char *text, GError **error) {
     uint64_t count = 0;
     bool valid = hr_parse_count(text, 0, HR_MOST_PROCESSORS, &count, error);
-    subject->options.active_processors = (uint32_t)count;
+    g_autofree char *option = g_strdup_printf("-XX:ActiveProcessorCount=%u", (unsigned)count);
+    subject->active_processors = g_intern_string(option);
     return valid;
 }
 
 static bool set_policy(hr_subject *subject, const char *text, GError **error) {
-    return hr_cpu_policy_parse(text, &subject->options.cpu_policy) ||
+    return hr_cpu_policy_parse(text, &subject->policy) ||
            hr_bad_input(error,
                         "unknown policy \"%s\"; choose one of:" HR_CPU_POLICY_NAMES
                         " (jdk11 stands for any JDK that counts shares)",
                         text);
 }
 
-static bool apply_own_variable(hr_subject *subject, const char *name, GError **error) {
-    g_autofree char *origin = g_strdup_printf("$%s: ", name);
-    return hr_subject_apply_jvm_options(subject, origin, g_getenv(name) ?: "", error);
+static bool describes_container(const hr_explain_settings *given) {
+    return given->cpu_request != NULL || given->cpu_limit != NULL || given->memory_limit != NULL;
 }
 
-static bool describe_this_process(hr_subject *subject, const char *policies, GError **error) {
-    hr_container_detect(&subject->container);
-    hr_cgroup_locations groups;
-    hr_cgroup_locate("", &groups);
-    if (groups.of[HR_CGROUP_CPU].version == HR_CGROUP_V2 &&
-        strstr(policies ?: "", "jdk11") != NULL && subject->container.cpu_shares != 0) {
-        hr_subject_warn(subject, "on cgroup v2 the shares are recovered from cpu.weight; a JDK "
-                                 "that reads the weight itself may count differently");
+static hr_subject subject_without_manifest(const hr_explain_settings *given) {
+    hr_container here;
+    hr_container_detect(&here);
+    if (!describes_container(given)) {
+        return (hr_subject){.name = "this process", .container = here};
     }
-    return apply_own_variable(subject, "JAVA_TOOL_OPTIONS", error) &&
-           apply_own_variable(subject, "JDK_JAVA_OPTIONS", error) &&
-           apply_own_variable(subject, "_JAVA_OPTIONS", error);
+    if (given->host_cpus != NULL) {
+        return (hr_subject){.name = "a container"};
+    }
+    return (hr_subject){
+        .name = "a container on this machine",
+        .container = {.host_cpus = here.host_cpus, .host_memory_bytes = here.host_memory_bytes}};
 }
 
-static bool find_subjects(const char *manifest, const hr_explain_settings *given,
-                          GPtrArray *subjects, GError **error) {
-    if (manifest != NULL) {
-        return hr_manifest_read(manifest, subjects, error);
-    }
-    if (given->cpu_request == NULL && given->cpu_limit == NULL && given->memory_limit == NULL) {
-        g_ptr_array_add(subjects, hr_subject_new("this process"));
-        return describe_this_process(subjects->pdata[0], given->cpu_policy, error);
-    }
-    bool here = given->host_cpus == NULL;
-    hr_subject *subject = hr_subject_new(here ? "a container on this machine" : "a container");
-    g_ptr_array_add(subjects, subject);
-    if (here) {
-        hr_container machine;
-        hr_container_detect(&machine);
-        subject->container.host_cpus = machine.host_cpus;
-        subject->container.host_memory_bytes = machine.host_memory_bytes;
-    }
-    return true;
-}
-
-/* Replaces each subject by one for each of the setting's values. */
-static bool multiply(GPtrArray *subjects, const char *option, const char *list, setter *set,
+/* Replaces each subject by one for each of the option's values. */
+static bool multiply(GArray *subjects, const char *option, const char *list, setter *set,
                      GError **error) {
     if (list == NULL) {
         return true;
@@ -106,48 +87,103 @@ static bool multiply(GPtrArray *subjects, const char *option, const char *list, 
     }
     for (unsigned i = 0; i < originals; i++) {
         for (char **value = values; *value != NULL; value++) {
-            hr_subject *copy = hr_subject_copy(subjects->pdata[i]);
-            g_ptr_array_add(subjects, copy);
-            if (!set(copy, g_strstrip(*value), error)) {
+            hr_subject copy = g_array_index(subjects, hr_subject, i);
+            if (!set(&copy, g_strstrip(*value), error)) {
                 g_prefix_error(error, "%s: ", option);
                 return false;
             }
+            g_array_append_val(subjects, copy);
         }
     }
-    g_ptr_array_remove_range(subjects, 0, originals);
+    g_array_remove_range(subjects, 0, originals);
     return true;
 }
 
-static bool complete(hr_subject *subject, char **jvm_options, GError **error) {
+static bool multiply_all(GArray *all, const hr_explain_settings *given, GError **error) {
+    return multiply(all, "--cpu-policy", given->cpu_policy, set_policy, error) &&
+           multiply(all, "--host-cpus", given->host_cpus, set_host_cpus, error) &&
+           multiply(all, "--host-memory", given->host_memory, set_host_memory, error) &&
+           multiply(all, "--cpu-request", given->cpu_request, set_request, error) &&
+           multiply(all, "--cpu-limit", given->cpu_limit, set_cpu_limit, error) &&
+           multiply(all, "--memory-limit", given->memory_limit, set_memory_limit, error) &&
+           multiply(all, "--active-processors", given->active_processors, set_active_processors,
+                    error);
+}
+
+static void start_this_process(const hr_subject *subject, hr_launch *launch) {
+    hr_start_here(launch);
+    hr_cgroup_locations groups;
+    hr_cgroup_locate("", &groups);
+    if (groups.of[HR_CGROUP_CPU].version == HR_CGROUP_V2 &&
+        subject->policy == HR_CPU_POLICY_JDK11 && subject->container.cpu_shares != 0) {
+        hr_launch_warn(launch, "on cgroup v2 the shares are recovered from cpu.weight; a JDK "
+                               "that reads the weight itself may count differently");
+    }
+}
+
+/* Most init containers run a few shell commands, and no JVM. */
+static bool shows_a_jvm(const hr_launch *launch) {
+    bool shown = g_strcmp0(launch->started_by, "command") == 0;
+    for (unsigned i = 0; i < launch->items->len; i++) {
+        shown |= g_array_index(launch->items, hr_launch_item, i).option != NULL;
+    }
+    return shown;
+}
+
+static hr_explanation explain(hr_subject *subject, hr_launch *launch, char **jvm_options) {
     if (subject->cpu_limit_millicpus != 0) {
         subject->container.cpu_period_us = HR_DEFAULT_CPU_PERIOD_US;
         subject->container.cpu_quota_us =
             hr_cpu_quota_us_for_limit(subject->cpu_limit_millicpus, HR_DEFAULT_CPU_PERIOD_US);
     }
-    for (char **text = jvm_options; text != NULL && *text != NULL; text++) {
-        if (!hr_subject_apply_jvm_options(subject, "--jvm-options: ", *text, error)) {
-            return false;
-        }
+    if (subject->too_little_memory != NULL) {
+        hr_launch_stop(launch, hr_launch_text(launch, "the memory limit is below 1 MiB: %s",
+                                              subject->too_little_memory));
     }
-    return true;
+    hr_launch_add_text(launch, "--active-processors", subject->active_processors, HR_READ_BY_JVM);
+    for (char **text = jvm_options; text != NULL && *text != NULL; text++) {
+        hr_launch_add_text(launch, "--jvm-options", *text, HR_READ_AS_COMMAND);
+    }
+    return (hr_explanation){subject, launch, hr_figures_of(subject, launch)};
 }
 
-char *hr_explain(const char *manifest, const hr_explain_settings *given, const char *format,
+char *hr_explain(const char *path, const hr_explain_settings *given, const char *format_name,
                  GError **error) {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(hr_subject_free);
-    hr_format parsed = HR_FORMAT_TEXT;
-    bool valid = hr_format_parse(format, &parsed, error) &&
-                 find_subjects(manifest, given, all, error) &&
-                 multiply(all, "--cpu-policy", given->cpu_policy, set_policy, error) &&
-                 multiply(all, "--host-cpus", given->host_cpus, set_host_cpus, error) &&
-                 multiply(all, "--host-memory", given->host_memory, set_host_memory, error) &&
-                 multiply(all, "--cpu-request", given->cpu_request, set_request, error) &&
-                 multiply(all, "--cpu-limit", given->cpu_limit, set_cpu_limit, error) &&
-                 multiply(all, "--memory-limit", given->memory_limit, set_memory_limit, error) &&
-                 multiply(all, "--active-processors", given->active_processors,
-                          set_active_processors, error);
-    for (unsigned i = 0; valid && i < all->len; i++) {
-        valid = complete(all->pdata[i], given->jvm_options, error);
+    g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(hr_subject));
+    g_autoptr(hr_manifest) manifest = NULL;
+    if (path == NULL) {
+        hr_subject only = subject_without_manifest(given);
+        g_array_append_val(subjects, only);
+    } else if ((manifest = hr_manifest_read(path, subjects, error)) == NULL) {
+        return NULL;
     }
-    return valid ? hr_subjects_render(all, parsed) : NULL;
+    hr_format format = HR_FORMAT_TEXT;
+    if (!hr_format_parse(format_name, &format, error) || !multiply_all(subjects, given, error)) {
+        return NULL;
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(hr_table) rows = NULL;
+    for (unsigned i = 0; i < subjects->len; i++) {
+        hr_subject *subject = &g_array_index(subjects, hr_subject, i);
+        g_autoptr(hr_launch) launch = hr_launch_new();
+        if (manifest != NULL && !hr_start_container(manifest, subject, launch, error)) {
+            return NULL;
+        }
+        if (manifest == NULL && !describes_container(given)) {
+            start_this_process(subject, launch);
+        }
+        if (subject->is_init_container && !shows_a_jvm(launch)) {
+            continue;
+        }
+        hr_explanation explanation = explain(subject, launch, given->jvm_options);
+        if (format == HR_FORMAT_TEXT) {
+            hr_explanation_append(&explanation, out);
+        } else {
+            hr_explanation_add_row(&explanation, &rows);
+        }
+    }
+    if (rows != NULL) {
+        hr_table_render(rows, format, out);
+    }
+    return g_strdup(out->str);
 }

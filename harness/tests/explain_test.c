@@ -33,14 +33,45 @@ static const char *column(hr_test_output output, const char *name) {
 
 #define EXPLAIN(...) HEAPRIG("explain", "--format", "json", __VA_ARGS__)
 
-static hr_test_output explain_container(const char *container) {
-    g_autofree char *pod = g_strdup_printf("kind: ConfigMap\nmetadata: {name: jvm}\n"
-                                           "data: {JAVA_OPTS: -Xmx48m, HEAP: 80m}\n---\n"
-                                           "kind: Pod\nspec:\n  containers:\n  - {%s}\n",
-                                           container);
-    hr_test_write("pod.yaml", pod);
+static hr_test_output explain_file(const char *text) {
+    hr_test_write("pod.yaml", text);
     return EXPLAIN("pod.yaml", "--host-cpus", "8", "--host-memory", "4Gi");
 }
+
+/* By default the heap is 1024 MiB. */
+static hr_test_output explain_container(const char *container) {
+    return explain_file(hr_test_keep(g_strdup_printf("kind: ConfigMap\nmetadata: {name: jvm}\n"
+                                                     "data: {JAVA_OPTS: -Xmx48m, HEAP: 80m}\n---\n"
+                                                     "kind: Pod\nspec:\n  containers:\n  - {%s}\n",
+                                                     container)));
+}
+
+static void assert_heap(hr_test_output output, unsigned mib) {
+    g_autofree char *expected = g_strdup_printf("%llu", (unsigned long long)mib << 20);
+    ck_assert_msg(g_str_equal(column(output, "max_heap"), expected), "not %s: %s", expected,
+                  output.out);
+}
+
+/* A letter for each figure that is withheld. */
+static const char *withheld(hr_test_output output) {
+    static const char *const figures[] = {
+        "p processors",          "w io_workers",   "c collector",
+        "t parallel_gc_threads", "i initial_heap", "m max_heap",
+        "u usable_heap",         "d direct_limit", "r compressed_references"};
+    GString *letters = g_string_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (g_str_equal(column(output, figures[i] + 2), "-")) {
+            g_string_append_c(letters, figures[i][0]);
+        }
+    }
+    return hr_test_keep(g_string_free(letters, FALSE));
+}
+
+#define ALL "pwctimudr"
+#define JVM_MAP "envFrom: [{configMapRef: {name: jvm}}], "
+#define TOOL_OPTIONS(text) "env: [{name: JAVA_TOOL_OPTIONS, value: '" text "'}]"
+#define SECRET(name) "{name: " name ", valueFrom: {secretKeyRef: {name: s, key: k}}}"
+#define SHELL(script) JVM_MAP "command: [sh, -c, '" script "']"
 
 TEST(a_request_of_exactly_one_cpu_gives_the_whole_node_under_jdk11) {
     hr_test_write("inbox.yaml", deployment);
@@ -81,22 +112,178 @@ static const struct {
 } heaps[] = {
     {"envFrom: [{configMapRef: {name: jvm}}]", 48},
     {"env: [{name: JVM_OPTS, valueFrom: {configMapKeyRef: {name: jvm, key: JAVA_OPTS}}}]", 48},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [java, '-Xmx$(HEAP)']", 80},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [java, -jar, a.jar, -Xmx8m]", 1024},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -Xmx8m $JAVA_OPTS A']", 48},
+    {JVM_MAP "command: [java, '-Xmx$(HEAP)']", 80},
+    {JVM_MAP "command: [java, -jar, a.jar, -Xmx8m]", 1024},
     {"command: [java, -jar, -Xmx64m, a.jar, -Xmx8m]", 64},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -jar $JAVA_OPTS a.jar']", 48},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java -jar $JAR $JAVA_OPTS']",
-     1024},
-    {"envFrom: [{configMapRef: {name: jvm}}], command: [sh, -c, 'java $MY_JAVA_OPTS A']", 1024},
-    {"env: [{name: JAVA_TOOL_OPTIONS, value: -Xmx16m}], args: [-Xmx32m]", 32},
-    {"env: [{name: _JAVA_OPTIONS, value: -Xmx16m}], args: [-Xmx32m]", 16},
-    {"env: [{name: MAVEN_OPTS, value: -Xmx16m}]", 1024},
+    {"command: [java, -cp, lib, -Xmx64m, Main, -Xmx8m]", 64},
+    {"command: [tini, --, env, JAVA_TOOL_OPTIONS=-Xmx64m, /usr/bin/java, Main]", 64},
+    {"args: [java, -Xmx64m, Main]", 64},
+    {TOOL_OPTIONS("-Xmx16m") ", args: [-Xmx32m, -jar, a.jar]", 32},
+    {TOOL_OPTIONS("-Dnote=\"a -Xmx16m\"") ", command: [java, A]", 1024},
+    {"env: [{name: JDK_JAVA_OPTIONS, value: -Xmx32m}, {name: JAVA_TOOL_OPTIONS, value: -Xmx16m}]",
+     32},
+    {"env: [{name: _JAVA_OPTIONS, value: -Xmx16m}], command: [java, -Xmx32m, A]", 16},
+    {"env: [{name: A, value: -Dx=y -Xmx16m}], command: [java, $(A), A]", 1024},
+    {"env: [{name: A, value: 16m}, {name: JAVA_OPTS, value: -Xmx$(A)}, {name: A, value: 32m}]", 16},
+    {"env: [" SECRET("PASSWORD") "], command: [java, -Dp=$(PASSWORD), A, $(PASSWORD)]", 1024},
+    {"envFrom: [{prefix: DB_, secretRef: {name: s}}]", 1024},
+    {"resources: {limits: {memory: 600Mi}}, command: [java, -Xmx$(M)m, A], env: [{name: M, "
+     "valueFrom: "
+     "{resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}}]",
+     600},
+    {"resources: {limits: {memory: 1288490188800m}}", 308},
+    {SHELL("java -Xmx8m $JAVA_OPTS A"), 48},
+    {SHELL("java -jar $JAVA_OPTS a.jar"), 48},
+    {SHELL("java -jar $JAR $JAVA_OPTS"), 1024},
+    {SHELL("echo -Xmx8m; java A # -Xmx8m"), 1024},
+    {SHELL("A=\"-Dx=y -Xmx$HEAP\"; exec $JAVA_HOME/bin/java $A A >log 2>&1"), 80},
+    {SHELL("A=\"-Dx=y -Xmx$HEAP\"; exec java \"$A\" A"), 1024},
+    {SHELL("JAVA_TOOL_OPTIONS=-Xmx16m; java A"), 1024},
+    {SHELL("cd /app && export JAVA_TOOL_OPTIONS=-Xmx16m && java A"), 16},
+    {SHELL("HEAP=16m java -Xmx${HEAP:-32m} A"), 80},
+    {SHELL("until ping db; do sleep 1; done; java -Dhost=$(hostname) $JAVA_OPTS A | tee log"), 48},
+    {"command: [bash, -ec, 'exec java \"$@\" A', name, -Xmx16m]", 16},
+    {TOOL_OPTIONS("-XX:MaxRAMPercentage=50 -XX:MaxRAMFraction=8"), 2048},
+    {TOOL_OPTIONS("-XX:+IgnoreUnrecognizedVMOptions -XX:+PrintGCDateStamps"), 1024},
 };
 
 TEST_EACH(jvm_options_count_only_where_they_reach_the_jvm, COUNT_OF(heaps)) {
-    g_autofree char *expected = g_strdup_printf("%u", heaps[_i].heap_mib << 20);
-    ck_assert_str_eq(column(explain_container(heaps[_i].container), "max_heap"), expected);
+    assert_heap(explain_container(heaps[_i].container), heaps[_i].heap_mib);
+}
+
+/* The container, the figures that are withheld, and what is named. */
+static const char *const unread[][3] = {
+    {TOOL_OPTIONS("-XX:ErgoHeapSizeLimit=100m"), ALL, "-XX:ErgoHeapSizeLimit"},
+    {TOOL_OPTIONS("-XX:MaxRamPercentage=75"), ALL, "did you mean MaxRAMPercentage"},
+    {TOOL_OPTIONS("-XX:+UseSerialGC -XX:NewRatio=1"), "ud", "NewRatio"},
+    {TOOL_OPTIONS("-Xmn64m"), "i", "-Xmn64m"},
+    {TOOL_OPTIONS("-XX:+AggressiveHeap"), "imudr", "AggressiveHeap"},
+    {TOOL_OPTIONS("-XX:VMOptionsFile=more"), ALL, "VMOptionsFile=more"},
+    {"command: [java, -Xmx64m, '@more', A]", ALL, "@more"},
+    {"command: [java, '@more', -Xmx64m]", ALL, "@more"},
+    {"command: [java, '@more', -Xmx64m, A]", "pwctiudr", "@more"},
+    {"command: [java, -Xmx64m, -XX:ActiveProcessorCount=2, -XX:Flags=more, A]", "wctiudr",
+     "Flags=more"},
+    {"env: [" SECRET("JAVA_OPTS") "]", ALL, "JAVA_OPTS, from the Secret \"s\""},
+    {"env: [" SECRET("N") "], command: [java, -XX:MaxDirectMemorySize=$(N), A]", "d", "N, from"},
+    {"env: [" SECRET("N") "], command: [java, -Xmx$(N), A]", "imudr", "N, from"},
+    {"envFrom: [{configMapRef: {name: other}}]", ALL, "the ConfigMap \"other\""},
+    {"env: [{name: MAVEN_OPTS, value: -Xmx512m}]", "mud", "MAVEN_OPTS"},
+    {"env: [{name: JAVA_OPTS, value: -Xmx256m}, {name: JVM_OPTS, value: -Xmx512m}]", "mud",
+     "JAVA_OPTS"},
+    {"env: [{name: MAX_HEAP_SIZE, value: 512M}]", "imudr", "MAX_HEAP_SIZE"},
+    {"args: [-Xmx512m]", "mud", "-Xmx512m"},
+    {JVM_MAP "command: [/start.sh]", ALL, "/start.sh"},
+    {"command: [taskset, '1', java, A]", ALL, "taskset"},
+    {SHELL("java $MY_OPTS A"), ALL, "MY_OPTS"},
+    {SHELL("java $(cat options) A"), ALL, "$(cat options)"},
+    {SHELL(". ./env.sh; java -Xmx64m A"), ALL, "./env.sh"},
+    {SHELL("if test -f x; then JAVA_OPTS=; fi; java $JAVA_OPTS A"), ALL, "JAVA_OPTS"},
+    {SHELL("test -f x && JAVA_OPTS=; java $JAVA_OPTS A"), ALL, "JAVA_OPTS"},
+    {SHELL("java -Xmx64m A || java -Xmx128m A"), ALL, "a second java"},
+};
+
+TEST_EACH(what_was_not_read_is_named_and_withholds_what_it_may_change, COUNT_OF(unread)) {
+    hr_test_output output = explain_container(unread[_i][0]);
+    ck_assert_str_eq(withheld(output), unread[_i][1]);
+    ASSERT_CONTAINS(column(output, "warnings"), unread[_i][2]);
+}
+
+static const char *const fatal[][2] = {
+    {TOOL_OPTIONS("-XX:+UseConcMarkSweepGC"), "UseConcMarkSweepGC"},
+    {TOOL_OPTIONS("-XX:G1NewSizePercent=9 -XX:+UnlockExperimentalVMOptions"), "G1NewSizePercent"},
+    {TOOL_OPTIONS("-Xmx1.5g"), "-Xmx1.5g"},
+    {TOOL_OPTIONS("-Xmx512"), "-Xmx"},
+    {TOOL_OPTIONS("-XX:MaxMetaspaceSize=256Mi"), "MaxMetaspaceSize"},
+    {TOOL_OPTIONS("-XX:UseG1GC"), "UseG1GC"},
+    {TOOL_OPTIONS("-XX:-UseG1GC"), "UseG1GC"},
+    {TOOL_OPTIONS("-Xms2g -Xmx1g"), "-Xms"},
+    {TOOL_OPTIONS("-server"), "-server"},
+    {"env: [{name: JDK_JAVA_OPTIONS, value: -jar a.jar}]", "-jar"},
+    {JVM_MAP "command: [java, -Xmx$HEAP, A]", "only a shell"},
+    {JVM_MAP "command: [java, -Xmx$$(HEAP), A]", "-Xmx$(HEAP)"},
+    {"command: [java, -Xms1g -Xmx1g, A]", "one argument"},
+    {"resources: {limits: {memory: 256m}}", "256Mi"},
+};
+
+TEST_EACH(what_stops_the_jvm_is_named_and_leaves_no_figure, COUNT_OF(fatal)) {
+    hr_test_output output = explain_container(fatal[_i][0]);
+    ck_assert_str_eq(withheld(output), ALL);
+    ASSERT_CONTAINS(column(output, "warnings"), "will not start");
+    ASSERT_CONTAINS(column(output, "warnings"), fatal[_i][1]);
+}
+
+TEST(each_jdk_has_its_own_options) {
+    hr_test_output output =
+        EXPLAIN("--memory-limit=2Gi", "--host-cpus=4", "--cpu-policy=jdk11,jdk21,jdk25",
+                "--jvm-options=-XX:MaxRAMFraction=2");
+    ck_assert_str_eq(column(output, "max_heap"), "1073741824 1073741824 -");
+}
+
+TEST(options_that_choose_for_the_jvm_are_followed) {
+    ck_assert_str_eq(
+        column(EXPLAIN("--cpu-limit=1", "--jvm-options=-XX:+AlwaysActAsServerClassMachine"),
+               "collector"),
+        "G1");
+    ck_assert_str_eq(column(EXPLAIN("--jvm-options=-XX:+AggressiveHeap"), "collector"), "Parallel");
+    ck_assert_str_eq(column(EXPLAIN("--jvm-options=-Xmx40g -XX:ObjectAlignmentInBytes=16"),
+                            "compressed_references"),
+                     "yes");
+}
+
+#define MAP_IN(namespace, heap)                                                                    \
+    "{kind: ConfigMap, metadata: {name: jvm, namespace: " namespace "}, data: {JAVA_OPTS: "        \
+                                                                    "-Xmx" heap "}}"
+#define POD_IN_PROD                                                                                \
+    "{kind: CronJob, metadata: {name: j, namespace: prod}, spec: {jobTemplate: {spec: {template: " \
+    "{spec: {containers: [{" JVM_MAP "}]}}}}}}"
+
+TEST(a_config_map_serves_only_its_own_namespace) {
+    assert_heap(explain_file("kind: List\nitems: [" POD_IN_PROD
+                             ", " MAP_IN("prod", "64m") ", " MAP_IN("test", "32m") "]"),
+                64);
+    ck_assert_str_eq(withheld(explain_file(MAP_IN("test", "32m") "\n---\n" POD_IN_PROD)), ALL);
+}
+
+TEST(a_secret_in_the_file_gives_its_keys_and_never_its_values) {
+    static const char pod[] = "\n---\ncontainers: [{envFrom: [{secretRef: {name: s}}]}]";
+    assert_heap(explain_file(hr_test_keep(g_strconcat(
+                    "{kind: Secret, metadata: {name: s}, stringData: {TOKEN: x}}", pod, NULL))),
+                1024);
+    hr_test_output output = explain_file(hr_test_keep(g_strconcat(
+        "{kind: Secret, metadata: {name: s}, stringData: {JAVA_OPTS: hunter2}}", pod, NULL)));
+    ck_assert_str_eq(withheld(output), ALL);
+    ASSERT_LACKS(output.out, "hunter2");
+}
+
+TEST(a_limit_range_fills_in_a_missing_limit) {
+    assert_heap(
+        explain_file(
+            "{kind: LimitRange, spec: {limits: [{type: Container, default: {memory: 2Gi}}]}}\n---\n"
+            "{kind: Pod, spec: {containers: [{name: a}]}}"),
+        512);
+}
+
+TEST(a_repeated_key_takes_its_last_value_and_prose_may_have_curly_quotes) {
+    assert_heap(explain_file("metadata: {labels: {a: b, a: c}, annotations: {a: \u201cb\u201d}}\n"
+                             "containers: [{resources: {limits: {memory: 1Gi, memory: 2Gi}}}]"),
+                512);
+}
+
+TEST(a_variable_from_a_limit_follows_the_option_that_overrides_it) {
+    hr_test_write("pod.yaml",
+                  "containers: [{command: [java, '-XX:ActiveProcessorCount=$(N)', A], env: "
+                  "[{name: N, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]}]");
+    ck_assert_str_eq(
+        column(EXPLAIN("pod.yaml", "--host-cpus=2", "--cpu-limit=2500m,None"), "processors"),
+        "3 -");
+}
+
+TEST(an_init_container_is_explained_if_it_starts_a_jvm) {
+    hr_test_output output = explain_file(
+        "containers: [{name: a}]\n"
+        "initContainers: [{name: b, command: [chown]}, {name: c, command: [java, A]}]");
+    ck_assert_str_eq(column(output, "container"), "pod/a pod/c");
 }
 
 TEST(two_collectors_draw_a_warning) {
@@ -107,12 +294,13 @@ TEST(two_collectors_draw_a_warning) {
 }
 
 static const char *const mistakes[][2] = {
-    {"resources: {limits: {memory: 256m}}", "256Mi"},
+    {"resources: {limits: {memory: 2GB}}", "2Gi"},
+    {"resource: {limits: {cpu: 1}}", "did you mean \"resources\""},
     {"resources: {limit: {cpu: 1}}", "did you mean \"limits\""},
     {"resources: {limits: {cpu: 1}, requests: {cpu: 2}}", "above the limit"},
-    {"env: [{name: JAVA_OPTS, value: -Xmx1.5g}]", "-Xmx1.5g"},
-    {"args: ['-Xmx$(UNSET)']", "does not give that variable"},
-    {"env: [{name: A, value: $A$A$A$A$A$A$A$A$A$A$A$A$A$A$A$A$A$A$A$A}], args: [$A]", "128 KiB"},
+    {"env: [{name: A, value: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}, &a {name: A, value: "
+     "$(A)$(A)$(A)$(A)}, *a, *a, *a, *a, *a]",
+     "128 KiB"},
 };
 
 TEST_EACH(a_mistake_in_a_manifest_is_named_with_its_line, COUNT_OF(mistakes)) {

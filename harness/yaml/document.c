@@ -25,6 +25,8 @@ typedef struct {
     size_t sound_lines; /* that lie wholly before the end of the last event */
     GHashTable *anchors;
     unsigned weight;
+    hr_yaml_dialect dialect;
+    bool in_prose;
 } loader;
 
 bool hr_yaml_locate(const hr_yaml_node *node, GError **error) {
@@ -59,6 +61,15 @@ const hr_yaml_node *hr_yaml_get(const hr_yaml_node *map, const char *key) {
         }
     }
     return NULL;
+}
+
+const char *hr_yaml_text(const hr_yaml_node *map, const char *key) {
+    const hr_yaml_node *node = hr_yaml_get(map, key);
+    return node ? node->text : NULL;
+}
+
+unsigned hr_yaml_length(const hr_yaml_node *node, hr_yaml_kind kind) {
+    return node && node->kind == kind ? node->count : 0;
 }
 
 static void *keep(loader *self, void *block) {
@@ -121,7 +132,14 @@ static bool advance(loader *self, GError **error) {
 static hr_yaml_node *read_node(loader *self, unsigned depth, GError **error);
 
 static bool read_children(loader *self, unsigned depth, GPtrArray *children, GError **error) {
+    bool may_open_prose =
+        !self->in_prose && self->dialect.prose_keys && self->event.type == YAML_MAPPING_START_EVENT;
     while (advance(self, error)) {
+        if (may_open_prose) {
+            const hr_yaml_node *key = children->len % 2 ? children->pdata[children->len - 1] : NULL;
+            self->in_prose =
+                key && key->text && g_strv_contains(self->dialect.prose_keys, key->text);
+        }
         if (self->event.type == YAML_SEQUENCE_END_EVENT ||
             self->event.type == YAML_MAPPING_END_EVENT) {
             return true;
@@ -168,26 +186,32 @@ static bool build_map(loader *self, hr_yaml_node *node, const GPtrArray *childre
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     entries map = {keys, values, seen};
-    hr_yaml_node *merged = NULL;
+    g_autoptr(GPtrArray) merged = g_ptr_array_new();
+    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal); /* key -> its child */
     for (unsigned i = 0; i + 1 < children->len; i += 2) {
         hr_yaml_node *key = children->pdata[i];
         if (!hr_yaml_expect(key, HR_YAML_SCALAR, "a key", error)) {
             return false;
         }
-        const hr_yaml_node *first = g_hash_table_lookup(seen, key->text);
-        if (first) {
+        hr_yaml_node *const *first = g_hash_table_lookup(latest, key->text);
+        if (first && !self->dialect.last_key_wins) {
             return hr_yaml_fail(key, error, "duplicate key \"%s\"; it is already on line %u",
-                                key->text, first->line);
+                                key->text, (*first)->line);
         }
+        g_hash_table_insert(latest, (char *)key->text, &children->pdata[i]);
+    }
+    for (unsigned i = 0; i + 1 < children->len; i += 2) {
+        hr_yaml_node *key = children->pdata[i];
         if (strcmp(key->text, "<<") == 0) {
-            g_hash_table_insert(seen, (char *)key->text, key);
-            merged = children->pdata[i + 1];
-        } else {
+            g_ptr_array_add(merged, children->pdata[i + 1]);
+        } else if (g_hash_table_lookup(latest, key->text) == &children->pdata[i]) {
             add_entry(&map, key, children->pdata[i + 1]);
         }
     }
-    if (merged && !merge_into(&map, merged, error)) {
-        return false;
+    for (unsigned i = merged->len; i-- > 0;) {
+        if (!merge_into(&map, merged->pdata[i], error)) {
+            return false;
+        }
     }
     node->count = keys->len;
     node->keys = keep_nodes(self, keys);
@@ -229,7 +253,7 @@ static bool read_scalar(loader *self, hr_yaml_node *node, GError **error) {
     if (strlen(text) != length) {
         return hr_yaml_fail(node, error, "a value cannot hold a NUL character");
     }
-    const char *flaw = is_plain ? hr_paste_flaw_in_plain_scalar(text) : NULL;
+    const char *flaw = is_plain && !self->in_prose ? hr_paste_flaw_in_plain_scalar(text) : NULL;
     if (flaw) {
         return hr_yaml_fail(node, error, "%s", flaw);
     }
@@ -304,12 +328,16 @@ static bool read_documents(loader *self, GError **error) {
 }
 
 hr_yaml *hr_yaml_load(const char *path, GError **error) {
+    return hr_yaml_load_dialect(path, (hr_yaml_dialect){0}, error);
+}
+
+hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error) {
     GString *text = hr_read_text(path, HR_YAML_MAX_BYTES, error);
     if (!text) {
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    loader self = {.stream = g_new0(stream, 1), .anchors = anchors};
+    loader self = {.stream = g_new0(stream, 1), .anchors = anchors, .dialect = dialect};
     self.stream->memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(hr_yaml) yaml = &self.stream->public;
     self.file = keep(&self, g_strdup(g_str_equal(path, "-") ? "standard input" : path));

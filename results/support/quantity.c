@@ -19,23 +19,27 @@ typedef struct {
     const unit *units; /* ends with a NULL suffix */
 } dimension;
 
-static const dimension cpu = {"a CPU amount", "2, 0.5 or 500m",
-                              (const unit[]){{"", 1000}, {"m", 1}, {0}}};
-static const dimension memory = {"a size", "4096, 64Ki, 256Mi, 1.5Gi or 100M",
-                                 (const unit[]){{"", 1},
-                                                {"k", 1e3L},
-                                                {"M", 1e6L},
-                                                {"G", 1e9L},
-                                                {"T", 1e12L},
-                                                {"P", 1e15L},
-                                                {"E", 1e18L},
-                                                {"Ki", 0x1p10L},
-                                                {"Mi", 0x1p20L},
-                                                {"Gi", 0x1p30L},
-                                                {"Ti", 0x1p40L},
-                                                {"Pi", 0x1p50L},
-                                                {"Ei", 0x1p60L},
-                                                {0}}};
+/* Kubernetes has one notation for every resource. */
+static const unit kubernetes[] = {{"", 1},
+                                  {"n", 1e-9L},
+                                  {"u", 1e-6L},
+                                  {"m", 1e-3L},
+                                  {"k", 1e3L},
+                                  {"M", 1e6L},
+                                  {"G", 1e9L},
+                                  {"T", 1e12L},
+                                  {"P", 1e15L},
+                                  {"E", 1e18L},
+                                  {"Ki", 0x1p10L},
+                                  {"Mi", 0x1p20L},
+                                  {"Gi", 0x1p30L},
+                                  {"Ti", 0x1p40L},
+                                  {"Pi", 0x1p50L},
+                                  {"Ei", 0x1p60L},
+                                  {0}};
+
+static const dimension cpu = {"a CPU amount", "2, 0.5 or 500m", kubernetes};
+static const dimension memory = {"a size", "4096, 64Ki, 256Mi, 1.5Gi or 100M", kubernetes};
 static const dimension duration = {"a duration", "500us, 5ms, 60s or 2m",
                                    (const unit[]){{"ns", 1},
                                                   {"us", 1e3L},
@@ -54,10 +58,12 @@ static const dimension multiple = {"a multiple", "3x or 1.5x",
 
 static const char DIGITS[] = "0123456789";
 
-/* The length of the unsigned decimal number at the start of `text`, or 0. */
+/* The length of the decimal number at the start of `text`; 0 if there is none, or it is negative.
+ */
 static size_t number_length(const char *text) {
-    size_t whole = strspn(text, DIGITS);
-    size_t length = whole;
+    size_t sign = text[0] == '+';
+    size_t whole = strspn(text + sign, DIGITS);
+    size_t length = whole || text[sign] == '.' ? sign + whole : 0;
     if (text[length] == '.') {
         size_t fraction = strspn(text + length + 1, DIGITS);
         length = whole + fraction ? length + 1 + fraction : 0;
@@ -110,18 +116,21 @@ bool hr_parse_millicores(const char *text, uint64_t *millicores, GError **error)
     if (!parse(text, &cpu, &value, error)) {
         return false;
     }
-    *millicores = round_up(value);
-    return is_whole(value) ||
-           hr_bad_input(error, "\"%s\" is finer than 1m, a thousandth of a CPU", text);
+    *millicores = value * 1000 <= INT64_MAX ? round_up(value * 1000) : 0;
+    return value * 1000 <= INT64_MAX || hr_bad_input(error, "\"%s\" is too large", text);
 }
 
-bool hr_parse_bytes(const char *text, uint64_t *bytes, GError **error) {
+static bool parse_size(const char *text, uint64_t least_fractional, uint64_t *bytes,
+                       GError **error) {
     static const char *const slips[] = {"m",   "mb", "mib", "mi",  "g",  "gb",
                                         "gib", "gi", "kb",  "kib", "ki", "k"};
     long double value = 0;
     if (parse(text, &memory, &value, error)) {
         *bytes = round_up(value);
-        return true;
+        if (*bytes >= least_fractional || strcmp(suffix_of(text), "m") != 0) {
+            return true;
+        }
+        hr_bad_input(error, "\"%s\" counts thousandths of a byte", text);
     }
     int length = (int)number_length(text);
     const char *suffix = suffix_of(text);
@@ -135,6 +144,14 @@ bool hr_parse_bytes(const char *text, uint64_t *bytes, GError **error) {
         }
     }
     return false;
+}
+
+bool hr_parse_bytes(const char *text, uint64_t *bytes, GError **error) {
+    return parse_size(text, HR_LEAST_MILLIBYTE_SIZE, bytes, error);
+}
+
+bool hr_parse_any_bytes(const char *text, uint64_t *bytes, GError **error) {
+    return parse_size(text, 0, bytes, error);
 }
 
 bool hr_parse_duration(const char *text, uint64_t *ns, GError **error) {

@@ -8,12 +8,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Kubernetes CPU: `2`, `0.5`, `500m`. Refuses a value finer than 1m. */
+/* Kubernetes CPU: `2`, `0.5`, `500m`; rounds up to 1m, as Kubernetes does. */
 bool hr_parse_millicores(const char *text, uint64_t *millicores, GError **error);
 
-/* Kubernetes memory: `256Mi`, `1.5Gi`, `100M`, `64k`, `129e6`, `4096`; rounds up to a byte.
- * `256m` would be a quarter of a byte, so the error asks whether `256Mi` was meant. */
+/* Kubernetes memory: `256Mi`, `1.5Gi`, `100M`, `129e6`, `4096`, `1288490188800m`; rounds up to a
+ * byte. `256m` would be a quarter of a byte, so thousandths that come to less than
+ * HR_LEAST_MILLIBYTE_SIZE are an error, which asks whether `256Mi` was meant. */
+enum { HR_LEAST_MILLIBYTE_SIZE = 1 << 20 };
 bool hr_parse_bytes(const char *text, uint64_t *bytes, GError **error);
+/* The same without that exception, for what Kubernetes has accepted. */
+bool hr_parse_any_bytes(const char *text, uint64_t *bytes, GError **error);
 
 /* A number and one of ns, us, µs, ms, s, m (or min), h: `60s`, `1.5ms`. */
 bool hr_parse_duration(const char *text, uint64_t *ns, GError **error);

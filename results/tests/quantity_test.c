@@ -12,6 +12,10 @@ static const struct {
     {hr_parse_millicores, "0.5", 500},
     {hr_parse_millicores, ".5", 500},
     {hr_parse_millicores, "1.001", 1001},
+    {hr_parse_millicores, "0.5m", 1},
+    {hr_parse_millicores, "+250000u", 250},
+    {hr_parse_bytes, "1288490188800m", 1288490189},
+    {hr_parse_any_bytes, "256m", 1},
     {hr_parse_bytes, "256Mi", 256 << 20},
     {hr_parse_bytes, "1.5Gi", 3U << 29},
     {hr_parse_bytes, "129e6", 129000000},
@@ -43,7 +47,6 @@ static const struct {
     {hr_parse_bytes, "9Ei", "too large"},
     {hr_parse_bytes, "1e999", "too large"},
     {hr_parse_millicores, "0,5", "like 2, 0.5 or 500m"},
-    {hr_parse_millicores, "0.5m", "finer than 1m"},
     {hr_parse_duration, "60", "is not a duration"},
     {hr_parse_duration, "", "is not a duration"},
 };
@@ -60,7 +63,11 @@ TEST(every_count_of_millicores_reads_the_same_as_a_decimal) {
         char text[16];
         uint64_t value = 0;
         g_snprintf(text, sizeof text, "%u.%03u", millicores / 1000, millicores % 1000);
-        if (!hr_parse_millicores(text, &value, NULL) || value != millicores) {
+        char thousandths[16];
+        uint64_t same = 0;
+        g_snprintf(thousandths, sizeof thousandths, "%um", millicores);
+        hr_parse_millicores(thousandths, &same, NULL);
+        if (!hr_parse_millicores(text, &value, NULL) || value != millicores || same != value) {
             ck_abort_msg("%s", text);
         }
     }

@@ -15,7 +15,6 @@
 #define SMALLEST_INITIAL_HEAP ((uint64_t)6815736)
 /* One page of the card table covers this much heap. */
 #define CARD_TABLE_ALIGNMENT (2 * MIB)
-#define COMPRESSED_REACH (32 * GIB)
 #define LOWEST_HEAP_ADDRESS (2 * GIB)
 
 #define AS_ITEM(name) name,
@@ -87,44 +86,58 @@ static uint64_t visible_memory(const hr_container *container,
     return options->cpu_policy == HR_CPU_POLICY_JDK11 || host == 0 ? limit : MIN(limit, host);
 }
 
-/* The null page takes one unit of the collector's coarsest alignment out of the 32 GiB. */
-static uint64_t largest_compressed_heap(hr_cpu_policy policy, hr_hotspot_collector collector) {
+/* A reference counts 2³² units of the objects' alignment. The null page takes one unit of the
+ * collector's coarsest alignment out of that. */
+static uint64_t largest_compressed_heap(const hr_ergonomics_options *options,
+                                        hr_hotspot_collector collector) {
+    uint64_t reach = 4 * GIB * (options->object_alignment ?: 8);
     if (collector == HR_HOTSPOT_G1) {
-        return COMPRESSED_REACH - (policy == HR_CPU_POLICY_JDK21 ? 512 * MIB : 32 * MIB);
+        bool large_regions =
+            options->cpu_policy == HR_CPU_POLICY_JDK21 ||
+            (options->cpu_policy == HR_CPU_POLICY_JDK25 && options->g1_region_size != 0);
+        return reach - (large_regions ? 512 * MIB : 32 * MIB);
     }
-    return COMPRESSED_REACH -
-           (collector == HR_HOTSPOT_SHENANDOAH ? 32 * MIB : CARD_TABLE_ALIGNMENT);
+    return reach - (collector == HR_HOTSPOT_SHENANDOAH ? 32 * MIB : CARD_TABLE_ALIGNMENT);
 }
 
-static uint64_t percent_of(uint64_t bytes, double percentage, double default_percentage) {
-    return (uint64_t)((double)bytes * (percentage > 0 ? percentage : default_percentage) / 100);
+static uint64_t share_of(uint64_t bytes, double percentage, uint32_t fraction,
+                         uint32_t default_fraction) {
+    double share = percentage > 0 ? percentage : 100.0 / (fraction ?: default_fraction);
+    return (uint64_t)((double)bytes * share / 100);
 }
 
 /* Sets the unaligned heap sizes, and whether references stay compressed. */
 static void size_heap(const hr_ergonomics_options *options, hr_ergonomics *out) {
     /* After JDK 11, a share of memory that the user chose outranks compressed references. */
-    bool user_sized = options->cpu_policy != HR_CPU_POLICY_JDK11 &&
-                      (options->initial_ram_percentage > 0 || options->min_ram_percentage > 0 ||
-                       options->max_ram_percentage > 0 || options->max_ram != 0);
+    bool user_sized =
+        options->cpu_policy != HR_CPU_POLICY_JDK11 &&
+        (options->initial_ram_percentage > 0 || options->min_ram_percentage > 0 ||
+         options->max_ram_percentage > 0 || options->initial_ram_fraction != 0 ||
+         options->min_ram_fraction != 0 || options->max_ram_fraction != 0 || options->max_ram != 0);
     uint64_t ram =
         options->max_ram ?: (user_sized ? out->memory : MIN(out->memory, DEFAULT_MAX_RAM));
-    uint64_t reach = largest_compressed_heap(options->cpu_policy, out->collector);
+    uint64_t reach = largest_compressed_heap(options, out->collector);
+    /* ZGC never compresses, but JDK 11 sizes the heap before it takes that into account. */
+    bool zgc = out->collector == HR_HOTSPOT_ZGC;
     out->compressed_references = !options->uncompressed_references &&
-                                 out->collector != HR_HOTSPOT_ZGC &&
+                                 (!zgc || options->cpu_policy == HR_CPU_POLICY_JDK11) &&
                                  MAX(options->max_heap, options->initial_heap) <= reach;
     uint64_t heap = options->max_heap;
     if (heap == 0) {
-        heap = percent_of(ram, options->min_ram_percentage, 50);
+        heap = share_of(ram, options->min_ram_percentage, options->min_ram_fraction, 2);
         if (heap >= SMALL_HEAP) {
-            heap = MAX(percent_of(ram, options->max_ram_percentage, 25), SMALL_HEAP);
+            heap = MAX(share_of(ram, options->max_ram_percentage, options->max_ram_fraction, 4),
+                       SMALL_HEAP);
         }
         if (out->compressed_references && heap > reach - LOWEST_HEAP_ADDRESS) {
-            out->compressed_references = !user_sized;
-            heap = user_sized ? heap : reach - LOWEST_HEAP_ADDRESS;
+            out->compressed_references = !user_sized || options->compressed_references;
+            heap = out->compressed_references ? reach - LOWEST_HEAP_ADDRESS : heap;
         }
         heap = MAX(heap, options->initial_heap);
     }
-    uint64_t initial = percent_of(ram, options->initial_ram_percentage, 1.5625);
+    uint64_t initial =
+        share_of(ram, options->initial_ram_percentage, options->initial_ram_fraction, 64);
+    out->compressed_references &= !zgc;
     out->max_heap = heap;
     out->initial_heap = MIN(options->initial_heap ?: MAX(initial, SMALLEST_INITIAL_HEAP), heap);
 }
@@ -136,6 +149,15 @@ static uint64_t g1_region_size(hr_cpu_policy policy, const hr_ergonomics *heap) 
     uint64_t target = (old ? (heap->initial_heap + heap->max_heap) / 2 : heap->max_heap) / 2048;
     uint64_t size = MIB;
     while (size < 32 * MIB && (old ? size * 2 <= target : size < target)) {
+        size *= 2;
+    }
+    return size;
+}
+
+/* Shenandoah aims at as many, from 256 KiB, and rounds down. */
+static uint64_t shenandoah_region_size(uint64_t max_heap) {
+    uint64_t size = 256 * KIB;
+    while (size < 32 * MIB && size * 2 <= max_heap / 2048) {
         size *= 2;
     }
     return size;
@@ -178,7 +200,9 @@ void hr_ergonomics_compute(const hr_container *container, const hr_ergonomics_op
     count_processors(container, options, out);
     out->io_workers = options->io_workers ?: MAX(out->processors, 4);
     if (out->collector == HR_HOTSPOT_AUTOMATIC) {
-        bool server_class = out->processors >= 2 && out->memory >= SERVER_CLASS_MEMORY;
+        bool server_class = !options->never_server_class &&
+                            (options->always_server_class ||
+                             (out->processors >= 2 && out->memory >= SERVER_CLASS_MEMORY));
         out->collector = server_class ? HR_HOTSPOT_G1 : HR_HOTSPOT_SERIAL;
     }
     count_collector_threads(options, out);
@@ -186,7 +210,10 @@ void hr_ergonomics_compute(const hr_container *container, const hr_ergonomics_op
     size_heap(options, out);
     uint64_t alignment = CARD_TABLE_ALIGNMENT;
     if (out->collector == HR_HOTSPOT_G1) {
-        alignment = MAX(alignment, g1_region_size(options->cpu_policy, out));
+        alignment =
+            MAX(alignment, options->g1_region_size ?: g1_region_size(options->cpu_policy, out));
+    } else if (out->collector == HR_HOTSPOT_SHENANDOAH) {
+        alignment = shenandoah_region_size(out->max_heap);
     }
     out->max_heap = roundup(out->max_heap, alignment);
     out->initial_heap = roundup(out->initial_heap, alignment);

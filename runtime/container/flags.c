@@ -6,7 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum flag_kind { SIZE, COUNT, PERCENTAGE, FRACTION, NEGATED_SWITCH, COLLECTOR } flag_kind;
+typedef enum flag_kind {
+    SIZE,
+    COUNT,
+    FRACTION,
+    ALIGNMENT,
+    REGION,
+    PERCENTAGE,
+    SWITCH,
+    NEGATED_SWITCH,
+    COLLECTOR
+} flag_kind;
 
 typedef struct flag_rule {
     const char *name; /* a switch's bare name; otherwise all that comes before the value */
@@ -26,9 +36,11 @@ static const flag_rule rules[] = {
     {"-XX:InitialRAMPercentage=", PERCENTAGE, FIELD(initial_ram_percentage)},
     {"-XX:MinRAMPercentage=", PERCENTAGE, FIELD(min_ram_percentage)},
     {"-XX:MaxRAMPercentage=", PERCENTAGE, FIELD(max_ram_percentage)},
-    {"-XX:InitialRAMFraction=", FRACTION, FIELD(initial_ram_percentage)},
-    {"-XX:MinRAMFraction=", FRACTION, FIELD(min_ram_percentage)},
-    {"-XX:MaxRAMFraction=", FRACTION, FIELD(max_ram_percentage)},
+    {"-XX:InitialRAMFraction=", FRACTION, FIELD(initial_ram_fraction)},
+    {"-XX:MinRAMFraction=", FRACTION, FIELD(min_ram_fraction)},
+    {"-XX:MaxRAMFraction=", FRACTION, FIELD(max_ram_fraction)},
+    {"-XX:ObjectAlignmentInBytes=", ALIGNMENT, FIELD(object_alignment)},
+    {"-XX:G1HeapRegionSize=", REGION, FIELD(g1_region_size)},
     {"-XX:ActiveProcessorCount=", COUNT, FIELD(active_processors)},
     {"-XX:ParallelGCThreads=", COUNT, FIELD(parallel_gc_threads)},
     {"-XX:ConcGCThreads=", COUNT, FIELD(concurrent_gc_threads)},
@@ -36,6 +48,10 @@ static const flag_rule rules[] = {
     {"UseContainerSupport", NEGATED_SWITCH, FIELD(ignore_container)},
     {"PreferContainerQuotaForCPUCount", NEGATED_SWITCH, FIELD(prefer_lower_cpu_count)},
     {"UseCompressedOops", NEGATED_SWITCH, FIELD(uncompressed_references)},
+    {"UseCompressedOops", SWITCH, FIELD(compressed_references)},
+    {"AlwaysActAsServerClassMachine", SWITCH, FIELD(always_server_class)},
+    {"NeverActAsServerClassMachine", SWITCH, FIELD(never_server_class)},
+    {"AggressiveHeap", COLLECTOR, HR_HOTSPOT_PARALLEL},
     {"UseSerialGC", COLLECTOR, HR_HOTSPOT_SERIAL},
     {"UseParallelGC", COLLECTOR, HR_HOTSPOT_PARALLEL},
     {"UseG1GC", COLLECTOR, HR_HOTSPOT_G1},
@@ -43,12 +59,12 @@ static const flag_rule rules[] = {
     {"UseShenandoahGC", COLLECTOR, HR_HOTSPOT_SHENANDOAH},
 };
 
-/* Digits, then at most one of k, m, g and t. */
+/* Decimal or 0x digits, then at most one of k, m, g and t. */
 static bool parse_size(const char *text, uint64_t *out) {
     static const char suffixes[] = "kmgt";
     char *end = NULL;
     errno = 0;
-    uint64_t value = strtoull(text, &end, 10);
+    uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     const char *suffix = *end == '\0' ? NULL : strchr(suffixes, tolower((unsigned char)*end));
     int shift = suffix == NULL ? 0 : 10 * (int)(suffix - suffixes + 1);
     *out = value << shift;
@@ -74,27 +90,47 @@ static bool parse_percentage(const char *text, double *out) {
     return isdigit((unsigned char)text[0]) && *out <= 100;
 }
 
-static bool apply_value(const flag_rule *rule, const char *text, void *field) {
-    uint64_t number = 0;
-    double percentage = 0;
-    if (rule->kind == PERCENTAGE && parse_percentage(text, &percentage)) {
-        *(double *)field = percentage;
-    } else if (rule->kind == FRACTION && parse_size(text, &number) && number != 0) {
-        *(double *)field = 100 / (double)number;
-    } else if (rule->kind == SIZE && parse_size(text, &number)) {
-        *(uint64_t *)field = number;
-    } else if (rule->kind == COUNT &&
-               (strcmp(text, "-1") == 0 || (parse_size(text, &number) && number <= INT32_MAX))) {
-        *(uint32_t *)field = (uint32_t)number;
-    } else {
-        return false;
+/* Zero in a field means the default, which an explicit 0 means only to a few options. */
+static hr_jvm_flag_result judge_number(const flag_rule *rule, uint64_t number) {
+    bool power_of_two = (number & (number - 1)) == 0;
+    bool covered = number != 0 || rule->target == FIELD(active_processors) ||
+                   rule->target == FIELD(initial_heap);
+    if ((rule->kind == FRACTION && number == 0) ||
+        (rule->kind == ALIGNMENT && (!power_of_two || number < 8 || number > 256)) ||
+        (rule->kind != SIZE && rule->kind != REGION && number > INT32_MAX)) {
+        return HR_JVM_FLAG_BAD_VALUE;
     }
-    return true;
+    if (rule->kind == REGION) {
+        covered = power_of_two && number >= 1 << 20 && number <= 32 << 20;
+    }
+    return covered ? HR_JVM_FLAG_APPLIED : HR_JVM_FLAG_NOT_COVERED;
+}
+
+static hr_jvm_flag_result apply_value(const flag_rule *rule, const char *text, void *field) {
+    if (rule->kind == PERCENTAGE) {
+        double percentage = 0;
+        if (!parse_percentage(text, &percentage)) {
+            return HR_JVM_FLAG_BAD_VALUE;
+        }
+        *(double *)field = percentage;
+        return HR_JVM_FLAG_APPLIED;
+    }
+    uint64_t number = 0;
+    if (!(rule->kind == COUNT && strcmp(text, "-1") == 0) && !parse_size(text, &number)) {
+        return HR_JVM_FLAG_BAD_VALUE;
+    }
+    hr_jvm_flag_result result = judge_number(rule, number);
+    if (result == HR_JVM_FLAG_APPLIED && (rule->kind == SIZE || rule->kind == REGION)) {
+        *(uint64_t *)field = number;
+    } else if (result == HR_JVM_FLAG_APPLIED) {
+        *(uint32_t *)field = (uint32_t)number;
+    }
+    return result;
 }
 
 static void apply_switch(const flag_rule *rule, bool on, hr_ergonomics_options *options) {
-    if (rule->kind == NEGATED_SWITCH) {
-        *(bool *)((char *)options + rule->target) = !on;
+    if (rule->kind != COLLECTOR) {
+        *(bool *)((char *)options + rule->target) = on == (rule->kind == SWITCH);
     } else if (on) {
         options->collector = (hr_hotspot_collector)rule->target;
     } else if (options->collector == (hr_hotspot_collector)rule->target) {
@@ -104,18 +140,16 @@ static void apply_switch(const flag_rule *rule, bool on, hr_ergonomics_options *
 
 hr_jvm_flag_result hr_ergonomics_apply_flag(hr_ergonomics_options *options, const char *flag) {
     bool is_switch = strncmp(flag, "-XX:+", 5) == 0 || strncmp(flag, "-XX:-", 5) == 0;
+    hr_jvm_flag_result result = HR_JVM_FLAG_NOT_COVERED;
     for (const flag_rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++) {
         size_t length = strlen(rule->name);
-        if (rule->kind == NEGATED_SWITCH || rule->kind == COLLECTOR) {
-            if (is_switch && strcmp(flag + 5, rule->name) == 0) {
-                apply_switch(rule, flag[4] == '+', options);
-                return HR_JVM_FLAG_APPLIED;
-            }
-        } else if (strncmp(flag, rule->name, length) == 0) {
-            return apply_value(rule, flag + length, (char *)options + rule->target)
-                       ? HR_JVM_FLAG_APPLIED
-                       : HR_JVM_FLAG_BAD_VALUE;
+        if (rule->kind < SWITCH && strncmp(flag, rule->name, length) == 0) {
+            return apply_value(rule, flag + length, (char *)options + rule->target);
+        }
+        if (rule->kind >= SWITCH && is_switch && strcmp(flag + 5, rule->name) == 0) {
+            apply_switch(rule, flag[4] == '+', options);
+            result = HR_JVM_FLAG_APPLIED;
         }
     }
-    return HR_JVM_FLAG_UNRELATED;
+    return result;
 }

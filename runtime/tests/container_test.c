@@ -236,7 +236,9 @@ TEST(a_flag_with_a_bad_value_changes_nothing) {
     }
     ck_assert_uint_eq(options.max_heap, 7);
     ck_assert_double_eq(options.max_ram_percentage, 7);
-    ck_assert_int_eq(hr_ergonomics_apply_flag(&options, "-Xss1m"), HR_JVM_FLAG_UNRELATED);
+    ck_assert_int_eq(hr_ergonomics_apply_flag(&options, "-Xss1m"), HR_JVM_FLAG_NOT_COVERED);
+    ck_assert_int_eq(hr_ergonomics_apply_flag(&options, "-XX:MaxDirectMemorySize=0"),
+                     HR_JVM_FLAG_NOT_COVERED);
 }
 
 /* The figures are OpenJDK 25's Runtime.maxMemory(). */

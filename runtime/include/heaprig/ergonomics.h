@@ -31,16 +31,25 @@ typedef enum hr_hotspot_collector {
 /* Zero in any field means the default. */
 typedef struct hr_ergonomics_options {
     hr_cpu_policy cpu_policy;
-    uint32_t host_cpus;             /* replaces the host's and the affinity's count of CPUs */
-    uint32_t active_processors;     /* -XX:ActiveProcessorCount */
-    bool ignore_container;          /* -XX:-UseContainerSupport */
-    bool prefer_lower_cpu_count;    /* -XX:-PreferContainerQuotaForCPUCount, for jdk11 */
-    bool uncompressed_references;   /* -XX:-UseCompressedOops */
+    uint32_t host_cpus;           /* replaces the host's and the affinity's count of CPUs */
+    uint32_t active_processors;   /* -XX:ActiveProcessorCount */
+    bool ignore_container;        /* -XX:-UseContainerSupport */
+    bool prefer_lower_cpu_count;  /* -XX:-PreferContainerQuotaForCPUCount, for jdk11 */
+    bool uncompressed_references; /* -XX:-UseCompressedOops */
+    bool
+        compressed_references; /* -XX:+UseCompressedOops, which holds a default heap within reach */
+    bool always_server_class;  /* -XX:+AlwaysActAsServerClassMachine */
+    bool never_server_class;   /* -XX:+NeverActAsServerClassMachine, for the choice of collector */
     hr_hotspot_collector collector; /* -XX:+UseG1GC and its like */
     uint64_t max_ram;               /* -XX:MaxRAM, bytes */
     double initial_ram_percentage;  /* 1.5625 */
     double min_ram_percentage;      /* 50: the maximum heap where memory is below about 250 MiB */
     double max_ram_percentage;      /* 25 */
+    uint32_t initial_ram_fraction;  /* each of these yields to its percentage */
+    uint32_t min_ram_fraction;
+    uint32_t max_ram_fraction;
+    uint32_t object_alignment;      /* -XX:ObjectAlignmentInBytes: 8 */
+    uint64_t g1_region_size;        /* -XX:G1HeapRegionSize, bytes */
     uint64_t initial_heap;          /* -Xms, bytes */
     uint64_t max_heap;              /* -Xmx, bytes */
     uint64_t direct_limit;          /* -XX:MaxDirectMemorySize, bytes */
@@ -78,8 +87,8 @@ void hr_ergonomics_compute(const hr_container *container, const hr_ergonomics_op
 
 typedef enum hr_jvm_flag_result {
     HR_JVM_FLAG_APPLIED,
-    HR_JVM_FLAG_UNRELATED, /* it has no bearing on ergonomics */
-    HR_JVM_FLAG_BAD_VALUE  /* `options` is unchanged */
+    HR_JVM_FLAG_NOT_COVERED, /* these rules do not follow it, or not with that value */
+    HR_JVM_FLAG_BAD_VALUE    /* no JVM takes it. `options` is unchanged, as for the last */
 } hr_jvm_flag_result;
 
 /* Applies one JVM argument, such as "-Xmx4g" or "-XX:MaxRAMPercentage=60". The last one wins. */

@@ -11,9 +11,9 @@ typedef struct hr_explain_settings {
     char **jvm_options; /* NULL, or texts that are applied in turn after all other options */
 } hr_explain_settings;
 
-/* Explains each container of a manifest; for NULL, the one that `given` describes, or else this
- * process. `format` is a value of --format. The caller frees the text. */
-char *hr_explain(const char *manifest, const hr_explain_settings *given, const char *format,
+/* Explains each container of the manifest at `path`; for NULL, the one that `given` describes, or
+ * else this process. `format_name` is a value of --format. The caller frees the text. */
+char *hr_explain(const char *path, const hr_explain_settings *given, const char *format_name,
                  GError **error);
 
 #endif

@@ -36,11 +36,25 @@ typedef struct hr_yaml {
 
 /* Reads a file or a pipe; "-" is standard input. */
 hr_yaml *hr_yaml_load(const char *path, GError **error);
+
+/* For files that another program reads too, and more leniently. */
+typedef struct hr_yaml_dialect {
+    bool last_key_wins; /* a duplicate key is no error */
+    /* NULL, or keys beneath which curly quotes and odd spaces are text, and no slip in pasting. */
+    const char *const *prose_keys;
+} hr_yaml_dialect;
+
+hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error);
+
 void hr_yaml_free(hr_yaml *yaml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_yaml, hr_yaml_free)
 
 /* The value for `key`; NULL if it has none, or if `map` is NULL or no map, so calls can nest. */
 const hr_yaml_node *hr_yaml_get(const hr_yaml_node *map, const char *key);
+/* That value's text; NULL unless it is a scalar. */
+const char *hr_yaml_text(const hr_yaml_node *map, const char *key);
+/* The node's count; 0 if it is NULL or of another kind. */
+unsigned hr_yaml_length(const hr_yaml_node *node, hr_yaml_kind kind);
 
 /* Sets `error` to the node's place and the message. Returns false. */
 bool hr_yaml_fail(const hr_yaml_node *node, GError **error, const char *format, ...)
