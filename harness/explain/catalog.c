@@ -39,7 +39,8 @@ static const struct row {
     {"---", HR_BEARS_ON_NOTHING, false,
      "-d64 -d32 -Xincgc -Xbootclasspath/p:* -Xbootclasspath:* -Djava.ext.dirs=* "
      "-Djava.endorsed.dirs=*"},
-    {"yy-", HR_BEARS_ON_NOTHING, false, "-Xnoagent -Xfuture"},
+    {"yy-", HR_BEARS_ON_NOTHING, false,
+     "-Xnoagent -Djava.security.manager -Djava.security.manager=allow"},
     {"-yy", HR_BEARS_ON_NOTHING, false, "--enable-native-access=*"},
     {"--y", HR_BEARS_ON_NOTHING, false, "--sun-misc-unsafe-memory-access=*"},
     {"yyy", HR_BEARS_ON_NOTHING, true,

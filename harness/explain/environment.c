@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 /* Variables may be built from each other, and so grow without end. Linux passes no longer text. */
-enum { MAX_EXPANDED_BYTES = 128 << 10, BYTES_PER_VARIABLE = 32, MOST_UNREAD_SOURCES = 32 };
+enum { MAX_EXPANDED_BYTES = 128 << 10 };
+enum { MAX_NAME_BYTES = 1024, BYTES_PER_VARIABLE = 32, MOST_UNREAD_SOURCES = 32 };
 
 typedef struct unread_source {
     const char *prefix;
@@ -41,7 +42,8 @@ const char *hr_environment_expand(const hr_environment *environment, const hr_ya
     }
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *at = node->text ?: ""; *at != '\0' && out->len <= MAX_EXPANDED_BYTES; at++) {
-        const char *end = at[0] == '$' && at[1] == '(' ? strchr(at, ')') : NULL;
+        const char *end =
+            at[0] == '$' && at[1] == '(' ? memchr(at, ')', strnlen(at, MAX_NAME_BYTES)) : NULL;
         if (end == NULL) {
             at += at[0] == '$' && at[1] == '$';
             g_string_append_c(out, *at);

@@ -67,8 +67,8 @@ static const char *contradiction(hr_launch *launch, const hr_jvm *jvm, unsigned 
                               "-XX:-Use%sGC turns off the default collector; choose another",
                               hr_hotspot_collector_name(chosen->collector));
     }
-    if (options->max_heap != 0 && options->max_heap < 2 * MIB) {
-        return "-Xmx is below 2 MiB; give it a unit, as in 512m";
+    if (options->max_heap != 0 && options->max_heap <= 2 * MIB) {
+        return "-Xmx is 2 MiB or less; give it a unit, as in 512m";
     }
     if (options->initial_heap != 0 && options->initial_heap < MIB) {
         return "-Xms is below 1 MiB; give it a unit, as in 512m";

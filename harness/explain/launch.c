@@ -112,6 +112,18 @@ static const char *gap_in(hr_launch *launch, const char *word, bool via_launcher
     return file_due && is_file ? NULL : what;
 }
 
+/* `java` takes an empty word, or a reference that nothing replaced, for the class to run. */
+static void check_main(hr_launch *launch, const char *word) {
+    if (strchr("$" HR_WHITE_SPACE, word[0]) != NULL) {
+        hr_launch_stop(launch,
+                       hr_launch_text(launch,
+                                      "java takes \"%s\" for its main class or jar; only a shell "
+                                      "replaces $NAME or drops an empty word, and Kubernetes "
+                                      "replaces $(NAME) only if that is defined",
+                                      word));
+    }
+}
+
 void hr_launch_add_words(hr_launch *launch, const char *origin, const char *const *words,
                          unsigned count, hr_option_reader reader) {
     bool via_launcher = reader != HR_READ_BY_JVM;
@@ -125,6 +137,7 @@ void hr_launch_add_words(hr_launch *launch, const char *origin, const char *cons
             hr_launch_add_gap(launch, gap, NULL);
             first_gap = first_gap ?: gap;
         } else if (reader == HR_READ_AS_COMMAND && is_main) {
+            check_main(launch, word);
             return;
         } else if (reader == HR_READ_AS_COMMAND && announces_main(word)) {
             file_due = true;

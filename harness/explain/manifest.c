@@ -223,7 +223,8 @@ static bool find_pods(hr_manifest *manifest, const hr_yaml_node *node, owner out
                       GArray *subjects, GError **error) {
     owner self = node->kind == HR_YAML_MAP ? owner_of(node, outer) : outer;
     if (hr_yaml_length(hr_yaml_get(node, "containers"), HR_YAML_LIST) > 0) {
-        return check_resources(node, error) &&
+        return (hr_yaml_length(hr_yaml_get(node, "resources"), HR_YAML_MAP) == 0 ||
+                check_resources(node, error)) &&
                read_containers(manifest, node, "containers", self, subjects, error) &&
                read_containers(manifest, node, "initContainers", self, subjects, error);
     }

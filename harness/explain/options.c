@@ -161,7 +161,7 @@ static void add_option(sorter *self, const hr_launch_item *item) {
         return;
     }
     const char *unknown = hr_launch_unknown_in(launch, option);
-    if (unknown != NULL) {
+    if (unknown != NULL && hr_catalog_look_up(option, self->jdk).acceptance != HR_REFUSED) {
         add_partly_known(self, option, unknown);
         return;
     }

@@ -8,11 +8,13 @@
 
 #define ANY_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
 
+enum { MOST_LISTED_BYTES = 200 };
+
 typedef struct script {
     hr_shell shell;
     GPtrArray *arguments;     /* of `java` */
     bool started;             /* whether `java` has been found */
-    const char *last_program; /* for the message if it is not */
+    GString *programs;        /* the others, for the message if it is not */
     unsigned depth;           /* of `if` and loops */
     bool in_doubt;            /* after || or |, until the list ends */
     bool chained;             /* after &&, until the list ends */
@@ -175,8 +177,12 @@ static void run(script *self, const GPtrArray *words) {
                                                       program + 1 < words->len
                                                           ? (const char *)words->pdata[program + 1]
                                                           : ""));
-    } else {
-        self->last_program = name;
+    } else if (self->started &&
+               (g_str_has_suffix(name, ".sh") || g_str_equal(words->pdata[0], "exec"))) {
+        hr_shell_give_up(&self->shell, hr_launch_text(launch, "%s after java", name));
+    } else if (self->programs->len < MOST_LISTED_BYTES) {
+        g_string_append_printf(self->programs, "%s%s", self->programs->len > 0 ? ", " : "",
+                               hr_launch_unknown_in(launch, program_name(name)) ?: name);
     }
 }
 
@@ -292,9 +298,17 @@ static unsigned find_script(const GPtrArray *command, unsigned program) {
                : command->len;
 }
 
-static const char *unread_program(hr_launch *launch, const char *word) {
-    return hr_launch_unknown_in(launch, program_name(word))
-               ?: hr_launch_text(launch, "the program %s", word);
+/* A shell is named with its options and its file. */
+static const char *unread_program(hr_launch *launch, const GPtrArray *command, unsigned program) {
+    const char *name = command->pdata[program];
+    g_autoptr(GString) text = g_string_new(name);
+    bool more = is_shell(name);
+    for (unsigned i = program + 1; more && i < command->len; i++) {
+        g_string_append_printf(text, " %.80s", (const char *)command->pdata[i]);
+        more = *(const char *)command->pdata[i] == '-';
+    }
+    return hr_launch_unknown_in(launch, program_name(name))
+               ?: hr_launch_text(launch, "the program %s", text->str);
 }
 
 const char *hr_follow_command(hr_environment *environment, const GPtrArray *command,
@@ -307,26 +321,27 @@ const char *hr_follow_command(hr_environment *environment, const GPtrArray *comm
     const char *name = command->pdata[program];
     unsigned start = is_shell(name) ? find_script(command, program) : command->len;
     if (start == command->len) {
-        bool has_file = is_shell(name) && program + 1 < command->len;
-        return unread_program(launch,
-                              has_file ? hr_launch_text(launch, "%s %s", name,
-                                                        (const char *)command->pdata[program + 1])
-                                       : name);
+        return unread_program(launch, command, program);
     }
     export_prefix(environment, command, program);
     g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) chained_names = g_ptr_array_new();
+    g_autoptr(GString) programs = g_string_new(NULL);
     script self = {.shell = {.at = command->pdata[start],
                              .environment = environment,
                              .locals = locals,
                              .parameters = (const char *const *)command->pdata + start + 1,
                              .parameter_count = command->len - start - 1},
                    .arguments = arguments,
-                   .last_program = name,
+                   .programs = programs,
                    .chained_names = chained_names};
     read_script(&self);
     if (self.shell.obstacle != NULL) {
         return hr_launch_text(launch, "the shell script, which has %s", self.shell.obstacle);
     }
-    return self.started ? NULL : unread_program(launch, self.last_program);
+    return self.started
+               ? NULL
+               : hr_launch_text(launch,
+                                "the programs that the shell script runs in place of java: %s",
+                                programs->str);
 }

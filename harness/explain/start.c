@@ -77,6 +77,13 @@ static void add_variables_for_script(const hr_environment *environment) {
         if (is_read_by_jvm(name) || *value == '\0') {
             continue;
         }
+        /* Such as JAVA_OPTS_FILE=/etc/options. */
+        bool holds_options = strchr("-@$\1", value[strspn(value, HR_WHITE_SPACE "\"'")]) != NULL;
+        if (role == PASSED_ON && !holds_options) {
+            hr_launch_add_gap(launch, hr_launch_text(launch, "what the image makes of %s", name),
+                              NULL);
+            continue;
+        }
         if (role == MAY_SIZE_HEAP) {
             hr_launch_add_gap(launch, hr_launch_text(launch, "what the image makes of %s", name),
                               HEAP_GUESSES);
@@ -92,6 +99,10 @@ static void add_variables_for_script(const hr_environment *environment) {
         g_string_append_printf(names, "%s%s", i == 0 ? " but " : ", ", name);
     }
     launch->assumption = hr_launch_text(launch, "assumed to give java no options%s", names->str);
+    if (!g_hash_table_contains(environment->values, "JAVA_OPTS")) {
+        hr_launch_add_text(launch, "JAVA_OPTS", hr_environment_get(environment, "JAVA_OPTS"),
+                           HR_READ_BY_LAUNCHER);
+    }
     /* Any of several may come last. */
     if (passed->len > 1) {
         g_ptr_array_extend(doubtful, passed, NULL, NULL);

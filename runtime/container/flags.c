@@ -100,7 +100,9 @@ static hr_jvm_flag_result judge_number(const flag_rule *rule, uint64_t number) {
         (rule->kind != SIZE && rule->kind != REGION && number > INT32_MAX)) {
         return HR_JVM_FLAG_BAD_VALUE;
     }
-    if (rule->kind == REGION) {
+    if (rule->kind == COUNT && number > HR_MOST_PROCESSORS) {
+        covered = false;
+    } else if (rule->kind == REGION) {
         covered = power_of_two && number >= 1 << 20 && number <= 32 << 20;
     }
     return covered ? HR_JVM_FLAG_APPLIED : HR_JVM_FLAG_NOT_COVERED;
@@ -108,6 +110,12 @@ static hr_jvm_flag_result judge_number(const flag_rule *rule, uint64_t number) {
 
 static hr_jvm_flag_result apply_value(const flag_rule *rule, const char *text, void *field) {
     if (rule->kind == PERCENTAGE) {
+        /* JDKs differ on .5, 75. and 7e1. */
+        size_t length = strspn(text, "0123456789.eE");
+        if (length > 0 && text[length] == '\0' &&
+            (text[0] == '.' || text[length - 1] == '.' || strpbrk(text, "eE") != NULL)) {
+            return HR_JVM_FLAG_NOT_COVERED;
+        }
         double percentage = 0;
         if (!parse_percentage(text, &percentage)) {
             return HR_JVM_FLAG_BAD_VALUE;
