@@ -8,25 +8,26 @@
 /* Address space only: a page becomes resident when a pause is written to it. */
 enum { MOST_PAUSES = 1 << 23 };
 
-static hr_events *events;
+static hr_trial_events *events;
 static atomic_bool recording;
 static atomic_size_t pauses_begun, pauses_written;
 
-void hr_events_start(void) {
+void hr_trial_events_start(void) {
     events = hr_map_zeroed(sizeof *events);
     events->pauses = hr_map_zeroed(MOST_PAUSES * sizeof *events->pauses);
     recording = true;
 }
 
-void hr_events_stop(void) {
+void hr_trial_events_stop(void) {
     recording = false;
 }
 
-hr_events *hr_events_recorded(void) {
+hr_trial_events *hr_trial_events_recorded(void) {
     return events;
 }
 
-/* Counting the pause as begun before looking at `recording` lets hr_events_settle wait for it. */
+/* Counting the pause as begun before looking at `recording` lets hr_trial_events_settle wait for
+ * it. */
 void hr_bench_record_pause(unsigned thread, const char *kind, uint64_t start_ns, uint64_t end_ns) {
     if (!recording) {
         return;
@@ -51,7 +52,7 @@ void hr_bench_record_request(hr_bench *bench, uint64_t latency_ns) {
     }
 }
 
-void hr_events_settle(hr_time_span measured) {
+void hr_trial_events_settle(hr_time_span measured) {
     size_t count;
     while (count = pauses_written, count != pauses_begun) {
     }
@@ -67,6 +68,6 @@ void hr_events_settle(hr_time_span measured) {
     }
 }
 
-bool hr_events_overflowed(void) {
+bool hr_trial_events_overflowed(void) {
     return pauses_begun > MOST_PAUSES;
 }

@@ -5,23 +5,23 @@
 #include "histogram.h"
 #include "pauses.h"
 
-typedef struct hr_events {
+typedef struct hr_trial_events {
     hr_histogram pause, pause_unthrottled, time_to_safepoint, request;
     hr_thread_pause *pauses;
     size_t pause_count;
-} hr_events;
+} hr_trial_events;
 
-/* Events before hr_events_start and after hr_events_stop are dropped. */
-void hr_events_start(void);
-void hr_events_stop(void);
+/* Events before hr_trial_events_start and after hr_trial_events_stop are dropped. */
+void hr_trial_events_start(void);
+void hr_trial_events_stop(void);
 
-/* Merges the pauses and fills their histograms. Call it once, after hr_events_stop. */
-void hr_events_settle(hr_time_span measured);
+/* Merges the pauses and fills their histograms. Call it once, after hr_trial_events_stop. */
+void hr_trial_events_settle(hr_time_span measured);
 
 /* Whether there were more pauses than can be kept. */
-bool hr_events_overflowed(void);
+bool hr_trial_events_overflowed(void);
 
 /* NULL if recording never started. */
-hr_events *hr_events_recorded(void);
+hr_trial_events *hr_trial_events_recorded(void);
 
 #endif

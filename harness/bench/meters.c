@@ -83,7 +83,7 @@ void hr_meters_start(hr_bench *bench) {
     trial.warming_up = false;
     trial.outcome->before = read_totals(bench);
     hr_timeline_start(trial.definition->host);
-    hr_events_start();
+    hr_trial_events_start();
     trial.measuring = true;
     trial.cpu_ns = hr_process_cpu_ns();
 }
@@ -107,7 +107,7 @@ static void add_cost(const hr_timeline *timeline) {
 void hr_meters_stop(hr_bench *bench) {
     trial.cpu_ns = hr_process_cpu_ns() - trial.cpu_ns;
     trial.measuring = false;
-    hr_events_stop();
+    hr_trial_events_stop();
     uint64_t threads, peak_kib;
     bool status_known =
         hr_read_process_status("Threads:", &threads) && hr_read_process_status("VmHWM:", &peak_kib);
@@ -143,11 +143,11 @@ void hr_meters_cover(hr_time_span span) {
 
 static void add_pause_figures(void) {
     hr_outcome *outcome = trial.outcome;
-    if (hr_events_overflowed()) {
+    if (hr_trial_events_overflowed()) {
         hr_bench_fail("the sample had too many pauses to record; shorten it or enlarge the heap");
     }
-    hr_events_settle(outcome->measured);
-    const hr_events *events = hr_events_recorded();
+    hr_trial_events_settle(outcome->measured);
+    const hr_trial_events *events = hr_trial_events_recorded();
     /* Without a host that would report a pause, the absence of pauses says nothing. */
     if (!trial.definition->host->read_totals) {
         return;

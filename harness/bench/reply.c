@@ -82,7 +82,7 @@ static void put_distribution(json_object *parent, const char *name, const hr_his
 }
 
 static void put_distributions(json_object *reply) {
-    const hr_events *events = hr_events_recorded();
+    const hr_trial_events *events = hr_trial_events_recorded();
     json_object *distributions = hr_reply_put(reply, "distributions", json_object_new_object());
     put_distribution(distributions, "pause", &events->pause);
     put_distribution(distributions, "ttsp", &events->time_to_safepoint);
@@ -111,7 +111,7 @@ static void put_effective(json_object *reply) {
 }
 
 static void put_pauses(json_object *timeline, uint64_t origin_ns) {
-    hr_events *events = hr_events_recorded();
+    hr_trial_events *events = hr_trial_events_recorded();
     size_t count = hr_pauses_keep_longest(events->pauses, events->pause_count, HR_TIMELINE_PAUSES);
     json_object *list = hr_reply_put(timeline, "pauses", json_object_new_array());
     for (const hr_thread_pause *pause = events->pauses; pause < events->pauses + count; pause++) {
@@ -182,12 +182,12 @@ void hr_reply_calibration(uint64_t operations) {
 void hr_reply_abandoned(const hr_outcome *outcome) {
     json_object *reply = new_reply(outcome->status);
     hr_reply_put_text(reply, "message", outcome->message);
-    if (outcome->status == HR_TRIAL_OUT_OF_MEMORY && hr_events_recorded()) {
-        hr_events_stop();
+    if (outcome->status == HR_TRIAL_OUT_OF_MEMORY && hr_trial_events_recorded()) {
+        hr_trial_events_stop();
         const hr_timeline *timeline = hr_timeline_stop();
         if (timeline->row_count > 0) {
             hr_time_span span = {timeline->rows[0].time_ns, timeline->last.time_ns};
-            hr_events_settle(span);
+            hr_trial_events_settle(span);
             put_timeline(reply, span.start_ns);
         }
     }

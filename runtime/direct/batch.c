@@ -21,7 +21,7 @@ static size_t fewest_bytes; /* since trim_idle */
 
 void hr_batch_discard(const hr_batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
-        hr_block_free(batch->blocks[i], batch->shape);
+        hr_direct_block_free(batch->blocks[i], batch->shape);
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     void *blocks[HR_BATCH_BLOCKS];
 } hr_batch;
 
-/* Gives the blocks to hr_block_free. */
+/* Gives the blocks to hr_direct_block_free. */
 void hr_batch_discard(const hr_batch *batch);
 
 /* Queues a copy. */

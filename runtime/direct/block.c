@@ -28,7 +28,7 @@ static size_t size_of(size_t shape) {
     return size > 0 ? size : 1;
 }
 
-void hr_block_free(void *base, size_t shape) {
+void hr_direct_block_free(void *base, size_t shape) {
     size_t capacity = capacity_of(shape);
     size_t size = size_of(shape);
     free(base);
@@ -40,7 +40,7 @@ void hr_block_free(void *base, size_t shape) {
     hr_limit_unreserve(capacity);
 }
 
-static hr_status take_from_malloc(hr_block *block) {
+static hr_status take_from_malloc(hr_direct_block *block) {
     size_t capacity = capacity_of(block->shape);
     size_t size = size_of(block->shape);
     if (!hr_limit_try_reserve(capacity)) {
@@ -59,7 +59,7 @@ static hr_status take_from_malloc(hr_block *block) {
 }
 
 typedef struct {
-    hr_block *block;
+    hr_direct_block *block;
     hr_stashed stashed;
 } request;
 
@@ -73,7 +73,7 @@ static hr_status attempt(void *data) {
 }
 
 __attribute__((noinline)) static hr_status allocate_slowly(hr_thread *thread, size_t capacity,
-                                                           hr_block *out) {
+                                                           hr_direct_block *out) {
     out->shape = capacity | (page_aligned ? PAGE_ALIGNED : 0);
     hr_cleaner_help(thread, CLEANERS_TO_HELP);
     hr_limit_pace(thread);
@@ -88,13 +88,13 @@ __attribute__((noinline)) static hr_status allocate_slowly(hr_thread *thread, si
     return HR_OK;
 }
 
-hr_status hr_block_allocate(hr_thread *thread, size_t capacity, hr_block *out) {
+hr_status hr_direct_block_allocate(hr_thread *thread, size_t capacity, hr_direct_block *out) {
     hr_stashed stashed = page_aligned ? (hr_stashed){0} : hr_stash_take(capacity);
     if (HR_UNLIKELY(!stashed.base)) {
         return allocate_slowly(thread, capacity, out);
     }
     hr_limit_note_use();
-    *out = (hr_block){stashed.base, stashed.base, capacity};
+    *out = (hr_direct_block){stashed.base, stashed.base, capacity};
     if (!stashed.zeroed) {
         hr_zero_block(thread, stashed.base, capacity, true);
     }
@@ -106,14 +106,14 @@ static void empty_stashes(hr_thread *thread) {
     hr_stash_empty_all();
 }
 
-void hr_block_start(void) {
+void hr_direct_block_start(void) {
     page_aligned = false;
     page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_DIRECT, empty_stashes);
 }
 
-void hr_block_stop(void) {
+void hr_direct_block_stop(void) {
     hr_trimmer_stop();
     hr_stash_empty_all();
 }

@@ -25,7 +25,8 @@ static hr_status check_is_direct(hr_ref object) {
     return hr_is_direct(object) ? HR_OK : HR_FAIL(HR_BAD_ARGUMENT, "buffer is non-direct");
 }
 
-static hr_status wrap(hr_thread *thread, const hr_block *block, size_t capacity, hr_handle out) {
+static hr_status wrap(hr_thread *thread, const hr_direct_block *block, size_t capacity,
+                      hr_handle out) {
     hr_ref buffer;
     hr_cleanable cleanable;
     HR_TRY(hr_allocate(thread, type, &buffer));
@@ -46,8 +47,8 @@ hr_status hr_direct_allocate(hr_thread *thread, int64_t capacity, hr_handle out)
     if (capacity > INT32_MAX) {
         return HR_FAIL(HR_BAD_ARGUMENT, "capacity > %d: (%" PRId64 ")", INT32_MAX, capacity);
     }
-    hr_block block;
-    HR_TRY(hr_block_allocate(thread, (size_t)capacity, &block));
+    hr_direct_block block;
+    HR_TRY(hr_direct_block_allocate(thread, (size_t)capacity, &block));
     hr_status status = wrap(thread, &block, (size_t)capacity, out);
     if (status != HR_OK) {
         hr_stash_put(block.base, block.shape);
@@ -97,7 +98,7 @@ static hr_status start(void) {
     for (uint32_t field = 0; field < HR_DIRECT_FIELD_COUNT; field++) {
         hr_direct_offsets[field] = hr_field_offset(type, field);
     }
-    hr_block_start();
+    hr_direct_block_start();
     return HR_OK;
 }
 
@@ -113,6 +114,6 @@ static void detach(hr_thread *thread) {
 }
 
 __attribute__((constructor)) static void register_part(void) {
-    static const hr_part part = {start, attach, detach, hr_block_stop};
+    static const hr_part part = {start, attach, detach, hr_direct_block_stop};
     hr_part_register(HR_PART_DIRECT, &part);
 }

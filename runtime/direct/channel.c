@@ -14,7 +14,7 @@
 
 /* A thread's copy of the array's bytes, at thread->parts[HR_PART_DIRECT]. */
 typedef struct {
-    hr_block block;
+    hr_direct_block block;
     size_t capacity;
 } staging;
 
@@ -33,8 +33,8 @@ static hr_status stage(hr_thread *thread, size_t length, char **out) {
     staging *own = thread->parts[HR_PART_DIRECT];
     if (!own || own->capacity < length) {
         hr_channel_detach(thread);
-        hr_block block;
-        HR_TRY(hr_block_allocate(thread, length, &block));
+        hr_direct_block block;
+        HR_TRY(hr_direct_block_allocate(thread, length, &block));
         if (!(own = malloc(sizeof *own))) {
             hr_stash_put(block.base, block.shape);
             return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");

@@ -105,7 +105,7 @@ void hr_stash_close(void) {
 
 __attribute__((noinline)) static void put_slowly(void *base, size_t shape) {
     if (shape == 0 || shape > LARGEST_KEPT_BYTES) {
-        hr_block_free(base, shape);
+        hr_direct_block_free(base, shape);
         return;
     }
     if (shape > BATCH_BYTES) {

@@ -13,7 +13,7 @@
 typedef struct {
     hr_cache *cache;
     size_t bin;
-    hr_cell **out;
+    hr_pool_cell **out;
 } block_request;
 
 static hr_status attempt_block(void *data) {
@@ -21,7 +21,7 @@ static hr_status attempt_block(void *data) {
     return hr_cache_take(request->cache, request->bin, request->out);
 }
 
-static hr_status take_block(hr_thread *thread, size_t bin, hr_cell **out) {
+static hr_status take_block(hr_thread *thread, size_t bin, hr_pool_cell **out) {
     block_request request = {hr_cache_of(thread), bin, out};
     return hr_limit_obtain(thread, hr_bin_bytes(bin), attempt_block, &request);
 }
@@ -30,8 +30,8 @@ static hr_status attempt_to_reserve(void *bytes) {
     return hr_limit_try_reserve(*(size_t *)bytes) ? HR_OK : HR_OUT_OF_DIRECT_MEMORY;
 }
 
-static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind kind,
-                                  hr_cell **out) {
+static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_pool_cell_kind kind,
+                                  hr_pool_cell **out) {
     if (length > HR_MAX_BUFFER_BYTES) {
         return HR_FAIL(HR_BAD_ARGUMENT, "a buffer of %zu bytes is above the maximum of %d", length,
                        HR_MAX_BUFFER_BYTES);
@@ -44,7 +44,7 @@ static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", length);
     }
     hr_native_add(HR_NATIVE_POOL, length);
-    hr_cell *cell = *out;
+    hr_pool_cell *cell = *out;
     cell->head.memory = memory;
     cell->kind = kind;
     cell->bin = HR_BIN_UNPOOLED;
@@ -56,7 +56,7 @@ hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool poo
                                       hr_status *failure, hr_site site) {
     hr_cache *cache = hr_cache_of(thread);
     size_t bin = pooled ? hr_pool_bin_index(length) : HR_BIN_UNPOOLED;
-    hr_cell *cell;
+    hr_pool_cell *cell;
     *failure =
         bin == HR_BIN_UNPOOLED
             ? take_from_malloc(thread, length, pooled ? HR_CELL_HUGE : HR_CELL_UNPOOLED, &cell)
@@ -70,7 +70,7 @@ hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool poo
 }
 
 /* Frees what the cell has from malloc. */
-static void strip(hr_cell *cell) {
+static void strip(hr_pool_cell *cell) {
     if (cell->kind == HR_CELL_BLOCK) {
         return;
     }
@@ -86,8 +86,8 @@ static void strip(hr_cell *cell) {
 }
 
 /* A cell that has used up its generations counts no more, and passes its block to a new one. */
-static hr_cell *replace(hr_cell *worn) {
-    hr_cell *heir = worn->kind == HR_CELL_BLOCK ? hr_cells_take(1) : NULL;
+static hr_pool_cell *replace(hr_pool_cell *worn) {
+    hr_pool_cell *heir = worn->kind == HR_CELL_BLOCK ? hr_pool_cells_take(1) : NULL;
     if (heir) {
         heir->head.memory = worn->head.memory;
         heir->kind = HR_CELL_BLOCK;
@@ -98,9 +98,9 @@ static hr_cell *replace(hr_cell *worn) {
 }
 
 void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *head) {
-    hr_cell *cell = hr_cell_of(head);
+    hr_pool_cell *cell = hr_pool_cell_of(head);
     strip(cell);
-    if (hr_cell_generation(cell) <= HR_LAST_GENERATION || (cell = replace(cell))) {
+    if (hr_pool_cell_generation(cell) <= HR_LAST_GENERATION || (cell = replace(cell))) {
         hr_cache_give(thread ? hr_cache_of(thread) : NULL, cell);
     }
 }
@@ -113,7 +113,7 @@ void hr_pool_trim(hr_thread *thread) {
     if (hr_native_read(HR_NATIVE_POOL).bytes == 0) {
         return;
     }
-    hr_cell *cached = NULL;
+    hr_pool_cell *cached = NULL;
     hr_safepoint_run(thread, empty_caches, &cached);
     if (thread) {
         hr_native_enter(thread);
@@ -136,11 +136,11 @@ static hr_status start(void) {
 
 static void stop(void) {
     hr_trimmer_stop();
-    hr_cells_visit(hr_leak_finish);
-    hr_cells_visit(strip);
+    hr_pool_cells_visit(hr_leak_finish);
+    hr_pool_cells_visit(strip);
     hr_central_stop();
     hr_pages_stop();
-    hr_cells_stop();
+    hr_pool_cells_stop();
 }
 
 __attribute__((constructor)) static void register_part(void) {

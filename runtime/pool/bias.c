@@ -51,7 +51,7 @@ bool hr_bias_swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t state, uint6
     /* A thread in native state passes NULL, and keeps its bias. */
     hr_thread *caller = thread ? thread : hr_thread_current();
     hr_pool_cache *cache = caller ? hr_pool_cache_of(caller) : NULL;
-    if (cache && hr_cell_swap(cache, cell, state, next) != HR_SWAP_FAILED) {
+    if (cache && hr_pool_cell_swap(cache, cell, state, next) != HR_SWAP_FAILED) {
         return true;
     }
     uint64_t bias = atomic_load_explicit(&cell->bias, memory_order_acquire);

@@ -13,8 +13,8 @@
  * that doubles each time, so a thread that keeps lending seldom costs another a revocation. */
 void hr_bias_renew(hr_cache *cache);
 
-/* As hr_cell_swap, but revokes a bias that is in the way. The caller reads the state again after
- * a failure. `thread` may be NULL. */
+/* As hr_pool_cell_swap, but revokes a bias that is in the way. The caller reads the state again
+ * after a failure. `thread` may be NULL. */
 bool hr_bias_swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t state, uint64_t next);
 
 #endif

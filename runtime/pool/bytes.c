@@ -10,12 +10,12 @@
 
 /* Bytes that lie side by side in one cell's memory. */
 typedef struct {
-    hr_cell *owner;
+    hr_pool_cell *owner;
     char *address;
     size_t length;
 } run;
 
-static const hr_composite_part *part_at(const hr_cell *composite, size_t index) {
+static const hr_composite_part *part_at(const hr_pool_cell *composite, size_t index) {
     const hr_composite_part *parts = composite->composite.parts;
     size_t low = 0;
     size_t high = composite->composite.count - 1;
@@ -33,19 +33,19 @@ static const hr_composite_part *part_at(const hr_cell *composite, size_t index) 
 /* The run of at most `length` bytes that starts at `offset` in a live buffer. Whatever it passes
  * through may have been released too often, so each step is checked. */
 HR_INLINE hr_status locate(hr_buffer_id id, size_t offset, size_t length, run *out) {
-    hr_cell *cell = hr_cell_of(id.cell);
+    hr_pool_cell *cell = hr_pool_cell_of(id.cell);
     while (cell->kind == HR_CELL_COMPOSITE) {
         const hr_composite_part *part = part_at(cell, offset);
         HR_TRY(hr_buffer_check_live(hr_buffer_id_of(part->buffer)));
         size_t left = part->end - offset;
         length = HR_MIN(length, left);
         offset = part->buffer.offset + part->buffer.length - left;
-        cell = hr_cell_of(part->buffer.cell);
+        cell = hr_pool_cell_of(part->buffer.cell);
     }
     if (cell->kind == HR_CELL_DERIVED) {
         HR_TRY(hr_buffer_check_live(
             (hr_buffer_id){cell->derived.root, cell->derived.root_generation}));
-        cell = hr_cell_of(cell->derived.root);
+        cell = hr_pool_cell_of(cell->derived.root);
     }
     *out = (run){cell, cell->head.memory + offset, length};
     return HR_OK;
@@ -127,7 +127,7 @@ static hr_status fill_copy(hr_thread *thread, hr_buffer original, hr_buffer copy
 hr_status(hr_buffer_copy)(hr_thread *thread, hr_buffer buffer, hr_buffer *out, hr_site site) {
     HR_TRY(hr_buffer_check_live(hr_buffer_id_of(buffer)));
     hr_buffer copy;
-    HR_TRY(hr_cell_of(buffer.cell)->kind == HR_CELL_UNPOOLED
+    HR_TRY(hr_pool_cell_of(buffer.cell)->kind == HR_CELL_UNPOOLED
                ? (hr_unpooled_allocate)(thread, buffer.length, &copy, site)
                : (hr_pool_allocate)(thread, buffer.length, &copy, site));
     hr_status status = fill_copy(thread, buffer, copy, site);

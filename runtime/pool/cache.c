@@ -83,14 +83,14 @@ static hr_status refill(hr_cache *cache, size_t index, hr_buffer_cell **out) {
         prefetch_for_writing(cells[i]);
     }
     for (size_t i = count; i-- > 0;) {
-        hr_cell_stamp(&cache->head, cells[i]);
+        hr_pool_cell_stamp(&cache->head, cells[i]);
     }
     bin->top = bin->bottom + count - 1;
     *out = cells[count - 1];
     return HR_OK;
 }
 
-hr_status hr_cache_take(hr_cache *cache, size_t index, hr_cell **out) {
+hr_status hr_cache_take(hr_cache *cache, size_t index, hr_pool_cell **out) {
     hr_pool_bin *bin = &cache->head.bins[index];
     hr_buffer_cell *cell;
     if (bin->top != bin->bottom) {
@@ -98,11 +98,11 @@ hr_status hr_cache_take(hr_cache *cache, size_t index, hr_cell **out) {
     } else {
         HR_TRY(refill(cache, index, &cell));
     }
-    *out = hr_cell_of(cell);
+    *out = hr_pool_cell_of(cell);
     return HR_OK;
 }
 
-void hr_cache_give(hr_cache *cache, hr_cell *cell) {
+void hr_cache_give(hr_cache *cache, hr_pool_cell *cell) {
     hr_buffer_cell *head = &cell->head;
     hr_pool_bin *bin = cache ? &cache->head.bins[cell->bin] : NULL;
     if (bin && bin->top == bin->end) {
@@ -110,7 +110,7 @@ void hr_cache_give(hr_cache *cache, hr_cell *cell) {
         keep_at_most(bin, cell->bin, room_of(bin) / 2);
     }
     if (bin && bin->top != bin->end) {
-        hr_cell_stamp(&cache->head, head);
+        hr_pool_cell_stamp(&cache->head, head);
         *bin->top++ = head;
     } else {
         hr_central_give(cell->bin, &head, 1);
@@ -137,10 +137,10 @@ void hr_cache_age(hr_cache *cache, size_t allocations) {
 }
 
 void hr_cache_empty(hr_cache *cache, void *list) {
-    hr_cell **first = list;
+    hr_pool_cell **first = list;
     for (size_t index = 0; index < HR_BIN_COUNT; index++) {
         for (hr_pool_bin *bin = &cache->head.bins[index]; bin->top != bin->bottom;) {
-            hr_cell *cell = hr_cell_of(*--bin->top);
+            hr_pool_cell *cell = hr_pool_cell_of(*--bin->top);
             cell->next = *first;
             *first = cell;
         }
@@ -169,7 +169,7 @@ hr_status hr_cache_attach(hr_thread *thread) {
 
 void hr_cache_detach(hr_thread *thread) {
     hr_cache *cache = hr_cache_of(thread);
-    hr_cell *cells = NULL;
+    hr_pool_cell *cells = NULL;
     hr_cache_empty(cache, &cells);
     hr_central_give_list(cells);
     pthread_mutex_lock(&list_lock);

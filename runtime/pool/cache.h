@@ -31,15 +31,15 @@ void hr_cache_detach(hr_thread *thread);
 void hr_caches_visit(void (*visit)(hr_cache *cache, void *data), void *data);
 
 /* Fails as hr_central_take does. */
-HR_MUST_CHECK hr_status hr_cache_take(hr_cache *cache, size_t bin, hr_cell **out);
+HR_MUST_CHECK hr_status hr_cache_take(hr_cache *cache, size_t bin, hr_pool_cell **out);
 /* `cache` may be NULL. */
-void hr_cache_give(hr_cache *cache, hr_cell *cell);
+void hr_cache_give(hr_cache *cache, hr_pool_cell *cell);
 
 /* Counts allocations, and now and then shrinks the bins that they did not strain. */
 void hr_cache_age(hr_cache *cache, size_t allocations);
 
-/* Moves its cells to the list at `list`, an hr_cell **. It calls no allocator, since a stop may run
- * it in the poll's signal handler. */
+/* Moves its cells to the list at `list`, an hr_pool_cell **. It calls no allocator, since a stop
+ * may run it in the poll's signal handler. */
 void hr_cache_empty(hr_cache *cache, void *list);
 
 #endif

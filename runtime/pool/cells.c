@@ -3,18 +3,18 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-_Static_assert(sizeof(hr_cell) == 64, "a cell is one cache line");
+_Static_assert(sizeof(hr_pool_cell) == 64, "a cell is one cache line");
 
 enum { SLAB_CELLS = 255 };
 
 typedef struct slab {
     struct slab *next;
-    hr_cell cells[SLAB_CELLS];
+    hr_pool_cell cells[SLAB_CELLS];
 } slab;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static slab *slabs;
-static hr_cell *free_cells;
+static hr_pool_cell *free_cells;
 static size_t free_count;
 
 static bool add_slab(void) {
@@ -26,20 +26,20 @@ static bool add_slab(void) {
     added->next = slabs;
     slabs = added;
     for (size_t i = SLAB_CELLS; i-- > 0;) {
-        added->cells[i] = (hr_cell){.bin = HR_BIN_BARE, .next = free_cells};
+        added->cells[i] = (hr_pool_cell){.bin = HR_BIN_BARE, .next = free_cells};
         free_cells = &added->cells[i];
     }
     free_count += SLAB_CELLS;
     return true;
 }
 
-hr_cell *hr_cells_take(size_t count) {
-    hr_cell *list = NULL;
+hr_pool_cell *hr_pool_cells_take(size_t count) {
+    hr_pool_cell *list = NULL;
     pthread_mutex_lock(&lock);
     while (free_count < count && add_slab()) {
     }
     if (free_count >= count) {
-        hr_cell **link = &list;
+        hr_pool_cell **link = &list;
         list = free_cells;
         for (size_t i = 0; i < count && *link; i++) {
             link = &(*link)->next;
@@ -52,9 +52,9 @@ hr_cell *hr_cells_take(size_t count) {
     return list;
 }
 
-void hr_cells_give(hr_cell *list) {
+void hr_pool_cells_give(hr_pool_cell *list) {
     size_t count = 0;
-    hr_cell **link = &list;
+    hr_pool_cell **link = &list;
     for (; *link; link = &(*link)->next, count++) {
         (*link)->kind = HR_CELL_BARE;
         (*link)->bin = HR_BIN_BARE;
@@ -66,7 +66,7 @@ void hr_cells_give(hr_cell *list) {
     pthread_mutex_unlock(&lock);
 }
 
-void hr_cells_visit(void (*visit)(hr_cell *cell)) {
+void hr_pool_cells_visit(void (*visit)(hr_pool_cell *cell)) {
     for (slab *each = slabs; each; each = each->next) {
         for (size_t i = 0; i < SLAB_CELLS; i++) {
             visit(&each->cells[i]);
@@ -74,7 +74,7 @@ void hr_cells_visit(void (*visit)(hr_cell *cell)) {
     }
 }
 
-void hr_cells_stop(void) {
+void hr_pool_cells_stop(void) {
     while (slabs) {
         slab *next = slabs->next;
         free(slabs);

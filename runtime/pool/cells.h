@@ -11,9 +11,9 @@ typedef enum {
     HR_CELL_UNPOOLED,
     HR_CELL_DERIVED, /* a retained view with a count of its own */
     HR_CELL_COMPOSITE,
-} hr_cell_kind;
+} hr_pool_cell_kind;
 
-typedef struct hr_cell hr_cell;
+typedef struct hr_pool_cell hr_pool_cell;
 
 typedef struct {
     hr_buffer buffer;
@@ -21,15 +21,15 @@ typedef struct {
 } hr_composite_part;
 
 /* A line each, so that threads that count neighbouring buffers do not disturb one another. */
-struct hr_cell {
+struct hr_pool_cell {
     _Alignas(64) hr_buffer_cell head;
     _Atomic(struct hr_track *) track; /* made when the cell is first tracked, and then kept */
-    hr_cell_kind kind;
+    hr_pool_cell_kind kind;
     uint32_t bin;
     union {
         struct {
-            hr_cell *next; /* while on a free list */
-            struct hr_span *span;
+            hr_pool_cell *next; /* while on a free list */
+            struct hr_pool_span *span;
         };
         size_t malloc_bytes;
         struct {
@@ -40,33 +40,33 @@ struct hr_cell {
         } derived;
         struct {
             hr_composite_part *parts;
-            hr_cell *outer; /* while it releases its parts: the composite to go on with */
+            hr_pool_cell *outer; /* while it releases its parts: the composite to go on with */
             uint32_t count;
             uint32_t released;
         } composite;
     };
 };
 
-static inline hr_cell *hr_cell_of(hr_buffer_cell *head) {
-    return (hr_cell *)(void *)head;
+static inline hr_pool_cell *hr_pool_cell_of(hr_buffer_cell *head) {
+    return (hr_pool_cell *)(void *)head;
 }
 
-static inline uint32_t hr_cell_generation(const hr_cell *cell) {
-    return hr_generation_in(hr_cell_state(&cell->head));
+static inline uint32_t hr_pool_cell_generation(const hr_pool_cell *cell) {
+    return hr_generation_in(hr_pool_cell_state(&cell->head));
 }
 
 /* For a cell that no other thread can count yet. */
-static inline void hr_cell_set_flag(hr_cell *cell, uint64_t flag) {
-    atomic_store_explicit(&cell->head.state, hr_cell_state(&cell->head) | flag,
+static inline void hr_pool_cell_set_flag(hr_pool_cell *cell, uint64_t flag) {
+    atomic_store_explicit(&cell->head.state, hr_pool_cell_state(&cell->head) | flag,
                           memory_order_relaxed);
 }
 
 /* A list of `count` bare cells, or NULL if the system refuses the memory. */
-hr_cell *hr_cells_take(size_t count);
-void hr_cells_give(hr_cell *list);
+hr_pool_cell *hr_pool_cells_take(size_t count);
+void hr_pool_cells_give(hr_pool_cell *list);
 
 /* For the runtime's stop. */
-void hr_cells_visit(void (*visit)(hr_cell *cell));
-void hr_cells_stop(void);
+void hr_pool_cells_visit(void (*visit)(hr_pool_cell *cell));
+void hr_pool_cells_stop(void);
 
 #endif

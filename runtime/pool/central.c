@@ -10,10 +10,10 @@
 
 enum { DEPOT_CELLS = 512, DEPOT_BYTES = 16 << 20, SMALL_DEPOTS_BYTES = 1 << 20 };
 
-typedef struct hr_span {
-    struct hr_span *next;
-    struct hr_span **link; /* the pointer to this span in its list */
-    hr_cell *free_cells;
+typedef struct hr_pool_span {
+    struct hr_pool_span *next;
+    struct hr_pool_span **link; /* the pointer to this span in its list */
+    hr_pool_cell *free_cells;
     size_t used;
     hr_page_run pages;
 } span;
@@ -56,10 +56,10 @@ static void unlink_span(const span *removed) {
     }
 }
 
-static void return_to_span(central *self, hr_cell *cell) {
+static void return_to_span(central *self, hr_pool_cell *cell) {
     if (cell->kind == HR_CELL_BARE) {
         cell->next = NULL;
-        hr_cells_give(cell);
+        hr_pool_cells_give(cell);
         return;
     }
     span *owner = cell->span;
@@ -71,7 +71,7 @@ static void return_to_span(central *self, hr_cell *cell) {
     owner->free_cells = cell;
     if (--owner->used == 0) {
         unlink_span(owner);
-        hr_cells_give(owner->free_cells);
+        hr_pool_cells_give(owner->free_cells);
         hr_pages_give(owner->pages);
         free(owner);
     }
@@ -105,7 +105,7 @@ static void empty_depots(bool only_idle) {
         size_t count = only_idle ? self->fewest_stored : stored_in(self);
         for (size_t i = 0; i < count; i++) {
             set_stored(self, stored_in(self) - 1);
-            return_to_span(self, hr_cell_of(self->depot[stored_in(self)]));
+            return_to_span(self, hr_pool_cell_of(self->depot[stored_in(self)]));
         }
         if (only_idle) {
             self->fewest_stored = stored_in(self);
@@ -155,7 +155,7 @@ static hr_status make_span(size_t bin, span **out) {
     hr_page_run pages;
     HR_TRY(take_pages(blocks * block_bytes / HR_POOL_PAGE_BYTES, &pages));
     span *made = malloc(sizeof *made);
-    hr_cell *cells = made ? hr_cells_take(blocks) : NULL;
+    hr_pool_cell *cells = made ? hr_pool_cells_take(blocks) : NULL;
     if (!cells) {
         free(made);
         hr_pages_give(pages);
@@ -163,7 +163,7 @@ static hr_status make_span(size_t bin, span **out) {
     }
     *made = (span){.free_cells = cells, .pages = pages};
     char *memory = pages.memory;
-    for (hr_cell *cell = cells; cell; cell = cell->next, memory += block_bytes) {
+    for (hr_pool_cell *cell = cells; cell; cell = cell->next, memory += block_bytes) {
         cell->head.memory = memory;
         cell->kind = HR_CELL_BLOCK;
         cell->bin = (uint32_t)bin;
@@ -174,7 +174,7 @@ static hr_status make_span(size_t bin, span **out) {
 }
 
 static hr_status take_bare(hr_buffer_cell **cells, size_t most, size_t *count) {
-    for (hr_cell *cell = hr_cells_take(most); cell; cell = cell->next) {
+    for (hr_pool_cell *cell = hr_pool_cells_take(most); cell; cell = cell->next) {
         cells[(*count)++] = &cell->head;
     }
     return *count > 0 ? HR_OK : out_of_records();
@@ -213,14 +213,14 @@ void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count) {
         set_stored(self, stored_in(self) + kept);
     }
     for (size_t i = kept; i < count; i++) {
-        return_to_span(self, hr_cell_of(cells[i]));
+        return_to_span(self, hr_pool_cell_of(cells[i]));
     }
     pthread_mutex_unlock(&self->lock);
 }
 
-void hr_central_give_list(hr_cell *list) {
+void hr_central_give_list(hr_pool_cell *list) {
     while (list) {
-        hr_cell *cell = list;
+        hr_pool_cell *cell = list;
         list = cell->next;
         hr_central_give(cell->bin, &(hr_buffer_cell *){&cell->head}, 1);
     }

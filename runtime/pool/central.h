@@ -12,7 +12,7 @@ HR_MUST_CHECK hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size
                                         size_t *count);
 void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count);
 /* Cells of any bins, linked by `next`. */
-void hr_central_give_list(hr_cell *list);
+void hr_central_give_list(hr_pool_cell *list);
 
 /* Frees the spans that only depots hold on to. */
 void hr_central_empty_depots(void);

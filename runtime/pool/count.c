@@ -13,11 +13,12 @@ hr_status hr_buffer_use(hr_buffer_id id, const char *action, hr_site site) {
 
 /* Returns whether it replaced `*state`. If not, it has read it again. */
 HR_INLINE bool swap(hr_thread *thread, hr_buffer_cell *cell, uint64_t *state, uint64_t next) {
-    if ((thread && hr_cell_swap(hr_pool_cache_of(thread), cell, *state, next) != HR_SWAP_FAILED) ||
+    if ((thread &&
+         hr_pool_cell_swap(hr_pool_cache_of(thread), cell, *state, next) != HR_SWAP_FAILED) ||
         hr_bias_swap(thread, cell, *state, next)) {
         return true;
     }
-    *state = hr_cell_state(cell);
+    *state = hr_pool_cell_state(cell);
     return false;
 }
 
@@ -58,9 +59,9 @@ HR_INLINE hr_status lower_count(hr_thread *thread, hr_buffer_id id, int64_t amou
 
 /* The next reference that the innermost dead composite holds. Frees those that hold no more. After
  * a failure the rest are not released, as in Netty. */
-static hr_buffer_id next_part(hr_thread *thread, hr_cell **dying, bool failed) {
+static hr_buffer_id next_part(hr_thread *thread, hr_pool_cell **dying, bool failed) {
     while (*dying) {
-        hr_cell *cell = *dying;
+        hr_pool_cell *cell = *dying;
         if (!failed && cell->composite.released < cell->composite.count) {
             return hr_buffer_id_of(cell->composite.parts[cell->composite.released++].buffer);
         }
@@ -72,8 +73,8 @@ static hr_buffer_id next_part(hr_thread *thread, hr_cell **dying, bool failed) {
 
 /* Frees a cell whose count has reached zero, and releases what it held, depth first. Views and
  * composites nest to any depth, so the dead composites form the stack. */
-static hr_status dispose(hr_thread *thread, hr_cell *dead, hr_site site) {
-    hr_cell *dying = NULL;
+static hr_status dispose(hr_thread *thread, hr_pool_cell *dead, hr_site site) {
+    hr_pool_cell *dying = NULL;
     hr_status status = HR_OK;
     for (;;) {
         hr_buffer_id held = {0};
@@ -92,7 +93,7 @@ static hr_status dispose(hr_thread *thread, hr_cell *dead, hr_site site) {
         bool zero;
         status = lower_count(thread, held, 1, &zero, site);
         hr_leak_drop_holder(held.cell, held.generation);
-        dead = zero ? hr_cell_of(held.cell) : NULL;
+        dead = zero ? hr_pool_cell_of(held.cell) : NULL;
     }
 }
 
@@ -103,5 +104,5 @@ hr_status hr_buffer_release_slow(hr_thread *thread, hr_buffer_id id, int64_t amo
     *zero = false;
     HR_TRY(check_amount("decrement", amount));
     HR_TRY(lower_count(thread, id, amount, zero, site));
-    return *zero ? dispose(thread, hr_cell_of(id.cell), site) : HR_OK;
+    return *zero ? dispose(thread, hr_pool_cell_of(id.cell), site) : HR_OK;
 }

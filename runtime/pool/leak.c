@@ -75,12 +75,12 @@ hr_status hr_leak_configure(hr_leak_options wanted) {
     return HR_OK;
 }
 
-static track *track_of(const hr_cell *cell) {
+static track *track_of(const hr_pool_cell *cell) {
     return atomic_load_explicit(&cell->track, memory_order_acquire);
 }
 
 /* Without memory for a track, the buffer goes untracked. */
-static void begin_track(hr_cell *cell, hr_site site) {
+static void begin_track(hr_pool_cell *cell, hr_site site) {
     track *self = track_of(cell);
     if (!self) {
         if (!(self = calloc(1, sizeof *self))) {
@@ -92,21 +92,21 @@ static void begin_track(hr_cell *cell, hr_site site) {
         atomic_store_explicit(&cell->track, self, memory_order_release);
     }
     pthread_mutex_lock(&self->lock);
-    self->generation = hr_cell_generation(cell);
+    self->generation = hr_pool_cell_generation(cell);
     self->holders = 0;
     self->boxed = self->reported = false;
     self->leak.allocated = site;
     self->leak.record_count = self->leak.records_dropped = 0;
     pthread_mutex_unlock(&self->lock);
     if (options.level >= HR_LEAK_ADVANCED) {
-        hr_cell_set_flag(cell, HR_CELL_RECORDED);
+        hr_pool_cell_set_flag(cell, HR_CELL_RECORDED);
     }
 }
 
 /* Returns the buffer's track, locked, if the buffer is tracked, live and not yet reported. */
-static track *lock_track(const hr_cell *cell, uint64_t generation) {
+static track *lock_track(const hr_pool_cell *cell, uint64_t generation) {
     track *self = track_of(cell);
-    if (!self || hr_cell_generation(cell) != generation) {
+    if (!self || hr_pool_cell_generation(cell) != generation) {
         return NULL;
     }
     pthread_mutex_lock(&self->lock);
@@ -117,7 +117,7 @@ static track *lock_track(const hr_cell *cell, uint64_t generation) {
     return self;
 }
 
-void hr_leak_sample(hr_cache *cache, hr_cell *cell, hr_site site) {
+void hr_leak_sample(hr_cache *cache, hr_pool_cell *cell, hr_site site) {
     if (cache->head.countdown != 0) {
         return;
     }
@@ -129,7 +129,7 @@ void hr_leak_sample(hr_cache *cache, hr_cell *cell, hr_site site) {
 }
 
 static bool add_holder(hr_buffer_id id, bool is_box) {
-    track *self = lock_track(hr_cell_of(id.cell), id.generation);
+    track *self = lock_track(hr_pool_cell_of(id.cell), id.generation);
     if (self) {
         self->holders++;
         self->boxed |= is_box;
@@ -142,14 +142,14 @@ bool hr_leak_add_box(hr_buffer_id id) {
     return add_holder(id, true);
 }
 
-void hr_leak_inherit(hr_cell *holder, hr_buffer_id held, hr_site site) {
+void hr_leak_inherit(hr_pool_cell *holder, hr_buffer_id held, hr_site site) {
     if (add_holder(held, false)) {
         begin_track(holder, site);
     }
 }
 
 void hr_buffer_record_use(hr_buffer_id id, const char *action, hr_site site) {
-    track *self = lock_track(hr_cell_of(id.cell), id.generation);
+    track *self = lock_track(hr_pool_cell_of(id.cell), id.generation);
     if (self) {
         hr_leak *leak = &self->leak;
         memmove(leak->records + 1, leak->records, (HR_LEAK_RECORDS - 1) * sizeof *leak->records);
@@ -212,15 +212,15 @@ void hr_leak_drop_holder(void *cell, size_t generation) {
         return;
     }
     /* Another holder may have released the buffer just before it let go. */
-    if (--self->holders == 0 && self->boxed && hr_cell_generation(cell) == generation) {
+    if (--self->holders == 0 && self->boxed && hr_pool_cell_generation(cell) == generation) {
         report_and_unlock(self);
     } else {
         pthread_mutex_unlock(&self->lock);
     }
 }
 
-void hr_leak_finish(hr_cell *cell) {
-    track *self = lock_track(cell, hr_cell_generation(cell));
+void hr_leak_finish(hr_pool_cell *cell) {
+    track *self = lock_track(cell, hr_pool_cell_generation(cell));
     if (self) {
         report_and_unlock(self);
     }

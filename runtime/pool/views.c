@@ -4,21 +4,21 @@
 
 #include <stdlib.h>
 
-static hr_status take_indirect_cell(hr_thread *thread, hr_cell_kind kind, hr_cell **out) {
+static hr_status take_indirect_cell(hr_thread *thread, hr_pool_cell_kind kind, hr_pool_cell **out) {
     HR_TRY(hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out));
     (*out)->kind = kind;
-    hr_cell_set_flag(*out, HR_CELL_INDIRECT);
+    hr_pool_cell_set_flag(*out, HR_CELL_INDIRECT);
     return HR_OK;
 }
 
-static bool retained_view_has_own_count(hr_cell_kind kind, bool of_view) {
+static bool retained_view_has_own_count(hr_pool_cell_kind kind, bool of_view) {
     return kind == HR_CELL_DERIVED || (!of_view && (kind == HR_CELL_BLOCK || kind == HR_CELL_HUGE));
 }
 
-static hr_status derive(hr_thread *thread, hr_buffer_id id, bool is_view, hr_cell **out,
+static hr_status derive(hr_thread *thread, hr_buffer_id id, bool is_view, hr_pool_cell **out,
                         hr_site site) {
     HR_TRY(hr_buffer_retain_slow(thread, id, 1, site));
-    hr_cell *parent = *out = hr_cell_of(id.cell);
+    hr_pool_cell *parent = *out = hr_pool_cell_of(id.cell);
     if (!retained_view_has_own_count(parent->kind, is_view)) {
         return HR_OK;
     }
@@ -27,7 +27,7 @@ static hr_status derive(hr_thread *thread, hr_buffer_id id, bool is_view, hr_cel
         HR_TRY(hr_buffer_release_slow(thread, id, 1, NULL, site));
         return status;
     }
-    hr_cell *cell = *out;
+    hr_pool_cell *cell = *out;
     bool nested = parent->kind == HR_CELL_DERIVED;
     cell->derived.root = nested ? parent->derived.root : id.cell;
     cell->derived.root_generation =
@@ -40,7 +40,7 @@ static hr_status derive(hr_thread *thread, hr_buffer_id id, bool is_view, hr_cel
 
 hr_buffer_cell *hr_buffer_derive(hr_thread *thread, hr_buffer_id id, bool is_view,
                                  hr_status *failure, hr_site site) {
-    hr_cell *cell = NULL;
+    hr_pool_cell *cell = NULL;
     *failure = derive(thread, id, is_view, &cell, site);
     return *failure == HR_OK ? &cell->head : NULL;
 }
@@ -65,7 +65,7 @@ hr_status(hr_buffer_composite)(hr_thread *thread, const hr_buffer *parts, size_t
                                hr_buffer *out, hr_site site) {
     HR_TRY(check_parts(parts, count, site));
     hr_composite_part *list = reallocarray(NULL, count, sizeof *list);
-    hr_cell *cell;
+    hr_pool_cell *cell;
     if (!list || take_indirect_cell(thread, HR_CELL_COMPOSITE, &cell) != HR_OK) {
         free(list);
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a composite of %zu parts", count);
@@ -79,6 +79,6 @@ hr_status(hr_buffer_composite)(hr_thread *thread, const hr_buffer *parts, size_t
         list[i] = (hr_composite_part){parts[i], end};
         hr_leak_inherit(cell, hr_buffer_id_of(parts[i]), site);
     }
-    *out = hr_cell_buffer(&cell->head, end, HR_BIN_BARE);
+    *out = hr_pool_cell_buffer(&cell->head, end, HR_BIN_BARE);
     return HR_OK;
 }

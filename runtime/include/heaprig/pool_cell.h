@@ -69,7 +69,7 @@ HR_INLINE uint32_t hr_pool_bin_index(size_t length) {
     return HR_LIKELY(entry < HR_BIN_TABLE_ENTRIES) ? hr_bin_table[entry] : hr_bin_for(length);
 }
 
-HR_INLINE uint64_t hr_cell_state(const hr_buffer_cell *cell) {
+HR_INLINE uint64_t hr_pool_cell_state(const hr_buffer_cell *cell) {
     return atomic_load_explicit(&cell->state, memory_order_relaxed);
 }
 
@@ -77,7 +77,7 @@ HR_INLINE uint32_t hr_generation_in(uint64_t state) {
     return (uint32_t)state & ~(uint32_t)HR_CELL_FLAGS;
 }
 
-HR_INLINE void hr_cell_stamp(const hr_pool_cache *cache, hr_buffer_cell *cell) {
+HR_INLINE void hr_pool_cell_stamp(const hr_pool_cache *cache, hr_buffer_cell *cell) {
     uint64_t token = atomic_load_explicit(&cache->token, memory_order_relaxed);
     atomic_store_explicit(&cell->bias, token, memory_order_relaxed);
 }
@@ -86,8 +86,8 @@ typedef enum { HR_SWAP_FAILED, HR_SWAPPED_AS_OWNER, HR_SWAPPED_ATOMICALLY } hr_s
 
 /* Replaces the state that the caller has just read. Fails if another thread has changed it, or
  * holds the bias. The signal fence pairs with the revocation in pool/bias.c. */
-HR_INLINE hr_swap_result hr_cell_swap(hr_pool_cache *cache, hr_buffer_cell *cell, uint64_t state,
-                                      uint64_t next) {
+HR_INLINE hr_swap_result hr_pool_cell_swap(hr_pool_cache *cache, hr_buffer_cell *cell,
+                                           uint64_t state, uint64_t next) {
     uint64_t bias = atomic_load_explicit(&cell->bias, memory_order_acquire);
     if (HR_UNLIKELY(bias == HR_NO_BIAS)) {
         bool swapped = atomic_compare_exchange_strong_explicit(

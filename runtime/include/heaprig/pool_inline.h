@@ -49,8 +49,8 @@ HR_INLINE hr_buffer hr_buffer_make(hr_buffer_cell *cell, uint32_t generation, si
         .cell = cell, .generation = generation, .length = (uint32_t)length, .bin = (uint16_t)bin};
 }
 
-HR_INLINE hr_buffer hr_cell_buffer(hr_buffer_cell *cell, size_t length, uint32_t bin) {
-    return hr_buffer_make(cell, hr_generation_in(hr_cell_state(cell)), length, bin);
+HR_INLINE hr_buffer hr_pool_cell_buffer(hr_buffer_cell *cell, size_t length, uint32_t bin) {
+    return hr_buffer_make(cell, hr_generation_in(hr_pool_cell_state(cell)), length, bin);
 }
 
 HR_INLINE hr_status hr_buffer_allocate_slowly(hr_thread *thread, size_t length, uint32_t bin,
@@ -60,7 +60,7 @@ HR_INLINE hr_status hr_buffer_allocate_slowly(hr_thread *thread, size_t length, 
     if (!cell) {
         return hr_buffer_failure(failure);
     }
-    *out = hr_cell_buffer(cell, length, bin);
+    *out = hr_pool_cell_buffer(cell, length, bin);
     return HR_OK;
 }
 
@@ -71,7 +71,7 @@ HR_INLINE hr_status hr_pool_allocate(hr_thread *thread, size_t length, hr_buffer
     hr_pool_bin *bin = &cache->bins[index];
     if (HR_LIKELY(--cache->countdown != 0) && HR_LIKELY(bin->top != bin->bottom)) {
         hr_buffer_cell *cell = *--bin->top; /* whose state is its generation alone */
-        *out = hr_buffer_make(cell, (uint32_t)hr_cell_state(cell), length, index);
+        *out = hr_buffer_make(cell, (uint32_t)hr_pool_cell_state(cell), length, index);
         return HR_OK;
     }
     return hr_buffer_allocate_slowly(thread, length, index, true, out, site);
@@ -90,8 +90,9 @@ HR_INLINE uint32_t hr_buffer_count_in(hr_buffer_id id, uint64_t state) {
 }
 
 HR_INLINE uint32_t hr_buffer_count(hr_buffer buffer) {
-    return buffer.cell ? hr_buffer_count_in(hr_buffer_id_of(buffer), hr_cell_state(buffer.cell))
-                       : 0;
+    return buffer.cell
+               ? hr_buffer_count_in(hr_buffer_id_of(buffer), hr_pool_cell_state(buffer.cell))
+               : 0;
 }
 
 HR_INLINE hr_status hr_buffer_retain_by(hr_thread *thread, hr_buffer buffer, int64_t amount,
@@ -106,11 +107,11 @@ HR_INLINE hr_status hr_buffer_release_by(hr_thread *thread, hr_buffer buffer, in
 
 HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer, hr_site site) {
     if (HR_LIKELY(thread) && HR_LIKELY(buffer.cell)) {
-        uint64_t state = hr_cell_state(buffer.cell);
+        uint64_t state = hr_pool_cell_state(buffer.cell);
         if (HR_LIKELY((uint32_t)state == buffer.generation) &&
             HR_LIKELY(state < (HR_MAX_REFERENCE_COUNT - 1) * HR_COUNT_STEP) &&
-            HR_LIKELY(hr_cell_swap(hr_pool_cache_of(thread), buffer.cell, state,
-                                   state + HR_COUNT_STEP) != HR_SWAP_FAILED)) {
+            HR_LIKELY(hr_pool_cell_swap(hr_pool_cache_of(thread), buffer.cell, state,
+                                        state + HR_COUNT_STEP) != HR_SWAP_FAILED)) {
             return HR_OK;
         }
     }
@@ -119,7 +120,7 @@ HR_INLINE hr_status hr_buffer_retain(hr_thread *thread, hr_buffer buffer, hr_sit
 
 HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool *freed) {
     hr_pool_cache *cache = hr_pool_cache_of(thread);
-    uint64_t state = hr_cell_state(buffer.cell);
+    uint64_t state = hr_pool_cell_state(buffer.cell);
     bool last = state == buffer.generation;
     if (freed) {
         *freed = last;
@@ -127,17 +128,19 @@ HR_INLINE bool hr_buffer_release_fast(hr_thread *thread, hr_buffer buffer, bool 
     /* Both cases are common. Left to guess, gcc moves one far out of line. */
     if (__builtin_expect_with_probability(!last, true, 0.5)) {
         return HR_LIKELY((uint32_t)state == buffer.generation) &&
-               hr_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP) != HR_SWAP_FAILED;
+               hr_pool_cell_swap(cache, buffer.cell, state, state - HR_COUNT_STEP) !=
+                   HR_SWAP_FAILED;
     }
     if (HR_UNLIKELY(buffer.generation == HR_LAST_GENERATION)) {
         return false;
     }
-    hr_swap_result swapped = hr_cell_swap(cache, buffer.cell, state, state + HR_GENERATION_STEP);
+    hr_swap_result swapped =
+        hr_pool_cell_swap(cache, buffer.cell, state, state + HR_GENERATION_STEP);
     if (HR_UNLIKELY(swapped != HR_SWAPPED_AS_OWNER)) {
         if (swapped == HR_SWAP_FAILED) {
             return false;
         }
-        hr_cell_stamp(cache, buffer.cell);
+        hr_pool_cell_stamp(cache, buffer.cell);
     }
     hr_pool_bin *bin = cache->bins + buffer.bin; /* with [], gcc works out the address twice */
     hr_buffer_cell **top = bin->top;
@@ -162,7 +165,7 @@ HR_INLINE hr_status hr_buffer_release(hr_thread *thread, hr_buffer buffer, bool 
 /* Live, with its own memory, and not recorded. */
 HR_INLINE bool hr_buffer_is_plain(hr_buffer buffer) {
     return HR_LIKELY(buffer.cell) &&
-           HR_LIKELY((uint32_t)hr_cell_state(buffer.cell) == buffer.generation);
+           HR_LIKELY((uint32_t)hr_pool_cell_state(buffer.cell) == buffer.generation);
 }
 
 HR_INLINE hr_status hr_buffer_check_range(hr_buffer buffer, size_t index, size_t length) {
@@ -244,7 +247,7 @@ HR_INLINE hr_status hr_buffer_retained_slice(hr_thread *thread, hr_buffer buffer
     if (!cell) {
         return hr_buffer_failure(failure);
     }
-    *out = hr_cell_buffer(cell, length, cell == buffer.cell ? buffer.bin : HR_BIN_BARE);
+    *out = hr_pool_cell_buffer(cell, length, cell == buffer.cell ? buffer.bin : HR_BIN_BARE);
     out->offset = buffer.offset + (uint32_t)offset;
     out->is_view = true;
     return HR_OK;
@@ -270,7 +273,7 @@ HR_INLINE hr_buffer hr_buffer_unbox(hr_ref box) {
 }
 
 HR_INLINE void hr_buffer_touch(hr_buffer buffer, const char *hint, hr_site site) {
-    if (HR_UNLIKELY(buffer.cell && hr_cell_state(buffer.cell) & HR_CELL_RECORDED)) {
+    if (HR_UNLIKELY(buffer.cell && hr_pool_cell_state(buffer.cell) & HR_CELL_RECORDED)) {
         hr_buffer_record_use(hr_buffer_id_of(buffer), hint, site);
     }
 }
