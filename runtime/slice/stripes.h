@@ -3,7 +3,7 @@
 #ifndef HR_SLICE_STRIPES_H
 #define HR_SLICE_STRIPES_H
 
-#include "heaprig/short_bytes.h"
+#include "heaprig/internal/short_bytes.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -17,8 +17,8 @@
 #ifndef HEAPRIG_POOL_H
 #define HEAPRIG_POOL_H
 
+#include "heaprig/internal/pool_cell.h"
 #include "heaprig/native_memory.h"
-#include "heaprig/pool_cell.h"
 
 /* A value that names a buffer. Copying it does not change the count. Read only `length`. */
 typedef struct {
@@ -171,6 +171,6 @@ HR_MUST_CHECK hr_status hr_leak_configure(hr_leak_options options);
 /* Records a use, such as a hand-over. `hint` must last as long as the runtime. */
 HR_INLINE void hr_buffer_touch(hr_buffer buffer, const char *hint, hr_site site);
 
-#include "heaprig/pool_inline.h"
+#include "heaprig/internal/pool_inline.h"
 
 #endif

@@ -19,8 +19,8 @@
 #ifndef HEAPRIG_SLICE_H
 #define HEAPRIG_SLICE_H
 
+#include "heaprig/internal/short_bytes.h"
 #include "heaprig/safepoint.h"
-#include "heaprig/short_bytes.h"
 #include "heaprig/span.h"
 
 /* A longer slice is refused with HR_BAD_ARGUMENT. */

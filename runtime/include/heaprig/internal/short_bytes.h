@@ -1,8 +1,8 @@
 /* The inline paths of slice.h and slice_utf8.h. At the lengths of most keys a call costs more than
  * the work, so such a range takes a few loads from each end, which may overlap. None reads outside
  * its range. The vectors are those that every x86-64 and AArch64 processor has. */
-#ifndef HEAPRIG_SHORT_BYTES_H
-#define HEAPRIG_SHORT_BYTES_H
+#ifndef HEAPRIG_INTERNAL_SHORT_BYTES_H
+#define HEAPRIG_INTERNAL_SHORT_BYTES_H
 
 #include "heaprig/unsafe.h"
 

@@ -1,6 +1,6 @@
 /* What the fast paths of pool.h work on. Nothing here is for direct use. */
-#ifndef HEAPRIG_POOL_CELL_H
-#define HEAPRIG_POOL_CELL_H
+#ifndef HEAPRIG_INTERNAL_POOL_CELL_H
+#define HEAPRIG_INTERNAL_POOL_CELL_H
 
 #include "heaprig/thread.h"
 

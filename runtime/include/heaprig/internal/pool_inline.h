@@ -1,6 +1,6 @@
 /* The fast paths of pool.h, and the slow paths that they call. Nothing here is for direct use. */
-#ifndef HEAPRIG_POOL_INLINE_H
-#define HEAPRIG_POOL_INLINE_H
+#ifndef HEAPRIG_INTERNAL_POOL_INLINE_H
+#define HEAPRIG_INTERNAL_POOL_INLINE_H
 
 #include "heaprig/pool.h"
 
