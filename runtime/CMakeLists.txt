@@ -1,13 +1,36 @@
 include(variants.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS container/*.c direct/*.c events/*.c gc/*.c heap/*.c object/*.c
-     pool/*.c safepoint/*.c slice/*.c unsafe/*.c)
-add_library(hr_runtime STATIC ${sources})
+add_library(hr_runtime STATIC)
 hr_product(hr_runtime)
-target_include_directories(hr_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                                      PRIVATE .)
+target_include_directories(hr_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(hr_runtime PUBLIC Threads::Threads PRIVATE PkgConfig::XXHASH
                                         PkgConfig::UTF8PROC m)
+
+# hr_runtime_folder(FOLDER [LOWER_FOLDER...])
+# Its include path is a folder of links to itself and the lower folders, so no other is found.
+function(hr_runtime_folder folder)
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/views/${folder})
+  file(REMOVE_RECURSE ${view})
+  file(MAKE_DIRECTORY ${view})
+  foreach(visible IN LISTS ARGV)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${visible} ${view}/${visible} SYMBOLIC)
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  target_sources(hr_runtime PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES INCLUDE_DIRECTORIES ${view})
+endfunction()
+
+hr_runtime_folder(base)
+hr_runtime_folder(container)
+hr_runtime_folder(layout)
+hr_runtime_folder(unsafe)
+hr_runtime_folder(safepoint base)
+hr_runtime_folder(heap base safepoint unsafe)
+hr_runtime_folder(gc base safepoint heap)
+hr_runtime_folder(life base safepoint heap gc)
+hr_runtime_folder(direct base safepoint)
+hr_runtime_folder(pool base safepoint direct)
+hr_runtime_folder(slice safepoint unsafe)
 
 if(HEAPRIG_TESTS)
   add_subdirectory(tests)

@@ -1,9 +1,9 @@
 #include "direct/batch.h"
 
+#include "base/stack.h"
+#include "base/wait.h"
 #include "direct/block.h"
 #include "direct/trimmer.h"
-#include "heap/stack.h"
-#include "safepoint/wait.h"
 
 #include <stdlib.h>
 

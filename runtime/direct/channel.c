@@ -1,9 +1,9 @@
 #include "direct/channel.h"
 
+#include "base/stack.h"
 #include "direct/block.h"
 #include "direct/range.h"
 #include "direct/stash.h"
-#include "heap/stack.h"
 #include "heaprig/direct.h"
 #include "heaprig/object.h"
 #include "heaprig/safepoint.h"

@@ -1,6 +1,6 @@
 #include "direct/fence.h"
 
-#include "safepoint/wait.h"
+#include "base/wait.h"
 
 #include <linux/membarrier.h>
 

@@ -1,8 +1,8 @@
 #include "direct/limit.h"
 
+#include "base/stack.h"
 #include "direct/batch.h"
 #include "direct/ledger.h"
-#include "heap/stack.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 #include "heaprig/runtime.h"

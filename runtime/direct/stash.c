@@ -1,10 +1,10 @@
 #include "direct/stash.h"
 
+#include "base/wait.h"
 #include "direct/batch.h"
 #include "direct/block.h"
 #include "direct/fence.h"
 #include "direct/zero.h"
-#include "safepoint/wait.h"
 
 enum { STASHES = 1024, BATCH_BITS = 3, BATCHES = 1 << BATCH_BITS };
 enum { BATCH_BYTES = 256 << 10, LARGEST_KEPT_BYTES = 4 << 20 };

@@ -2,7 +2,6 @@
 
 #include "gc/mark.h"
 #include "heap/heap.h"
-#include "safepoint/world.h"
 
 /* Slow stores that a thread spends on one minor marking: about a pause's worth of time. */
 enum { REMEMBERING_STORES = 1 << 16 };
@@ -17,7 +16,7 @@ static void set_log_floor(uintptr_t floor) {
 void hr_barrier_set(hr_barrier_mode mode) {
     set_log_floor(mode == HR_BARRIER_YOUNG ? hr_active.young_start : 1);
     hr_active.new_log_floor = mode == HR_BARRIER_MARKING ? 1 : hr_active.young_start;
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         mutator->remembering_stores = 0;
     }
 }

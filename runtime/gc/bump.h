@@ -2,8 +2,8 @@
 #ifndef HR_GC_BUMP_H
 #define HR_GC_BUMP_H
 
+#include "base/wait.h"
 #include "heap/heap.h"
-#include "safepoint/wait.h"
 
 typedef struct {
     HR_CACHE_ALIGNED char *start;

@@ -3,18 +3,17 @@
 #include "gc/verify.h"
 #include "heap/heap.h"
 #include "heap/watch.h"
-#include "safepoint/world.h"
 
 /* Under stress, one collection in this many moves the old objects too. */
 enum { STRESS_COMPACTION_PERIOD = 61 };
 
 void hr_collection_begin(hr_mutator *self) {
-    hr_world_stop(self, HR_PAUSE_COLLECTION, false);
+    hr_world_stop(&self->member, HR_PAUSE_COLLECTION, false);
     hr_heap.collections++;
 }
 
 hr_collection hr_collection_run(hr_mutator *self, hr_collection kind) {
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         hr_buffer_retire(mutator);
     }
     if (hr_heap.options.verify) {
@@ -28,7 +27,7 @@ hr_collection hr_collection_run(hr_mutator *self, hr_collection kind) {
 }
 
 void hr_collection_end(hr_mutator *self) {
-    hr_world_resume(self);
+    hr_world_resume(&self->member);
     hr_cleaner_wake();
 }
 
@@ -38,7 +37,7 @@ void hr_collect(hr_thread *thread, hr_collection kind) {
         return;
     }
     hr_mutator *self = hr_mutator_of(thread);
-    hr_world_lock(self);
+    hr_world_lock(&self->member);
     hr_collection_begin(self);
     hr_collection_run(self, kind == HR_COLLECT_EXPLICIT ? HR_COLLECT_FULL : kind);
     if (hr_heap.collector->requested) {
@@ -47,8 +46,11 @@ void hr_collect(hr_thread *thread, hr_collection kind) {
     hr_collection_end(self);
 }
 
-void hr_collect_for_stress(hr_mutator *self) {
-    self->until_stress = hr_heap.options.stress;
-    bool compact = (hr_heap.collections + 1) % STRESS_COMPACTION_PERIOD == 0;
-    hr_collect(&self->thread, compact ? HR_COLLECT_COMPACT : HR_COLLECT_YOUNG);
+void hr_stress_point(hr_thread *thread) {
+    hr_mutator *self = hr_mutator_of(thread);
+    if (--self->until_stress == 0) {
+        self->until_stress = hr_heap.options.stress;
+        bool compact = (hr_heap.collections + 1) % STRESS_COMPACTION_PERIOD == 0;
+        hr_collect(thread, compact ? HR_COLLECT_COMPACT : HR_COLLECT_YOUNG);
+    }
 }

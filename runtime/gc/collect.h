@@ -2,8 +2,8 @@
 #ifndef HR_GC_COLLECT_H
 #define HR_GC_COLLECT_H
 
+#include "heap/mutator.h"
 #include "heaprig/runtime.h"
-#include "safepoint/mutator.h"
 
 /* Needs the world lock. Stops the world. */
 void hr_collection_begin(hr_mutator *self);
@@ -14,13 +14,7 @@ hr_collection hr_collection_run(hr_mutator *self, hr_collection kind);
 /* Resumes the world, and releases its lock. */
 void hr_collection_end(hr_mutator *self);
 
-void hr_collect_for_stress(hr_mutator *self);
-
-/* Marks a place where the thread must be ready for a collection. */
-HR_INLINE void hr_stress_point(hr_mutator *self) {
-    if (HR_UNLIKELY(self->until_stress != 0) && --self->until_stress == 0) {
-        hr_collect_for_stress(self);
-    }
-}
+/* Under stress, called wherever the thread must be ready for a collection. */
+void hr_stress_point(hr_thread *thread);
 
 #endif

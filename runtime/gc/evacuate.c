@@ -7,7 +7,6 @@
 #include "heap/heap.h"
 #include "heap/roots.h"
 #include "safepoint/share.h"
-#include "safepoint/world.h"
 
 #define CLAIMED HR_MARK_FORWARDED
 #define AGE_MASK ((uint64_t)HR_MAX_AGE << HR_MARK_AGE_SHIFT)
@@ -242,7 +241,8 @@ static void claim_thread(hr_mutator *worker, hr_mutator *owner, size_t *round) {
 }
 
 /* A worker starts on its own objects, which are in its cache. */
-static void evacuate_share(hr_mutator *worker) {
+static void evacuate_share(hr_thread *thread) {
+    hr_mutator *worker = hr_mutator_of(thread);
     size_t round = 0;
     hr_work_join(&pool);
     claim_thread(worker, worker, &round);
@@ -250,7 +250,7 @@ static void evacuate_share(hr_mutator *worker) {
         hr_visit_global_roots(visit_roots, worker);
         visit_log(worker, &hr_heap.orphan_log);
     }
-    for (hr_mutator *owner = hr_world_threads(); owner; owner = owner->next) {
+    HR_EACH_MUTATOR(owner) {
         claim_thread(worker, owner, &round);
     }
     do {
@@ -268,7 +268,7 @@ size_t hr_evacuate(hr_mutator *self, hr_region from, hr_copy_source *source, boo
     job.leader = self;
     copied_bytes = 0;
     do {
-        hr_share(self, evacuate_share);
+        hr_share(&self->member, evacuate_share);
         job.leader = NULL;
     } while (pool.available != 0);
     return copied_bytes;
@@ -285,7 +285,7 @@ char *hr_evacuated_survivor(char *object) {
 }
 
 void hr_copy_buffers_retire(void) {
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         mutator->copy_buffer = (hr_region){0};
         mutator->holes = (hr_holes){0};
     }

@@ -2,7 +2,7 @@
 #ifndef HR_GC_EVACUATE_H
 #define HR_GC_EVACUATE_H
 
-#include "safepoint/mutator.h"
+#include "heap/mutator.h"
 
 /* Address space for the part-used copy buffers of any number of threads that can run at once. */
 #define HR_COPY_RESERVE (32 * HR_MIB)

@@ -1,7 +1,6 @@
 /* The reachable objects, counted by type. */
 #include "gc/trace.h"
 #include "heap/heap.h"
-#include "safepoint/world.h"
 
 #include <stdlib.h>
 
@@ -15,7 +14,7 @@ static void count_object(const hr_type *type, size_t size, void *data) {
     *row = (hr_histogram_row){type, row->instances + 1, row->bytes + size};
 }
 
-static histogram count_heap(hr_mutator *self) {
+static histogram count_heap(hr_member *self) {
     hr_world_lock(self);
     hr_world_stop(self, HR_PAUSE_OPERATION, false);
     histogram counted = {.count = hr_type_count()};
@@ -36,7 +35,7 @@ static int most_bytes_first(const void *left, const void *right) {
 }
 
 hr_status hr_heap_histogram(hr_thread *thread, hr_histogram_row **rows, size_t *count) {
-    histogram result = count_heap(hr_mutator_of(thread));
+    histogram result = count_heap(hr_member_of(thread));
     if (!result.rows) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a histogram");
     }

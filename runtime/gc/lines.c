@@ -1,7 +1,7 @@
 #include "gc/lines.h"
 
+#include "base/wait.h"
 #include "heap/heap.h"
-#include "safepoint/wait.h"
 
 #define GRANULE_LINES (HR_GRANULE / HR_LINE_BYTES)
 

@@ -10,7 +10,7 @@
 #ifndef HR_GC_LINES_H
 #define HR_GC_LINES_H
 
-#include "heap/memory.h"
+#include "heap/mutator.h"
 #include "heaprig/type.h"
 
 #include <stdatomic.h>
@@ -19,19 +19,10 @@
 enum {
     HR_LINE_SHIFT = 5,
     HR_LINE_BYTES = 1 << HR_LINE_SHIFT,
-    HR_BLOCK_LINES = 1024,
     HR_SMALL_OBJECT = 256, /* a larger one gets a run of lines to itself */
 };
 
 enum { HR_TENURED = 1, HR_RECENT = 2, HR_PAINTED = 4, HR_FRESH = 8 };
-
-/* The free lines of one block, which a thread has taken all at once and hands out with no lock.
- * All zeroes is none. */
-typedef struct {
-    char *block;
-    uint32_t words_left; /* at the end of `vacant` */
-    uint64_t vacant[HR_BLOCK_LINES / 64];
-} hr_holes;
 
 typedef struct {
     uintptr_t marks_base; /* plus an address's line number, the address of its mark */

@@ -235,8 +235,8 @@ static size_t mark_round(hr_stack *stack) {
     return bytes;
 }
 
-static void mark_share(hr_mutator *worker) {
-    hr_stack *stack = &worker->to_mark;
+static void mark_share(hr_thread *worker) {
+    hr_stack *stack = &hr_mutator_of(worker)->to_mark;
     hr_work_join(&pool);
     for (size_t round = 1; stack->count != 0 || hr_work_take(&pool, stack); round++) {
         marked_bytes += mark_round(stack);
@@ -261,7 +261,7 @@ bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes)
     slice.deadline_ns = deadline_ns;
     slice.marked_goal = marked_bytes + least_bytes;
     do {
-        hr_share(self, mark_share);
+        hr_share(&self->member, mark_share);
     } while (pool.available != 0 &&
              (marked_bytes < slice.marked_goal || hr_now_ns() < deadline_ns));
     if (pool.available != 0) {

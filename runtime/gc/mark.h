@@ -10,8 +10,8 @@
 #define HR_GC_MARK_H
 
 #include "gc/lines.h"
-#include "gc/slots.h"
-#include "safepoint/mutator.h"
+#include "heap/mutator.h"
+#include "heap/slots.h"
 
 extern uint64_t hr_marked_colour; /* in its place in a mark word */
 

@@ -1,7 +1,6 @@
 #include "gc/nursery.h"
 
 #include "gc/bump.h"
-#include "safepoint/world.h"
 
 #define LARGEST_STRIPE (4 * HR_MIB)
 
@@ -15,7 +14,7 @@ static char *first_place;
 static hr_region range;
 
 static uint32_t most_stripes(void) {
-    return HR_MIN(hr_heap.cpus, (uint32_t)MAX_STRIPES);
+    return HR_MIN(hr_world_cpus(), (uint32_t)MAX_STRIPES);
 }
 
 size_t hr_nursery_capacity(void) {
@@ -99,7 +98,7 @@ void hr_nursery_reset(void) {
         move_on();
     }
     uint32_t threads = 0;
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         if (mutator->refills != 0) {
             mutator->stripe = threads++;
             mutator->refills = 0;

@@ -4,7 +4,7 @@
 #ifndef HR_GC_NURSERY_H
 #define HR_GC_NURSERY_H
 
-#include "safepoint/mutator.h"
+#include "heap/mutator.h"
 
 /* The most that it holds, and the address space that it needs. */
 size_t hr_nursery_capacity(void);

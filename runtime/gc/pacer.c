@@ -1,11 +1,10 @@
 #include "gc/pacer.h"
 
-#include "events/clock.h"
+#include "base/clock.h"
 #include "gc/barrier.h"
 #include "gc/mark.h"
 #include "gc/nursery.h"
 #include "heap/heap.h"
-#include "safepoint/world.h"
 
 enum {
     DEFAULT_PAUSE_TARGET_NS = 150000,
@@ -48,8 +47,8 @@ static size_t less(size_t amount, size_t by) {
 /* Threads that outnumber the CPUs wait whole scheduler slices anyway, and a stop must switch each
  * of them in and out. So pauses are this many times longer, and rarer. */
 static uint64_t crowding(void) {
-    size_t queueing = less(hr_world_running_threads(), hr_heap.cpus);
-    return HR_MIN(1 + 4 * queueing / hr_heap.cpus, (size_t)MOST_CROWDING);
+    size_t queueing = less(hr_world_running_threads(), hr_world_cpus());
+    return HR_MIN(1 + 4 * queueing / hr_world_cpus(), (size_t)MOST_CROWDING);
 }
 
 static uint64_t pause_target_ns(void) {

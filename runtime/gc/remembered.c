@@ -1,8 +1,8 @@
 #include "gc/remembered.h"
 
 #include "gc/barrier.h"
+#include "gc/lines.h"
 #include "heap/heap.h"
-#include "safepoint/world.h"
 
 static hr_stack slots;
 
@@ -25,7 +25,7 @@ static void read_log(const hr_stack *log) {
 
 void hr_remembered_read_logs(void) {
     read_log(&hr_heap.orphan_log);
-    for (const hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         read_log(&mutator->log);
     }
 }

@@ -2,7 +2,6 @@
 #include "gc/bump.h"
 #include "gc/evacuate.h"
 #include "heap/watch.h"
-#include "safepoint/world.h"
 
 static hr_bump halves[2];
 static _Atomic unsigned current;

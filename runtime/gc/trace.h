@@ -3,8 +3,8 @@
 #ifndef HR_GC_TRACE_H
 #define HR_GC_TRACE_H
 
-#include "gc/slots.h"
-#include "heap/memory.h"
+#include "base/memory.h"
+#include "heap/slots.h"
 
 /* One bit for each 8 bytes of the heap's range, set throughout every reachable object. */
 enum { HR_BIT_BYTES = 8, HR_BITMAP_WORD_BYTES = 64 * HR_BIT_BYTES };

@@ -2,7 +2,6 @@
 
 #include "gc/trace.h"
 #include "heap/heap.h"
-#include "safepoint/world.h"
 
 typedef struct {
     const char *when;
@@ -63,7 +62,7 @@ static void add_log(verification *self, const hr_stack *log) {
 void hr_verify_heap(const char *when, bool (*is_marked)(char *object)) {
     verification self = {.when = when, .is_marked = is_marked};
     add_log(&self, &hr_heap.orphan_log);
-    for (const hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         add_log(&self, &mutator->log);
     }
     hr_stack_make_unique(&self.logged);

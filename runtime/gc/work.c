@@ -1,7 +1,6 @@
 #include "gc/work.h"
 
 #include "safepoint/share.h"
-#include "safepoint/world.h"
 
 enum { MOST_AT_ONCE = 256, ROUNDS_BEFORE_WAKING = 4, ROUNDS_BETWEEN_WAKES = 64 };
 

@@ -6,8 +6,8 @@
 #ifndef HR_GC_WORK_H
 #define HR_GC_WORK_H
 
-#include "heap/stack.h"
-#include "safepoint/wait.h"
+#include "base/stack.h"
+#include "base/wait.h"
 
 typedef struct {
     HR_CACHE_ALIGNED hr_spin_lock lock;

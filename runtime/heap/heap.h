@@ -2,9 +2,9 @@
 #ifndef HR_HEAP_HEAP_H
 #define HR_HEAP_HEAP_H
 
+#include "heap/mutator.h"
 #include "heaprig/object.h"
 #include "heaprig/runtime.h"
-#include "safepoint/mutator.h"
 
 /* What a thread takes at a time, to allocate or to copy into. */
 #define HR_BUFFER_BYTES (32 * HR_KIB)
@@ -35,7 +35,6 @@ typedef struct {
     hr_options options;
     hr_ergonomics ergonomics;
     size_t limit;
-    uint32_t cpus;       /* that can really run at once, whatever the ergonomics were told */
     hr_stack orphan_log; /* of threads that have detached; under the world lock */
     _Atomic size_t live;
     _Atomic uint64_t collections;

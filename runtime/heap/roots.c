@@ -1,7 +1,5 @@
 #include "heap/roots.h"
 
-#include "safepoint/world.h"
-
 #include <pthread.h>
 
 enum { MAX_GLOBALS = 1 << 24 };
@@ -50,7 +48,8 @@ void hr_globals_stop(void) {
 }
 
 void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *data) {
-    visit(mutator->handles, (size_t)(mutator->thread.handles_top - mutator->handles), data);
+    visit(mutator->member.handles, (size_t)(mutator->thread.handles_top - mutator->member.handles),
+          data);
 }
 
 void hr_visit_global_roots(hr_root_visitor *visit, void *data) {
@@ -59,7 +58,7 @@ void hr_visit_global_roots(hr_root_visitor *visit, void *data) {
 
 void hr_visit_roots(hr_root_visitor *visit, void *data) {
     hr_visit_global_roots(visit, data);
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         hr_visit_thread_roots(mutator, visit, data);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef HR_HEAP_ROOTS_H
 #define HR_HEAP_ROOTS_H
 
-#include "safepoint/mutator.h"
+#include "heap/mutator.h"
 
 /* Receives `count` adjacent roots, of which any may be null. The world is stopped. */
 typedef void hr_root_visitor(hr_ref *roots, size_t count, void *data);

@@ -1,7 +1,6 @@
 #include "heap/watch.h"
 
-#include "safepoint/wait.h"
-#include "safepoint/world.h"
+#include "base/wait.h"
 
 #include <stdlib.h>
 
@@ -162,7 +161,7 @@ static void sweep_and_tenure(hr_stack *young, hr_survivor *survivor) {
 
 void hr_watches_sweep_young(hr_survivor *survivor) {
     sweep_and_tenure(&orphans, survivor);
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
+    HR_EACH_MUTATOR(mutator) {
         sweep_and_tenure(&mutator->watches, survivor);
     }
     hand_over();

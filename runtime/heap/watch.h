@@ -6,8 +6,8 @@
 #ifndef HR_HEAP_WATCH_H
 #define HR_HEAP_WATCH_H
 
+#include "heap/mutator.h"
 #include "heaprig/cleaner.h"
-#include "safepoint/mutator.h"
 
 /* The fields are atomic because a stale hr_cleanable may read them while the watch is reused. */
 typedef struct hr_watch {

@@ -1,7 +1,7 @@
 #include "pool/bias.h"
 
+#include "base/stack.h"
 #include "direct/fence.h"
-#include "heap/stack.h"
 #include "heaprig/events.h"
 
 enum { MOST_DOUBLINGS = 10 };

@@ -1,6 +1,6 @@
 /* Reaching the bytes of a buffer of any kind. */
+#include "base/stack.h"
 #include "direct/range.h"
-#include "heap/stack.h"
 #include "heaprig/safepoint.h"
 #include "pool/cells.h"
 #include "pool/count.h"

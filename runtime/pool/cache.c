@@ -1,7 +1,7 @@
 #include "pool/cache.h"
 
+#include "base/stack.h"
 #include "direct/limit.h"
-#include "heap/stack.h"
 #include "pool/bias.h"
 #include "pool/central.h"
 #include "pool/leak.h"

@@ -1,7 +1,7 @@
 #include "pool/central.h"
 
+#include "base/stack.h"
 #include "direct/trimmer.h"
-#include "heap/stack.h"
 #include "pool/pages.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "pool/pages.h"
 
+#include "base/stack.h"
 #include "direct/limit.h"
-#include "heap/stack.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "safepoint/handler.h"
 
+#include "base/memory.h"
 #include "heaprig/safepoint.h"
 #include "safepoint/world.h"
 
@@ -52,12 +53,12 @@ static void pass_on(int number, siginfo_t *info, void *context) {
 
 static void handle_fault(int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
-    hr_thread *thread = info->si_code == SEGV_ACCERR ? hr_thread_current() : NULL;
-    if (thread && hr_world_is_poll_address(info->si_addr) && step_over_poll(context)) {
-        hr_safepoint_reached(thread);
-    } else if (thread && hr_mutator_guards(hr_mutator_of(thread), info->si_addr)) {
-        hr_abort("thread \"%s\" holds more than %d handles; pop them, or use a scope",
-                 hr_mutator_of(thread)->name, HR_MAX_HANDLES);
+    hr_member *self = info->si_code == SEGV_ACCERR ? hr_member_of(hr_thread_current()) : NULL;
+    if (self && hr_world_is_poll_address(info->si_addr) && step_over_poll(context)) {
+        hr_safepoint_reached(&self->thread);
+    } else if (self && (uintptr_t)info->si_addr - (uintptr_t)self->handles_end < HR_GRANULE) {
+        hr_abort("thread \"%s\" holds more than %td handles; pop them, or use a scope", self->name,
+                 self->handles_end - self->handles);
     } else {
         pass_on(number, info, context);
     }

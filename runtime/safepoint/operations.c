@@ -10,21 +10,21 @@ static void do_nothing(void *data) {
 }
 
 void hr_safepoint_run(hr_thread *thread, void (*operation)(void *data), void *data) {
-    hr_mutator *self = hr_mutator_of(thread);
+    hr_member *self = hr_member_of(thread);
     hr_world_lock(self);
     hr_world_operate(self, operation ? operation : do_nothing, data);
 }
 
-static void describe(hr_mutator *mutator, bool is_caller, FILE *out) {
-    const char *state = is_caller ? "dumping" : mutator->frame_count ? "at a safepoint" : "native";
-    fprintf(out, "\"%s\" id=%d %s, %td handles\n", mutator->name, (int)mutator->system_id, state,
-            mutator->thread.handles_top - mutator->handles);
-    char **symbols = backtrace_symbols(mutator->frames, mutator->frame_count);
-    for (int i = 0; symbols && i < mutator->frame_count; i++) {
+static void describe(hr_member *member, bool is_caller, FILE *out) {
+    const char *state = is_caller ? "dumping" : member->frame_count ? "at a safepoint" : "native";
+    fprintf(out, "\"%s\" id=%d %s, %td handles\n", member->name, (int)member->system_id, state,
+            member->thread.handles_top - member->handles);
+    char **symbols = backtrace_symbols(member->frames, member->frame_count);
+    for (int i = 0; symbols && i < member->frame_count; i++) {
         fprintf(out, "    at %s\n", symbols[i]);
     }
     free(symbols);
-    mutator->frame_count = 0;
+    member->frame_count = 0;
 }
 
 void hr_thread_dump(hr_thread *thread, FILE *out) {
@@ -32,14 +32,14 @@ void hr_thread_dump(hr_thread *thread, FILE *out) {
     void *frame;
     backtrace(&frame, 1);
 
-    hr_mutator *self = hr_mutator_of(thread);
+    hr_member *self = hr_member_of(thread);
     hr_world_lock(self);
     hr_world_stop(self, HR_PAUSE_OPERATION, true);
     if (self) {
         self->frame_count = backtrace(self->frames, HR_MAX_FRAMES);
     }
-    for (hr_mutator *mutator = hr_world_threads(); mutator; mutator = mutator->next) {
-        describe(mutator, mutator == self, out);
+    for (hr_member *member = hr_world_threads(); member; member = member->next) {
+        describe(member, member == self, out);
     }
     hr_world_resume(self);
 }

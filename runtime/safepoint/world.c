@@ -1,7 +1,7 @@
 #include "safepoint/world.h"
 
-#include "gc/collect.h"
-#include "heaprig/runtime.h"
+#include "base/memory.h"
+#include "base/stack.h"
 #include "heaprig/safepoint.h"
 #include "safepoint/handler.h"
 #include "safepoint/share.h"
@@ -20,16 +20,15 @@ _Alignas(HR_POLL_PAGE_BYTES) char hr_poll_page[HR_POLL_PAGE_BYTES];
 static const char readable[sizeof(uint32_t)];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+static hr_world_settings settings;
+
 /* Set at the start, or under the lock. */
 static struct {
-    hr_mutator *threads;
+    hr_member *threads;
     char *guard_page;
     const char *idle_poll_address;
-    uint32_t cpus;
-    bool under_quota;
-    bool stress;
     uint64_t lock_wanted_ns;
-    hr_mutator *requester;
+    hr_member *requester;
     void (*operation)(void *data); /* NULL unless any thread may do the stop's work */
     void *operation_data;
     hr_stop_event event;
@@ -47,7 +46,7 @@ static HR_CACHE_ALIGNED struct {
 /* The threads that have yet to arrive; below zero until the requester has counted them. Whoever
  * brings it to zero knows that the world is stopped, and sees what all the others wrote. */
 static HR_CACHE_ALIGNED _Atomic int32_t awaited;
-static _Atomic(hr_mutator *) last_arrival;
+static _Atomic(hr_member *) last_arrival;
 
 hr_beacon hr_world_news;
 static hr_beacon all_arrived; /* to the requester */
@@ -56,18 +55,16 @@ static void protect_global_page(bool accessible) {
     hr_memory_protect((hr_region){hr_poll_page, sizeof hr_poll_page}, accessible);
 }
 
-hr_status hr_world_start(uint32_t cpus, bool under_quota) {
+hr_status hr_world_start(hr_world_settings wanted) {
     world.guard_page = hr_table_map(HR_GRANULE);
     if (!world.guard_page) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for the polling page");
     }
     hr_memory_protect((hr_region){world.guard_page, HR_GRANULE}, false);
-    world.cpus = cpus;
-    world.under_quota = under_quota;
-    world.stress = hr_runtime_options()->stress != 0;
-    world.idle_poll_address = world.stress ? world.guard_page : readable;
+    settings = wanted;
+    world.idle_poll_address = settings.stress ? world.guard_page : readable;
     if (hr_active.poll == HR_POLL_GLOBAL_PAGE) {
-        protect_global_page(!world.stress);
+        protect_global_page(!settings.stress);
     }
     hr_handler_install();
     return HR_OK;
@@ -83,30 +80,41 @@ bool hr_world_is_poll_address(const void *address) {
     return address == world.guard_page || address == hr_poll_page;
 }
 
-hr_mutator *hr_world_threads(void) {
+hr_member *hr_world_threads(void) {
     return world.threads;
 }
 
-void hr_world_add(hr_mutator *mutator) {
-    mutator->thread.poll_address = world.idle_poll_address;
-    mutator->thread.state = world.stress ? HR_STATE_STRESS : 0;
-    mutator->next = world.threads;
-    world.threads = mutator;
+void hr_world_add(hr_member *member) {
+    member->thread.poll_address = world.idle_poll_address;
+    member->thread.state = settings.stress ? HR_STATE_STRESS : 0;
+    member->next = world.threads;
+    world.threads = member;
 }
 
-void hr_world_remove(hr_mutator *mutator) {
-    hr_mutator **link = &world.threads;
-    while (*link != mutator) {
+void hr_world_remove(hr_member *member) {
+    hr_member **link = &world.threads;
+    while (*link != member) {
         link = &(*link)->next;
     }
-    *link = mutator->next;
+    *link = member->next;
+}
+
+uint32_t hr_world_cpus(void) {
+    return settings.cpus;
+}
+
+void hr_record_pause(hr_thread *thread, hr_pause_kind kind, uint64_t start_ns) {
+    const hr_event_callbacks *events = &settings.options->events;
+    if (events->pause) {
+        events->pause(events->data, thread, kind, start_ns, hr_now_ns());
+    }
 }
 
 /* ---- Done by whichever thread has the stopped world ---- */
 
 static bool stop_protects_global_page(void) {
     return hr_active.poll == HR_POLL_GLOBAL_PAGE && world.event.threads_awaited != 0 &&
-           !world.stress;
+           !settings.stress;
 }
 
 static void note_stopped(void) {
@@ -122,7 +130,7 @@ static void release_threads(void) {
         protect_global_page(true);
     }
     world.event.resumed_ns = hr_now_ns();
-    for (hr_mutator *other = world.threads; other; other = other->next) {
+    for (hr_member *other = world.threads; other; other = other->next) {
         if (other != world.requester) {
             atomic_store_explicit(&other->thread.poll_address, world.idle_poll_address,
                                   memory_order_relaxed);
@@ -141,7 +149,7 @@ static void operate(void) {
 /* ---- The stopped thread's side ---- */
 
 /* A thread that would only wait for the requester to get a CPU does the operation itself. */
-static void arrive(hr_mutator *self, bool parks) {
+static void arrive(hr_member *self, bool parks) {
     atomic_store_explicit(&last_arrival, self, memory_order_relaxed);
     if (atomic_fetch_sub(&awaited, 1) != 1) {
         return;
@@ -154,7 +162,7 @@ static void arrive(hr_mutator *self, bool parks) {
     hr_beacon_wake(&all_arrived, 1);
 }
 
-static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns) {
+static void await_resume(hr_member *self, hr_pause_kind kind, uint64_t start_ns) {
     for (uint32_t seen = hr_world_news.value; self->thread.state & HR_STATE_PARKED;
          seen = hr_world_news.value) {
         hr_share_help(self);
@@ -164,7 +172,7 @@ static void await_resume(hr_mutator *self, hr_pause_kind kind, uint64_t start_ns
     hr_record_pause(&self->thread, kind, start_ns);
 }
 
-void hr_world_yield(hr_mutator *self) {
+void hr_world_yield(hr_member *self) {
     if ((self->thread.state & (HR_STATE_STOP | HR_STATE_NATIVE)) != HR_STATE_STOP) {
         return;
     }
@@ -178,25 +186,31 @@ void hr_world_yield(hr_mutator *self) {
     await_resume(self, kind, start_ns);
 }
 
+static void stress_point(hr_thread *thread) {
+    if (HR_UNLIKELY(settings.stress)) {
+        settings.stress(thread);
+    }
+}
+
 void hr_safepoint_reached(hr_thread *thread) {
     if (thread->state & HR_STATE_NATIVE) {
-        hr_abort("thread \"%s\" polled in native state", hr_mutator_of(thread)->name);
+        hr_abort("thread \"%s\" polled in native state", hr_member_of(thread)->name);
     }
-    hr_world_yield(hr_mutator_of(thread));
-    hr_stress_point(hr_mutator_of(thread));
+    hr_world_yield(hr_member_of(thread));
+    stress_point(thread);
 }
 
 void hr_native_enter(hr_thread *thread) {
     uint32_t before = atomic_fetch_add(&thread->state, HR_STATE_NATIVE);
     if (before & HR_STATE_NATIVE) {
-        hr_abort("thread \"%s\" entered native state twice", hr_mutator_of(thread)->name);
+        hr_abort("thread \"%s\" entered native state twice", hr_member_of(thread)->name);
     }
     if (before & HR_STATE_STOP) {
-        arrive(hr_mutator_of(thread), false);
+        arrive(hr_member_of(thread), false);
     }
 }
 
-static void leave_native(hr_mutator *self) {
+static void leave_native(hr_member *self) {
     uint32_t seen = atomic_load_explicit(&self->thread.state, memory_order_relaxed);
     if (!(seen & HR_STATE_NATIVE)) {
         hr_abort("thread \"%s\" left native state without entering it", self->name);
@@ -211,13 +225,13 @@ static void leave_native(hr_mutator *self) {
 }
 
 void hr_native_leave(hr_thread *thread) {
-    leave_native(hr_mutator_of(thread));
-    hr_stress_point(hr_mutator_of(thread));
+    leave_native(hr_member_of(thread));
+    stress_point(thread);
 }
 
 /* ---- The requester's side ---- */
 
-void hr_world_lock(hr_mutator *self) {
+void hr_world_lock(hr_member *self) {
     uint64_t wanted_ns = 0;
     if (pthread_mutex_trylock(&lock) != 0) {
         wanted_ns = hr_now_ns();
@@ -236,7 +250,7 @@ void hr_world_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-bool hr_world_try_lock(hr_mutator *self) {
+bool hr_world_try_lock(hr_member *self) {
     hr_spinner spinner = {0};
     do {
         if (self->thread.state & HR_STATE_STOP) {
@@ -255,8 +269,8 @@ bool hr_world_try_lock(hr_mutator *self) {
 }
 
 static void name_late_threads(uint64_t waited_ns) {
-    const hr_event_callbacks *events = &hr_runtime_options()->events;
-    for (const hr_mutator *other = world.threads; other; other = other->next) {
+    const hr_event_callbacks *events = &settings.options->events;
+    for (const hr_member *other = world.threads; other; other = other->next) {
         if ((other->thread.state & ~(uint32_t)HR_STATE_STRESS) != HR_STATE_STOP) {
             continue;
         }
@@ -277,10 +291,10 @@ static void await_arrivals(void) {
     if (atomic_fetch_add(&awaited, count) == -count) {
         return;
     }
-    uint64_t slow_ns = hr_runtime_options()->slow_stop_ns;
+    uint64_t slow_ns = settings.options->slow_stop_ns;
     slow_ns = slow_ns ? slow_ns : DEFAULT_SLOW_STOP_NS;
     const struct timespec patience = {(time_t)(slow_ns / 1000000000), (long)(slow_ns % 1000000000)};
-    uint64_t spin_ns = world.event.threads_awaited < world.cpus
+    uint64_t spin_ns = world.event.threads_awaited < settings.cpus
                            ? HR_MIN(hr_world_spin_ns(), (uint64_t)SPIN_FOR_ARRIVALS_NS)
                            : 0;
     for (bool named = false;
@@ -293,14 +307,14 @@ static void await_arrivals(void) {
     }
 }
 
-static void request_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+static void request_stop(hr_member *self, hr_pause_kind kind, bool capture_stacks) {
     world.requester = self;
     world.event = (hr_stop_event){.kind = kind, .requested_ns = hr_now_ns()};
     atomic_store_explicit(&request.requested_ns, world.event.requested_ns, memory_order_relaxed);
     atomic_store_explicit(&request.kind, kind, memory_order_relaxed);
     atomic_store_explicit(&request.cpu, sched_getcpu(), memory_order_relaxed);
     request.capture_stacks = capture_stacks;
-    for (hr_mutator *other = world.threads; other; other = other->next) {
+    for (hr_member *other = world.threads; other; other = other->next) {
         if (other != self &&
             !(atomic_fetch_add(&other->thread.state, HR_STATE_STOP) & HR_STATE_NATIVE)) {
             atomic_store_explicit(&other->thread.poll_address, world.guard_page,
@@ -308,8 +322,8 @@ static void request_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stac
             world.event.threads_awaited++;
         }
     }
-    bool crowded = world.event.threads_awaited > world.cpus;
-    uint64_t spin_ns = world.under_quota ? SPIN_BRIEFLY_NS : SPIN_FREELY_NS;
+    bool crowded = world.event.threads_awaited > settings.cpus;
+    uint64_t spin_ns = settings.under_quota ? SPIN_BRIEFLY_NS : SPIN_FREELY_NS;
     atomic_store_explicit(&request.spin_ns, crowded ? 0 : spin_ns, memory_order_relaxed);
     if (stop_protects_global_page()) {
         protect_global_page(false);
@@ -319,8 +333,8 @@ static void request_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stac
     }
 }
 
-static void end_stop(hr_mutator *self) {
-    const hr_event_callbacks *events = &hr_runtime_options()->events;
+static void end_stop(hr_member *self) {
+    const hr_event_callbacks *events = &settings.options->events;
     if (events->stop) {
         events->stop(events->data, &world.event);
     }
@@ -334,17 +348,17 @@ static void end_stop(hr_mutator *self) {
     }
 }
 
-void hr_world_stop(hr_mutator *self, hr_pause_kind kind, bool capture_stacks) {
+void hr_world_stop(hr_member *self, hr_pause_kind kind, bool capture_stacks) {
     request_stop(self, kind, capture_stacks);
     note_stopped();
 }
 
-void hr_world_resume(hr_mutator *self) {
+void hr_world_resume(hr_member *self) {
     release_threads();
     end_stop(self);
 }
 
-void hr_world_operate(hr_mutator *self, void (*operation)(void *data), void *data) {
+void hr_world_operate(hr_member *self, void (*operation)(void *data), void *data) {
     world.operation = operation;
     world.operation_data = data;
     request_stop(self, HR_PAUSE_OPERATION, false);

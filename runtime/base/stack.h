@@ -1,6 +1,6 @@
 /* A growable stack of words. It maps its own memory, so a collection never enters malloc. */
-#ifndef HR_HEAP_STACK_H
-#define HR_HEAP_STACK_H
+#ifndef HR_BASE_STACK_H
+#define HR_BASE_STACK_H
 
 #include "heaprig/status.h"
 

@@ -1,6 +1,6 @@
 /* Ways to wait that are safe inside the poll's signal handler. */
-#ifndef HR_SAFEPOINT_WAIT_H
-#define HR_SAFEPOINT_WAIT_H
+#ifndef HR_BASE_WAIT_H
+#define HR_BASE_WAIT_H
 
 #include "heaprig/events.h"
 

@@ -1,4 +1,4 @@
-#include "gc/slots.h"
+#include "heap/slots.h"
 
 uint32_t hr_element_offsets[HR_PIECE_SLOTS];
 

@@ -3,7 +3,7 @@
  *     field = kind [ "@" [ group ] ]
  *     array = kind "[" length "]"
  */
-#include "object/spec.h"
+#include "layout/spec.h"
 
 #include <stdlib.h>
 #include <string.h>

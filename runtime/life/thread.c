@@ -2,7 +2,6 @@
 #include "heap/heap.h"
 #include "heap/watch.h"
 #include "safepoint/part.h"
-#include "safepoint/world.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -26,10 +25,6 @@ hr_thread *hr_thread_current(void) {
     return current;
 }
 
-bool hr_mutator_guards(const hr_mutator *mutator, const void *address) {
-    return (uintptr_t)address - ((uintptr_t)mutator + HANDLES_GUARD_AT) < HR_GRANULE;
-}
-
 static void detach_at_exit(void *value) {
     hr_thread *thread = value;
     if (thread->state & HR_STATE_NATIVE) {
@@ -44,7 +39,7 @@ static void create_exit_key(void) {
 
 static void accept_poll_faults(hr_mutator *self) {
     const stack_t stack = {.ss_sp = (char *)self + SIGNAL_STACK_AT, .ss_size = SIGNAL_STACK_BYTES};
-    sigaltstack(&stack, &self->earlier_signal_stack);
+    sigaltstack(&stack, &self->member.earlier_signal_stack);
     sigset_t faults;
     sigemptyset(&faults);
     sigaddset(&faults, SIGSEGV);
@@ -52,16 +47,16 @@ static void accept_poll_faults(hr_mutator *self) {
 }
 
 static void leave_world(hr_mutator *self) {
-    self->thread.handles_top = self->handles;
-    hr_world_lock(self);
+    self->thread.handles_top = self->member.handles;
+    hr_world_lock(&self->member);
     hr_stack_move(&self->log, &hr_heap.orphan_log, self->log.count);
     hr_watches_disown(self);
-    hr_world_remove(self);
+    hr_world_remove(&self->member);
     hr_world_unlock();
 
     current = NULL;
     pthread_setspecific(exit_key, NULL);
-    sigaltstack(&self->earlier_signal_stack, NULL);
+    sigaltstack(&self->member.earlier_signal_stack, NULL);
     hr_stack_free(&self->log);
     hr_stack_free(&self->to_scan);
     hr_stack_free(&self->to_mark);
@@ -85,18 +80,19 @@ hr_status hr_thread_attach(const char *name, hr_thread **out) {
     hr_memory_protect((hr_region){mapping + SIGNAL_STACK_AT - HR_GRANULE, HR_GRANULE}, false);
     hr_memory_protect((hr_region){mapping + HANDLES_GUARD_AT, HR_GRANULE}, false);
     hr_mutator *self = (hr_mutator *)(void *)mapping;
-    self->thread.handles_top = self->handles = (hr_ref *)(void *)(mapping + HANDLES_AT);
+    self->thread.handles_top = self->member.handles = (hr_ref *)(void *)(mapping + HANDLES_AT);
+    self->member.handles_end = self->member.handles + HR_MAX_HANDLES;
     self->until_stress = hr_heap.options.stress;
     self->hash_state = ++attachments << 40;
-    self->system_id = gettid();
-    snprintf(self->name, sizeof self->name, "%s", name ? name : "unnamed");
+    self->member.system_id = gettid();
+    snprintf(self->member.name, sizeof self->member.name, "%s", name ? name : "unnamed");
     accept_poll_faults(self);
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, self);
     current = &self->thread;
 
     hr_world_lock(NULL);
-    hr_world_add(self);
+    hr_world_add(&self->member);
     hr_world_unlock();
     hr_status status = hr_parts_attach(&self->thread);
     if (status != HR_OK) {

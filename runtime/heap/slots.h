@@ -1,8 +1,8 @@
 /* How every collector sees an object: its size, its mark word and its reference slots. */
-#ifndef HR_GC_SLOTS_H
-#define HR_GC_SLOTS_H
+#ifndef HR_HEAP_SLOTS_H
+#define HR_HEAP_SLOTS_H
 
-#include "heap/stack.h"
+#include "base/stack.h"
 #include "heaprig/object.h"
 
 #define HR_MARK_TAG_MASK UINT64_C(3)

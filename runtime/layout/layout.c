@@ -1,7 +1,7 @@
 /* HotSpot's field packing. Each class in turn, from the top of the hierarchy, places its
  * primitives, largest first, and then its references. A field takes the smallest hole that fits,
  * and otherwise goes at the end. @Contended padding shuts all the holes before it. */
-#include "object/spec.h"
+#include "layout/spec.h"
 
 #include <stdlib.h>
 

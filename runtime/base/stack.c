@@ -1,6 +1,6 @@
-#include "heap/stack.h"
+#include "base/stack.h"
 
-#include "heap/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

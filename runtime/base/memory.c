@@ -1,4 +1,4 @@
-#include "heap/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <stdatomic.h>

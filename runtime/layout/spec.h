@@ -1,6 +1,6 @@
 /* A class hierarchy as its spec declares it, before any field has an offset. */
-#ifndef HR_OBJECT_SPEC_H
-#define HR_OBJECT_SPEC_H
+#ifndef HR_LAYOUT_SPEC_H
+#define HR_LAYOUT_SPEC_H
 
 #include "heaprig/layout.h"
 

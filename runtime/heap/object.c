@@ -1,6 +1,6 @@
 /* Operations on a whole object. */
-#include "gc/slots.h"
-#include "safepoint/mutator.h"
+#include "heap/mutator.h"
+#include "heap/slots.h"
 #include "unsafe/chunks.h"
 
 enum { HASH_MASK = INT32_MAX };

@@ -1,10 +1,11 @@
 /* Starting and stopping the runtime. */
-#include "gc/slots.h"
+#include "gc/collect.h"
+#include "gc/lines.h"
 #include "heap/heap.h"
 #include "heap/roots.h"
+#include "heap/slots.h"
 #include "heap/watch.h"
 #include "safepoint/part.h"
-#include "safepoint/world.h"
 
 #define SMALLEST_HEAP HR_MIB
 #define LARGEST_HEAP ((size_t)1 << 40)
@@ -120,13 +121,14 @@ hr_status hr_runtime_start(const hr_options *options) {
     hr_ergonomics_options wanted = options->ergonomics;
     wanted.uncompressed_references = hr_active.wide_refs;
     hr_ergonomics_compute(&container, &wanted, &hr_heap.ergonomics);
-    hr_heap.cpus = real_cpus(&container);
 
     const hr_collector *collector = collectors[options->collector];
-    HR_TRY(reserve_heap(collector));
-    hr_status status = hr_world_start(hr_heap.cpus, hr_container_has_cpu_quota(&container));
+    HR_TRY(hr_world_start((hr_world_settings){options, real_cpus(&container),
+                                              hr_container_has_cpu_quota(&container),
+                                              options->stress != 0 ? hr_stress_point : NULL}));
+    hr_status status = reserve_heap(collector);
     if (status != HR_OK) {
-        hr_memory_unreserve();
+        hr_world_end();
         return status;
     }
     hr_types_start();

@@ -2,7 +2,6 @@
 #include "gc/collect.h"
 #include "heap/heap.h"
 #include "heaprig/safepoint.h"
-#include "safepoint/world.h"
 
 static size_t buffer_room(const hr_mutator *mutator) {
     return (uintptr_t)mutator->buffer_end - (uintptr_t)mutator->thread.cursor;
@@ -71,12 +70,12 @@ static char *after_collecting(hr_mutator *self, size_t size) {
 
 static char *allocate(hr_mutator *self, size_t size) {
     for (;;) {
-        hr_world_yield(self);
+        hr_world_yield(&self->member);
         char *memory = without_collecting(self, size);
         if (memory || !hr_heap.collector->collect) {
             return memory;
         }
-        if (hr_world_try_lock(self)) {
+        if (hr_world_try_lock(&self->member)) {
             return after_collecting(self, size);
         }
     }
@@ -87,7 +86,9 @@ static char *allocate_unformatted(hr_thread *thread, size_t size) {
     if (size > hr_heap.limit || (self->failing_in != 0 && --self->failing_in == 0)) {
         return out_of_memory(size);
     }
-    hr_stress_point(self);
+    if (hr_heap.options.stress != 0) {
+        hr_stress_point(thread);
+    }
     char *memory = allocate(self, size);
     bool counts_allocations = self->failing_in != 0 || hr_heap.options.stress != 0;
     thread->limit = counts_allocations ? NULL : self->buffer_end;

@@ -1,20 +1,27 @@
-/* An attached thread, as the runtime sees it. While the world is stopped its fields belong to the
+/* An attached thread, as the heap sees it. While the world is stopped its fields belong to the
  * collector; otherwise to the thread. */
-#ifndef HR_SAFEPOINT_MUTATOR_H
-#define HR_SAFEPOINT_MUTATOR_H
+#ifndef HR_HEAP_MUTATOR_H
+#define HR_HEAP_MUTATOR_H
 
-#include "gc/lines.h"
-#include "heap/stack.h"
-#include "heaprig/thread.h"
+#include "base/memory.h"
+#include "base/stack.h"
+#include "safepoint/world.h"
 
-#include <signal.h>
+enum { HR_BLOCK_LINES = 1024 };
 
-enum { HR_MAX_FRAMES = 32 };
+/* The free lines of one block of the old space, which a thread has taken all at once and hands out
+ * with no lock. All zeroes is none. */
+typedef struct {
+    char *block;
+    uint32_t words_left; /* at the end of `vacant` */
+    uint64_t vacant[HR_BLOCK_LINES / 64];
+} hr_holes;
 
-typedef struct hr_mutator {
-    hr_thread thread;
-    struct hr_mutator *next; /* under the world lock */
-    hr_ref *handles;         /* the bottom of the shadow stack */
+typedef struct {
+    union {
+        hr_thread thread;
+        hr_member member; /* which begins with the thread */
+    };
 
     char *buffer_end;     /* thread.limit, unless that is NULL to force the slow path */
     uint64_t taken_bytes; /* allocated, and left in the buffer */
@@ -36,19 +43,15 @@ typedef struct hr_mutator {
     hr_region copy_buffer;
     hr_stack to_scan;
     hr_stack to_mark;
-
-    char name[32];
-    pid_t system_id;
-    stack_t earlier_signal_stack;
-    int frame_count;
-    void *frames[HR_MAX_FRAMES];
 } hr_mutator;
 
 HR_INLINE hr_mutator *hr_mutator_of(hr_thread *thread) {
     return (hr_mutator *)thread;
 }
 
-/* Whether `address` is in the guard above the thread's shadow stack. */
-bool hr_mutator_guards(const hr_mutator *mutator, const void *address);
+/* Needs the world lock. */
+#define HR_EACH_MUTATOR(each)                                                                      \
+    for (hr_mutator *each = (hr_mutator *)hr_world_threads(); each;                                \
+         (each) = (hr_mutator *)(each)->member.next)
 
 #endif

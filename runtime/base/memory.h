@@ -1,6 +1,6 @@
 /* The heap's address range, and every system call that manages memory for it. */
-#ifndef HR_HEAP_MEMORY_H
-#define HR_HEAP_MEMORY_H
+#ifndef HR_BASE_MEMORY_H
+#define HR_BASE_MEMORY_H
 
 #include "heaprig/status.h"
 

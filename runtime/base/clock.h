@@ -1,5 +1,5 @@
-#ifndef HR_EVENTS_CLOCK_H
-#define HR_EVENTS_CLOCK_H
+#ifndef HR_BASE_CLOCK_H
+#define HR_BASE_CLOCK_H
 
 #include "heaprig/status.h"
 
