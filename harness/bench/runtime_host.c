@@ -6,8 +6,9 @@
 #include <heaprig/runtime.h>
 #include <string.h>
 
-/* Enough for a sample of some milliseconds, and quick to touch. */
-enum { EPSILON_HEAP_PER_THREAD = 128 << 20 };
+/* For a heap that is never collected: enough for a sample of some milliseconds, and quick to touch.
+ */
+enum { UNCOLLECTED_HEAP_PER_THREAD = 128 << 20 };
 
 static const hr_bench_axis axes[] = {
     HR_HEAP_AXIS,
@@ -76,19 +77,10 @@ static void on_stop(void *data, const hr_stop_event *event) {
     }
 }
 
-static hr_collector_kind collector_of(const char *strategy) {
-    for (hr_collector_kind kind = 0; kind < HR_COLLECTOR_COUNT; kind++) {
-        if (strcmp(hr_collector_name(kind), strategy) == 0) {
-            return kind;
-        }
-    }
-    return HR_GENERATIONAL;
-}
-
 static void set_limits(const hr_bench *bench, hr_options *options) {
     uint64_t heap = hr_bench_heap_bytes(bench);
     if (options->pretouch && heap == 0) {
-        uint64_t wanted = (uint64_t)EPSILON_HEAP_PER_THREAD * bench->threads;
+        uint64_t wanted = (uint64_t)UNCOLLECTED_HEAP_PER_THREAD * bench->threads;
         uint64_t implied = hr_cell_ergonomics()->max_heap;
         heap = wanted < implied ? wanted : implied;
     }
@@ -108,8 +100,9 @@ static void configure_buffers(const hr_bench *bench) {
 }
 
 static void start(const hr_bench *bench) {
+    hr_collector_kind named = hr_collector_named(bench->strategy);
     hr_options options = {
-        .collector = collector_of(bench->strategy),
+        .collector = named < HR_COLLECTOR_COUNT ? named : 0,
         .layout = layout_of(bench),
         .poll = (hr_poll_kind)chosen(bench, "poll"),
         .ergonomics = hr_bench_processor_options(),
@@ -117,7 +110,7 @@ static void start(const hr_bench *bench) {
                                strcmp(hr_bench_choice(bench, "explicit_gc"), "disabled") == 0,
         .events = {.pause = on_pause, .stop = on_stop},
     };
-    options.pretouch = options.collector == HR_EPSILON;
+    options.pretouch = !hr_collector_describe(options.collector).collects;
     set_limits(bench, &options);
     hr_bench_check(hr_runtime_start(&options));
     configure_buffers(bench);
@@ -155,8 +148,8 @@ static void unblock(hr_bench *bench) {
     hr_native_leave(bench->thread);
 }
 
-static bool collects(void) {
-    return hr_runtime_options()->collector != HR_EPSILON;
+static hr_collector_traits collector(void) {
+    return hr_collector_describe(hr_runtime_options()->collector);
 }
 
 static void read_gauges(hr_bench_gauges *gauges) {
@@ -182,19 +175,19 @@ static void read_totals(hr_bench *bench, hr_bench_totals *totals) {
     (void)bench;
     hr_heap_stats heap = hr_heap_read_stats();
     totals->allocated = allocated;
-    if (collects()) {
+    if (collector().collects) {
         totals->collections = heap.collections;
     } else {
         totals->capacity = heap.limit;
     }
-    if (hr_runtime_options()->collector == HR_GENERATIONAL) {
+    if (collector().has_old_space) {
         totals->old_collections = heap.old_collections;
         totals->tenured = heap.tenured;
     }
 }
 
 static uint64_t measure_live_bytes(hr_bench *bench) {
-    if (!collects()) {
+    if (!collector().collects) {
         return HR_UNMEASURED;
     }
     hr_collect(bench->thread, HR_COLLECT_FULL);

@@ -160,8 +160,8 @@ static void collect_for_pace(hr_thread *thread) {
         size_t live = hr_heap_read_stats().live;
         pace_full_trigger = 2 * direct_bytes() + HR_MAX((size_t)PACE_FULL_STEP_BYTES, live);
     }
-    size_t traced =
-        hr_runtime_options()->collector == HR_GENERATIONAL ? 0 : hr_heap_read_stats().used;
+    bool has_old_space = hr_collector_describe(hr_runtime_options()->collector).has_old_space;
+    size_t traced = has_old_space ? 0 : hr_heap_read_stats().used;
     size_t survived = direct_bytes();
     size_t step = HR_MAX(traced, survived / 4);
     atomic_store(&pace_trigger, survived + HR_MAX(step, (size_t)PACE_STEP_BYTES));

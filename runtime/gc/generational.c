@@ -195,12 +195,15 @@ static size_t used(void) {
     return hr_lines.occupied + hr_nursery_used();
 }
 
+static uint64_t tenured(void) {
+    return hr_lines.taken;
+}
+
 static bool holds(hr_region object) {
     return hr_nursery_holds(object) || hr_lines_hold(object);
 }
 
 const hr_collector hr_generational = {
-    .name = "generational",
     .reservation = reservation,
     .start = start,
     .stop = stop,
@@ -208,5 +211,6 @@ const hr_collector hr_generational = {
     .collect = collect,
     .requested = hr_pacer_stop_pretenuring,
     .used = used,
+    .tenured = tenured,
     .holds = holds,
 };

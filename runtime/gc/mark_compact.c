@@ -42,7 +42,6 @@ static bool holds(hr_region object) {
 }
 
 const hr_collector hr_mark_compact = {
-    .name = "mark-compact",
     .reservation = reservation,
     .start = start,
     .take = take,
@@ -52,7 +51,6 @@ const hr_collector hr_mark_compact = {
 };
 
 const hr_collector hr_epsilon = {
-    .name = "epsilon",
     .reservation = reservation,
     .start = start,
     .take = take,

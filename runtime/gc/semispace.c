@@ -77,7 +77,6 @@ static bool holds(hr_region object) {
 }
 
 const hr_collector hr_semispace = {
-    .name = "semispace",
     .reservation = reservation,
     .start = start,
     .stop = hr_evacuation_stop,

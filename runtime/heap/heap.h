@@ -10,7 +10,6 @@
 #define HR_BUFFER_BYTES (32 * HR_KIB)
 
 typedef struct {
-    const char *name;
     /* The address space that it needs for hr_heap.limit. */
     size_t (*reservation)(void);
     void (*start)(void);
@@ -23,11 +22,10 @@ typedef struct {
     hr_collection (*collect)(hr_mutator *self, hr_collection kind);
     void (*requested)(void); /* the program asked for the collection just done; may be NULL */
     size_t (*used)(void);
+    uint64_t (*tenured)(void); /* the bytes ever put in the old space; NULL if there is none */
     /* For the verifier: whether the region lies in memory that has been taken and not freed. */
     bool (*holds)(hr_region object);
 } hr_collector;
-
-extern const hr_collector hr_generational, hr_semispace, hr_mark_compact, hr_epsilon;
 
 /* Set at the start, or while the world is stopped. */
 typedef struct {

@@ -1,6 +1,5 @@
 /* Starting and stopping the runtime. */
 #include "gc/collect.h"
-#include "gc/lines.h"
 #include "heap/heap.h"
 #include "heap/roots.h"
 #include "heap/slots.h"
@@ -13,15 +12,30 @@
 hr_heap_state hr_heap;
 hr_active_settings hr_active;
 
-static const hr_collector *const collectors[HR_COLLECTOR_COUNT] = {
-    [HR_GENERATIONAL] = &hr_generational,
-    [HR_SEMISPACE] = &hr_semispace,
-    [HR_MARK_COMPACT] = &hr_mark_compact,
-    [HR_EPSILON] = &hr_epsilon,
-};
+#define DECLARATION(constant, code, name, description) extern const hr_collector code;
+#define ROW(constant, code, name, description) {&(code), name, description},
+HR_COLLECTORS(DECLARATION)
+static const struct {
+    const hr_collector *code;
+    const char *name, *description;
+} collectors[] = {HR_COLLECTORS(ROW)};
 
 const char *hr_collector_name(hr_collector_kind collector) {
-    return collectors[collector]->name;
+    return collectors[collector].name;
+}
+
+hr_collector_kind hr_collector_named(const char *name) {
+    hr_collector_kind kind = 0;
+    while (kind < HR_COLLECTOR_COUNT && strcmp(collectors[kind].name, name) != 0) {
+        kind++;
+    }
+    return kind;
+}
+
+hr_collector_traits hr_collector_describe(hr_collector_kind collector) {
+    const hr_collector *code = collectors[collector].code;
+    return (hr_collector_traits){collectors[collector].description, code->collect != NULL,
+                                 code->tenured != NULL};
 }
 
 const hr_options *hr_runtime_options(void) {
@@ -33,13 +47,14 @@ const hr_ergonomics *hr_runtime_ergonomics(void) {
 }
 
 hr_heap_stats hr_heap_read_stats(void) {
+    const hr_collector *collector = hr_heap.collector;
     return (hr_heap_stats){
         .limit = hr_heap.limit,
         .committed = hr_memory_committed(),
         .committed_peak = hr_memory_committed_peak(),
-        .used = hr_heap.collector ? hr_heap.collector->used() : 0,
+        .used = collector ? collector->used() : 0,
         .live = hr_heap.live,
-        .tenured = hr_heap.collector == &hr_generational ? hr_lines.taken : 0,
+        .tenured = collector && collector->tenured ? collector->tenured() : 0,
         .collections = hr_heap.collections,
         .old_collections = hr_heap.old_collections,
         .compactions = hr_heap.compactions,
@@ -122,7 +137,7 @@ hr_status hr_runtime_start(const hr_options *options) {
     wanted.uncompressed_references = hr_active.wide_refs;
     hr_ergonomics_compute(&container, &wanted, &hr_heap.ergonomics);
 
-    const hr_collector *collector = collectors[options->collector];
+    const hr_collector *collector = collectors[options->collector].code;
     HR_TRY(hr_world_start((hr_world_settings){options, real_cpus(&container),
                                               hr_container_has_cpu_quota(&container),
                                               options->stress != 0 ? hr_stress_point : NULL}));

@@ -308,6 +308,20 @@ TEST(the_runtime_refuses_bad_options_and_can_start_again) {
     }
 }
 
+TEST_EACH(a_collector_is_found_by_name_and_does_what_its_traits_say, HR_COLLECTOR_COUNT) {
+    ck_assert_int_eq(hr_collector_named(hr_collector_name(_i)), _i);
+    ck_assert_int_eq(hr_collector_named("pooled"), HR_COLLECTOR_COUNT);
+    hr_collector_traits traits = hr_collector_describe(_i);
+    hr_thread *thread = start(_i, 0);
+    hr_push(thread, fixture_array(thread, HR_INT, 10));
+    hr_collect(thread, HR_COLLECT_YOUNG);
+    hr_heap_stats heap = hr_heap_read_stats();
+    ck_assert_uint_eq(heap.collections, traits.collects);
+    ck_assert_uint_eq(heap.old_collections, traits.collects && !traits.has_old_space);
+    ck_assert_int_eq(heap.tenured > 0, traits.has_old_space);
+    fixture_stop(thread);
+}
+
 TEST_DIES(too_many_handles_abort, SIGABRT) {
     hr_thread *thread = start(HR_GENERATIONAL, 0);
     for (size_t i = 0; i <= HR_MAX_HANDLES; i++) {

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <heaprig/collectors.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 static bool is_ours(const char *strategy) {
-    return strcmp(strategy, "generational") == 0;
+    return hr_collector_named(strategy) < HR_COLLECTOR_COUNT;
 }
 
 static const char *unavailable(const char *strategy) {

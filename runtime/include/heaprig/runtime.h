@@ -2,22 +2,12 @@
 #ifndef HEAPRIG_RUNTIME_H
 #define HEAPRIG_RUNTIME_H
 
+#include "heaprig/collectors.h"
 #include "heaprig/ergonomics.h"
 #include "heaprig/events.h"
 #include "heaprig/type.h"
 
 #include <stdio.h>
-
-typedef enum {
-    HR_GENERATIONAL, /* a copying nursery over an incrementally marked, mark-region old space */
-    HR_SEMISPACE,
-    HR_MARK_COMPACT,
-    HR_EPSILON, /* never collects */
-    HR_COLLECTOR_COUNT
-} hr_collector_kind;
-
-/* "generational", "mark-compact", ... */
-const char *hr_collector_name(hr_collector_kind collector);
 
 /* All zeroes gives the defaults. */
 typedef struct {
@@ -64,7 +54,7 @@ typedef struct {
     size_t committed_peak;
     size_t used;      /* by objects, live or dead, and by the threads' allocation buffers */
     size_t live;      /* found by the latest old collection; unknown while old_collections is 0 */
-    uint64_t tenured; /* bytes ever put in the old space of `generational` */
+    uint64_t tenured; /* bytes ever put in the old space, if the collector has one */
     uint64_t collections;     /* stops that collected, of every kind */
     uint64_t old_collections; /* completed traces of the whole heap */
     uint64_t compactions;

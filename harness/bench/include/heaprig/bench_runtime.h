@@ -1,7 +1,7 @@
 /* Benchmarks on our runtime. With HR_ON_RUNTIME in its definition, a benchmark gets a running
  * runtime, an attached `bench->thread`, the axes heap, layout and poll, and the pause and heap
  * metrics. Its strategies are the collectors. If it lists strategies of its own, such as ways to
- * get a buffer, those run on `generational`. A parameter `explicit_gc` with the choice `disabled`
+ * get a buffer, those run on the default one. A parameter `explicit_gc` with the choice `disabled`
  * acts as -XX:+DisableExplicitGC.
  *
  * Built with heaprig_add_variants(), its code carries no test of reference width, barrier or poll.
@@ -10,10 +10,12 @@
 #define HEAPRIG_BENCH_RUNTIME_H
 
 #include <heaprig/bench_host.h>
+#include <heaprig/collectors.h>
 #include <heaprig/layout.h>
 #include <heaprig/status.h>
 
-#define HR_COLLECTOR_STRATEGIES "generational semispace mark-compact epsilon"
+#define HR_COLLECTOR_WORD(constant, code, name, description) name " "
+#define HR_COLLECTOR_STRATEGIES HR_COLLECTORS(HR_COLLECTOR_WORD)
 #define HR_BUFFER_STRATEGIES                                                                       \
     "pooled unpooled heap-array direct-cleaner direct-paced direct-explicit"
 
