@@ -26,7 +26,6 @@ enum { LARGEST_BUFFER_MULTIPLE = 8 };
 static struct {
     size_t budget;
     enum { IDLE, MARKING, SWEEPING, RETURNING } phase;
-    bool minor; /* the latest cycle */
     size_t kept;
     bool overfull; /* the live objects alone exceed the budget */
 } old;
@@ -112,7 +111,6 @@ static void empty_nursery(hr_mutator *self) {
 }
 
 static void begin_marking(bool minor) {
-    old.minor = minor;
     hr_marking_begin(minor);
     hr_pacer_marking_began();
     old.phase = MARKING;
@@ -123,10 +121,10 @@ static void mark(hr_mutator *self, hr_slice_plan plan) {
         return;
     }
     old.phase = SWEEPING;
-    if (!old.minor) {
+    if (!hr_lines_marking_is_minor()) {
         hr_heap_found_live(hr_marked_bytes());
     }
-    hr_pacer_marking_ended(old.minor);
+    hr_pacer_marking_ended();
 }
 
 /* With `to_the_end` it goes on until the cycle is over. The nursery has just been emptied. */
@@ -136,7 +134,7 @@ static void advance(hr_mutator *self, uint64_t pause_start_ns, bool to_the_end) 
                               : hr_pacer_plan_slice(pause_start_ns));
     }
     if (old.phase == SWEEPING && hr_lines_sweep(to_the_end ? SIZE_MAX : SWEPT_IN_A_PAUSE)) {
-        old.kept = old.minor ? old.kept : hr_pacer_swept(to_the_end);
+        old.kept = hr_lines_marking_is_minor() ? old.kept : hr_pacer_swept(to_the_end);
         old.phase = RETURNING;
     }
     if (old.phase == RETURNING &&

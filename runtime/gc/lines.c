@@ -299,9 +299,8 @@ static void restart_searches(size_t first) {
 }
 
 void hr_lines_end_marking(void) {
-    bool minor = hr_lines.spared & HR_TENURED;
     hr_lines.marking = false;
-    space.swept = minor ? hr_round_down(space.lowest_taken, SWEEP_STEP) : 0;
+    space.swept = hr_lines_marking_is_minor() ? hr_round_down(space.lowest_taken, SWEEP_STEP) : 0;
     space.sweep_end = hr_round_up(space.top, SWEEP_STEP);
     restart_searches(space.swept);
 }

@@ -42,6 +42,11 @@ HR_INLINE uint8_t hr_line_mark_at(const char *address) {
     return __atomic_load_n(hr_line_mark(hr_lines.marks_base, address), __ATOMIC_RELAXED);
 }
 
+/* Of the marking that is running, or was the latest. */
+HR_INLINE bool hr_lines_marking_is_minor(void) {
+    return hr_lines.spared & HR_TENURED;
+}
+
 void hr_lines_start(size_t size);
 void hr_lines_stop(void);
 

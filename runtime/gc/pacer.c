@@ -155,9 +155,10 @@ void hr_pacer_marking_began(void) {
     pacer.start_occupied = hr_lines.occupied;
 }
 
-void hr_pacer_marking_ended(bool minor) {
+void hr_pacer_marking_ended(void) {
     pacer.end_position = hr_lines.taken;
-    pacer.minor_bytes = (pacer.minor_bytes + (minor ? hr_marked_bytes() : 0)) / 2;
+    pacer.minor_bytes =
+        (pacer.minor_bytes + (hr_lines_marking_is_minor() ? hr_marked_bytes() : 0)) / 2;
 }
 
 /* Pauses keep to their target until the heap has overrun by twice the live data, or nears its

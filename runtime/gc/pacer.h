@@ -35,7 +35,7 @@ typedef enum { HR_NO_MARKING, HR_MINOR_MARKING, HR_WHOLE_MARKING } hr_marking_ne
 
 hr_marking_need hr_pacer_marking_need(void);
 void hr_pacer_marking_began(void);
-void hr_pacer_marking_ended(bool minor);
+void hr_pacer_marking_ended(void);
 
 typedef struct {
     uint64_t deadline_ns;
