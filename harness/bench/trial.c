@@ -2,6 +2,7 @@
 
 #include "cell.h"
 #include "meters.h"
+#include "system.h"
 #include "threads.h"
 
 #include <errno.h>
@@ -14,8 +15,19 @@
 #include <unistd.h>
 
 enum { WARM_UP_DIVISOR = 4 };
+/* A program that leaks never settles. */
+enum { MOST_WARM_UP_ROUNDS = 12, LONGEST_WARM_UP_NS = 2000000000 };
+/* Of a round's CPU time. Touching a byte takes at most a nanosecond. */
+static const double settled_share = 0.02;
 
 static uint64_t measured_operations;
+
+/* The readings are from the start of the latest round. */
+static struct {
+    unsigned rounds;
+    uint64_t deadline_ns, cpu_ns, peak_kib;
+    bool goes_on;
+} warm_up;
 
 uint64_t hr_trial_whole_operations(double operations) {
     uint64_t granule = hr_bench_definition()->granule;
@@ -38,14 +50,41 @@ static void alone(hr_bench *bench, void (*step)(hr_bench *bench)) {
     hr_bench_barrier(bench);
 }
 
+static bool has_fixed_capacity(hr_bench *bench) {
+    hr_bench_totals totals = {.capacity = HR_UNMEASURED};
+    if (hr_bench_definition()->host->read_totals) {
+        hr_bench_definition()->host->read_totals(bench, &totals);
+    }
+    return totals.capacity != HR_UNMEASURED;
+}
+
+/* A heap that grows towards its steady size pays for page faults that a long run has behind it.
+ * One that is never collected has room for a single round. */
+static void plan_warm_up_round(hr_bench *bench) {
+    uint64_t cpu_ns = hr_process_cpu_ns();
+    uint64_t peak_kib = warm_up.peak_kib;
+    hr_read_process_status("VmHWM:", &peak_kib);
+    bool settled = 1024 * ((double)peak_kib - (double)warm_up.peak_kib) <=
+                   settled_share * (double)(cpu_ns - warm_up.cpu_ns);
+    if (warm_up.rounds++ == 0) {
+        hr_meters_begin_warm_up(bench);
+        warm_up.deadline_ns = hr_bench_now_ns() + LONGEST_WARM_UP_NS;
+        warm_up.goes_on = true;
+    } else {
+        warm_up.goes_on = !settled && warm_up.rounds <= MOST_WARM_UP_ROUNDS &&
+                          hr_bench_now_ns() < warm_up.deadline_ns && !has_fixed_capacity(bench);
+    }
+    warm_up.cpu_ns = cpu_ns;
+    warm_up.peak_kib = peak_kib;
+}
+
 static void work(hr_bench *bench) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->set_up) {
         definition->set_up(bench);
     }
     uint64_t warm_up_operations = hr_trial_warm_up_operations(measured_operations);
-    if (warm_up_operations > 0) {
-        alone(bench, hr_meters_begin_warm_up);
+    while (warm_up_operations > 0 && (alone(bench, plan_warm_up_round), warm_up.goes_on)) {
         definition->run(bench, warm_up_operations);
     }
     alone(bench, hr_meters_start);

@@ -11,7 +11,7 @@ void hr_trial_run(uint64_t operations, hr_outcome *outcome);
  * signal, returns that; otherwise 0. */
 int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome);
 
-/* The operations that warm up a trial of `operations`. */
+/* The operations in each round that warms up a trial of `operations`. */
 uint64_t hr_trial_warm_up_operations(uint64_t operations);
 
 /* `operations` rounded up to whole granules. */

@@ -1,9 +1,7 @@
 #include "peers/hotspot.h"
 #include "strategies.h"
 
-#include <heaprig/runtime.h>
-
-enum { LAP = 256, SETTLING_COLLECTIONS = 24 };
+enum { LAP = 256 };
 
 HR_INLINE void cycle(buffer_kind kind, hr_thread *thread, size_t size, uint64_t laps) {
     for (; laps > 0; laps--) {
@@ -24,20 +22,8 @@ static void run(hr_bench *bench, uint64_t operations) {
     WITH_CONSTANT_KIND(kind, cycle, bench->thread, size, operations / LAP);
 }
 
-/* The garbage between two collections grows with the nursery, which takes many collections to find
- * its size. A short sample would measure those first page faults, which a warmed JVM has behind it.
- */
-static void set_up(hr_bench *bench) {
-    size_t size = hr_bench_parameter(bench, "size");
-    bool collected = kind_of(bench) == DIRECT_COLLECTED;
-    while (collected && hr_heap_read_stats().collections < SETTLING_COLLECTIONS) {
-        give_up_buffer(DIRECT_COLLECTED, bench->thread,
-                       get_buffer(DIRECT_COLLECTED, bench->thread, size));
-    }
-}
-
 BUFFER_BENCHMARK(.name = "buffers/cycle", .description = "One buffer after another, on one thread",
-                 .operation = "get a buffer, write one byte, give it up", .set_up = set_up,
-                 .run = run, .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = LAP,
+                 .operation = "get a buffer, write one byte, give it up", .run = run,
+                 .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = LAP,
                  .direct_limit = 128 << 20)
 HR_JAVA_TWIN("buffers/cycle", HR_HOTSPOT_BUFFERS)

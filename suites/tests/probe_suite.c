@@ -43,6 +43,17 @@ static void touch_64_mebibytes(hr_bench *bench) {
 
 HR_BENCHMARK(.name = "touch", .set_up = touch_64_mebibytes, .run = burn, .single_driver = true)
 
+static void grow_at_first(hr_bench *bench, uint64_t operations) {
+    (void)operations;
+    static uint64_t calls;
+    bool grows = calls++ < hr_bench_parameter(bench, "calls");
+    hr_bench_allocate(bench, grows ? 8 << 20 : 0);
+    hr_bench_count(bench, "grew", grows);
+}
+
+HR_BENCHMARK(.name = "grow", .run = grow_at_first, .single_driver = true,
+             .parameters = {{"calls", "", HR_BENCH_COUNT, "3"}}, .metrics = {{"grew"}})
+
 static void end_badly(hr_bench *bench, uint64_t operations) {
     sleep_milliseconds(bench, operations);
     const char *how = hr_bench_choice(bench, "how");

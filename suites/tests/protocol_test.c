@@ -44,6 +44,13 @@ TEST(own_metrics_and_requests_add_up_over_threads_and_leave_out_the_warm_up) {
     ck_assert_double_eq(number_at(reply, "/distributions/request/maximum"), 123456789);
 }
 
+TEST(the_warm_up_lasts_until_memory_stops_growing_but_not_for_ever) {
+    ck_assert_double_eq(number_at(SAMPLE("benchmark=grow calls=3 operations=4"), "/metrics/grew"),
+                        0);
+    ck_assert_double_eq(number_at(SAMPLE("benchmark=grow calls=40 operations=4"), "/metrics/grew"),
+                        1);
+}
+
 TEST(what_was_not_measured_is_absent) {
     json_object *reply = SAMPLE("benchmark=sleep threads=1 operations=1");
     const char *absent[] = {"/metrics/never_counted",
