@@ -1,7 +1,7 @@
 #include "direct/trimmer.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "base/service.h"
+
 #include <time.h>
 
 enum { SMALL_BYTES = 8 << 20, PERIOD_SECONDS = 1 };
@@ -37,20 +37,14 @@ static void *trim_while_running(void *unused) {
     return unused;
 }
 
-/* If the thread cannot be made, the next growth tries again. It takes none of the program's
- * signals. */
+/* If the thread cannot be made, the next growth tries again. */
 void hr_trimmer_notice_growth(hr_part_id part, size_t held_bytes, hr_trim_idle *trim_idle) {
     if (held_bytes <= SMALL_BYTES || duties[part]) {
         return;
     }
     pthread_mutex_lock(&lock);
     if (!running) {
-        sigset_t all;
-        sigset_t previous;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &previous);
-        running = pthread_create(&trimmer, NULL, trim_while_running, NULL) == 0;
-        pthread_sigmask(SIG_SETMASK, &previous, NULL);
+        running = hr_service_start(&trimmer, trim_while_running) == 0;
     }
     duties[part] = running ? trim_idle : NULL;
     pthread_mutex_unlock(&lock);

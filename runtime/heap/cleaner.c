@@ -1,7 +1,7 @@
 /* Running the actions of dead objects, on the Cleaner thread and on threads that help it. */
+#include "base/service.h"
 #include "heap/watch.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { BATCH = 64 };
@@ -63,7 +63,7 @@ static void *serve(void *unused) {
 
 static hr_status start_thread(void) {
     pthread_mutex_lock(&lock);
-    int error = started ? 0 : pthread_create(&cleaner, NULL, serve, NULL);
+    int error = started ? 0 : hr_service_start(&cleaner, serve);
     started = error == 0;
     pthread_mutex_unlock(&lock);
     return error == 0 ? HR_OK

@@ -37,13 +37,30 @@ static void create_exit_key(void) {
     pthread_key_create(&exit_key, detach_at_exit);
 }
 
-static void accept_poll_faults(hr_mutator *self) {
-    const stack_t stack = {.ss_sp = (char *)self + SIGNAL_STACK_AT, .ss_size = SIGNAL_STACK_BYTES};
-    sigaltstack(&stack, &self->member.earlier_signal_stack);
-    sigset_t faults;
+/* Returns whether they were blocked. */
+static bool mask_faults(int how) {
+    sigset_t faults, before;
     sigemptyset(&faults);
     sigaddset(&faults, SIGSEGV);
-    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+    pthread_sigmask(how, &faults, &before);
+    return sigismember(&before, SIGSEGV);
+}
+
+static void accept_poll_faults(hr_member *self) {
+    const stack_t stack = {.ss_sp = (char *)self + SIGNAL_STACK_AT, .ss_size = SIGNAL_STACK_BYTES};
+    sigaltstack(&stack, &self->earlier_signal_stack);
+    self->blocked_faults = mask_faults(SIG_UNBLOCK);
+}
+
+/* Leaves alone a signal stack that the program has set since. */
+static void restore_signals(const hr_member *self) {
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_sp == (const char *)self + SIGNAL_STACK_AT) {
+        sigaltstack(&self->earlier_signal_stack, NULL);
+    }
+    if (self->blocked_faults) {
+        mask_faults(SIG_BLOCK);
+    }
 }
 
 static void leave_world(hr_mutator *self) {
@@ -56,7 +73,7 @@ static void leave_world(hr_mutator *self) {
 
     current = NULL;
     pthread_setspecific(exit_key, NULL);
-    sigaltstack(&self->member.earlier_signal_stack, NULL);
+    restore_signals(&self->member);
     hr_stack_free(&self->log);
     hr_stack_free(&self->to_scan);
     hr_stack_free(&self->to_mark);
@@ -86,7 +103,7 @@ hr_status hr_thread_attach(const char *name, hr_thread **out) {
     self->hash_state = ++attachments << 40;
     self->member.system_id = gettid();
     snprintf(self->member.name, sizeof self->member.name, "%s", name ? name : "unnamed");
-    accept_poll_faults(self);
+    accept_poll_faults(&self->member);
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, self);
     current = &self->thread;

@@ -7,7 +7,11 @@
 #include <errno.h>
 #include <ucontext.h>
 
-static struct sigaction earlier;
+/* The program's handlers may pass a fault on to one of ours that they replaced. So each time that
+ * ours goes on top it does so by another entry, which knows its own place in the chain. */
+enum { ENTRIES = 8 };
+static struct sigaction replaced[ENTRIES];
+static size_t next_entry;
 
 /* Moves the context past the instruction of hr_poll_load, if that is where it stands. Running the
  * load again would not do: its register still holds the protected address. */
@@ -27,9 +31,9 @@ static bool step_over_poll(ucontext_t *context) {
     return is_poll;
 }
 
-static void pass_on(int number, siginfo_t *info, void *context) {
+static void pass_on(struct sigaction *earlier, int number, siginfo_t *info, void *context) {
     bool was_sent = info->si_code <= 0;
-    struct sigaction action = earlier;
+    struct sigaction action = *earlier;
     if (action.sa_handler == SIG_IGN && was_sent) {
         return;
     }
@@ -42,16 +46,22 @@ static void pass_on(int number, siginfo_t *info, void *context) {
         return;
     }
     if ((unsigned)action.sa_flags & SA_RESETHAND) {
-        earlier.sa_handler = SIG_DFL;
+        earlier->sa_handler = SIG_DFL;
     }
+    if (!(action.sa_flags & SA_NODEFER)) {
+        sigaddset(&action.sa_mask, number);
+    }
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, &action.sa_mask, &mask);
     if (action.sa_flags & SA_SIGINFO) {
         action.sa_sigaction(number, info, context);
     } else {
         action.sa_handler(number);
     }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context) {
+static void handle_fault(struct sigaction *earlier, int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
     hr_member *self = info->si_code == SEGV_ACCERR ? hr_member_of(hr_thread_current()) : NULL;
     if (self && hr_world_is_poll_address(info->si_addr) && step_over_poll(context)) {
@@ -60,18 +70,49 @@ static void handle_fault(int number, siginfo_t *info, void *context) {
         hr_abort("thread \"%s\" holds more than %td handles; pop them, or use a scope", self->name,
                  self->handles_end - self->handles);
     } else {
-        pass_on(number, info, context);
+        pass_on(earlier, number, info, context);
     }
     errno = saved_errno;
 }
 
+#define EACH_ENTRY(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#define DEFINITION(index)                                                                          \
+    static void entry_##index(int number, siginfo_t *info, void *context) {                        \
+        handle_fault(&replaced[index], number, info, context);                                     \
+    }
+#define ADDRESS(index) entry_##index,
+EACH_ENTRY(DEFINITION)
+static void (*const entries[ENTRIES])(int, siginfo_t *, void *) = {EACH_ENTRY(ADDRESS)};
+
+/* Returns ENTRIES if the action in force is not ours. */
+static size_t entry_in_force(struct sigaction *current) {
+    sigaction(SIGSEGV, NULL, current);
+    size_t index = 0;
+    while (index < ENTRIES && current->sa_sigaction != entries[index]) {
+        index++;
+    }
+    return index;
+}
+
 void hr_handler_install(void) {
-    /* SA_NODEFER lets a crash in a parked thread's share of a collection reach pass_on. */
-    struct sigaction action = {.sa_sigaction = handle_fault,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    sigaction(SIGSEGV, &action, &earlier);
+    struct sigaction current;
+    size_t index = entry_in_force(&current);
+    if (index == ENTRIES) {
+        index = next_entry;
+        replaced[index] = current;
+        /* SA_NODEFER lets a crash in a parked thread's share of a collection reach pass_on. */
+        struct sigaction action = {.sa_sigaction = entries[index],
+                                   .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+        sigaction(SIGSEGV, &action, NULL);
+    }
+    next_entry = (index + 1) % ENTRIES;
 }
 
 void hr_handler_remove(void) {
-    sigaction(SIGSEGV, &earlier, NULL);
+    struct sigaction current;
+    size_t index = entry_in_force(&current);
+    if (index != ENTRIES) {
+        sigaction(SIGSEGV, &replaced[index], NULL);
+        next_entry = index;
+    }
 }

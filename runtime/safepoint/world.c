@@ -317,9 +317,11 @@ static void request_stop(hr_member *self, hr_pause_kind kind, bool capture_stack
     for (hr_member *other = world.threads; other; other = other->next) {
         if (other != self &&
             !(atomic_fetch_add(&other->thread.state, HR_STATE_STOP) & HR_STATE_NATIVE)) {
+            if (world.event.threads_awaited++ == 0 && hr_active.poll != HR_POLL_FLAG) {
+                hr_handler_install(); /* the program may have replaced it */
+            }
             atomic_store_explicit(&other->thread.poll_address, world.guard_page,
                                   memory_order_relaxed);
-            world.event.threads_awaited++;
         }
     }
     bool crowded = world.event.threads_awaited > settings.cpus;

@@ -38,6 +38,7 @@ typedef struct hr_member {
     char name[32];
     pid_t system_id;
     stack_t earlier_signal_stack;
+    bool blocked_faults; /* before it attached */
     int frame_count;
     void *frames[HR_MAX_FRAMES];
 } hr_member;

@@ -1,7 +1,10 @@
-/* The poll's signal handler must not swallow a fault that is not a poll. */
+/* The runtime must neither swallow a fault that is not a poll, nor disturb the program's signals.
+ */
 #include "fixture.h"
+#include "heaprig/cleaner.h"
 #include "heaprig/safepoint.h"
 
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -58,4 +61,131 @@ TEST(the_earlier_handler_gets_the_fault_and_is_put_back) {
     struct sigaction restored;
     sigaction(SIGSEGV, NULL, &restored);
     ck_assert(restored.sa_sigaction == recover);
+}
+
+static void (*current_handler(void))(int, siginfo_t *, void *) {
+    struct sigaction current;
+    sigaction(SIGSEGV, NULL, &current);
+    return current.sa_sigaction;
+}
+
+static struct sigaction install(void (*handler)(int, siginfo_t *, void *)) {
+    struct sigaction replaced;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO},
+              &replaced);
+    return replaced;
+}
+
+static void expect_recovery(void) {
+    char *volatile page = forbidden_page();
+    if (sigsetjmp(recovery, 1) == 0) {
+        *(volatile char *)page = 1;
+    }
+    ck_assert_ptr_eq(fault_address, page);
+}
+
+TEST(a_later_handler_outlasts_the_runtime) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    install(recover);
+    fixture_stop(thread);
+    ck_assert(current_handler() == recover);
+}
+
+static struct sigaction chained;
+static volatile int chained_calls;
+
+static void pass_along(int number, siginfo_t *info, void *context) {
+    REQUIRE(++chained_calls == 1);
+    chained.sa_sigaction(number, info, context);
+}
+
+TEST(a_fault_passes_once_through_a_chain_that_holds_two_runtimes) {
+    install(recover);
+    hr_thread *thread = fixture_start((hr_options){0});
+    chained = install(pass_along);
+    fixture_stop(thread);
+    thread = fixture_start((hr_options){0});
+    expect_recovery();
+    ck_assert_int_eq(chained_calls, 1);
+    fixture_stop(thread);
+}
+
+static void poll_or_stop(hr_thread *thread, size_t index, void *step) {
+    _Atomic int *reached = step;
+    for (++*reached; *reached < 2 + (int)index;) {
+        hr_poll(thread);
+    }
+    if (index == 0) {
+        hr_safepoint_run(thread, NULL, NULL);
+        ++*reached;
+    }
+}
+
+TEST_EACH(a_later_handler_gets_the_faults_and_never_a_poll, HR_POLL_COUNT) {
+    hr_thread *thread = fixture_start((hr_options){.poll = _i});
+    install(recover);
+    _Atomic int reached = 0;
+    fixture_threads(thread, 2, poll_or_stop, (void *)&reached);
+    ck_assert_ptr_null(fault_address);
+    expect_recovery();
+    fixture_stop(thread);
+    ck_assert(current_handler() == recover);
+}
+
+static bool is_blocked(int number) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return sigismember(&blocked, number);
+}
+
+static void block(int number) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    pthread_sigmask(SIG_BLOCK, &one, NULL);
+}
+
+static volatile bool ran_masked;
+
+static void note_mask(int number) {
+    ran_masked = is_blocked(number) && is_blocked(SIGUSR1);
+}
+
+TEST(the_earlier_handler_runs_with_the_mask_that_it_asked_for) {
+    struct sigaction action = {.sa_handler = note_mask};
+    sigaddset(&action.sa_mask, SIGUSR1);
+    sigaction(SIGSEGV, &action, NULL);
+    hr_thread *thread = fixture_start((hr_options){0});
+    raise(SIGSEGV);
+    ck_assert(ran_masked && !is_blocked(SIGUSR1));
+    fixture_stop(thread);
+}
+
+TEST(detaching_restores_the_mask_and_keeps_a_later_signal_stack) {
+    static char memory[64 * KIB];
+    block(SIGSEGV);
+    hr_thread *thread = fixture_start((hr_options){0});
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL);
+    fixture_stop(thread);
+    stack_t stack;
+    sigaltstack(NULL, &stack);
+    ck_assert_ptr_eq(stack.ss_sp, memory);
+    ck_assert(is_blocked(SIGSEGV));
+}
+
+static void note_cleaner_mask(void *result, size_t word) {
+    *(_Atomic size_t *)result = word + (is_blocked(SIGTERM) && !is_blocked(SIGSEGV));
+}
+
+TEST(the_cleaner_thread_takes_no_signal_but_its_own_faults) {
+    hr_thread *thread = fixture_start((hr_options){0});
+    _Atomic size_t result = 0;
+    OK(hr_cleaner_register(thread, fixture_array(thread, HR_INT, 1), note_cleaner_mask,
+                           (void *)&result, 1, NULL));
+    hr_collect(thread, HR_COLLECT_FULL);
+    while (result == 0) {
+        sched_yield();
+    }
+    ck_assert_uint_eq(result, 2);
+    fixture_stop(thread);
 }
