@@ -1,5 +1,6 @@
 #include "direct/block.h"
 
+#include "direct/channel.h"
 #include "direct/ledger.h"
 #include "direct/limit.h"
 #include "direct/stash.h"
@@ -103,6 +104,7 @@ hr_status hr_direct_block_allocate(hr_thread *thread, size_t capacity, hr_direct
 
 static void empty_stashes(hr_thread *thread) {
     (void)thread;
+    hr_channel_release_idle();
     hr_stash_empty_all();
 }
 

@@ -9,40 +9,73 @@
 #include "heaprig/safepoint.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* A thread's copy of the array's bytes, at thread->parts[HR_PART_DIRECT]. */
-typedef struct {
+typedef struct staging {
+    struct staging *next;   /* under list_lock */
+    pthread_mutex_t in_use; /* guards the rest; others only try it */
     hr_direct_block block;
     size_t capacity;
 } staging;
 
 typedef enum { READ, WRITE } direction;
 
-void hr_channel_detach(hr_thread *thread) {
-    staging *own = thread->parts[HR_PART_DIRECT];
-    if (own) {
-        hr_stash_put(own->block.base, own->block.shape);
-        free(own);
-        thread->parts[HR_PART_DIRECT] = NULL;
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static staging *stagings;
+
+static void release(staging *self) {
+    if (self->block.base) {
+        hr_stash_put(self->block.base, self->block.shape);
+        self->block.base = NULL;
     }
 }
 
-static hr_status stage(hr_thread *thread, size_t length, char **out) {
-    staging *own = thread->parts[HR_PART_DIRECT];
-    if (!own || own->capacity < length) {
-        hr_channel_detach(thread);
-        hr_direct_block block;
-        HR_TRY(hr_direct_block_allocate(thread, length, &block));
-        if (!(own = malloc(sizeof *own))) {
-            hr_stash_put(block.base, block.shape);
-            return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");
+void hr_channel_release_idle(void) {
+    pthread_mutex_lock(&list_lock);
+    for (staging *each = stagings; each; each = each->next) {
+        if (pthread_mutex_trylock(&each->in_use) == 0) {
+            release(each);
+            pthread_mutex_unlock(&each->in_use);
         }
-        *own = (staging){block, length};
-        thread->parts[HR_PART_DIRECT] = own;
     }
-    *out = own->block.address;
+    pthread_mutex_unlock(&list_lock);
+}
+
+void hr_channel_detach(hr_thread *thread) {
+    staging *own = thread->parts[HR_PART_DIRECT];
+    if (own) {
+        pthread_mutex_lock(&list_lock);
+        staging **link = &stagings;
+        while (*link != own) {
+            link = &(*link)->next;
+        }
+        *link = own->next;
+        pthread_mutex_unlock(&list_lock);
+        release(own);
+        free(own);
+    }
+}
+
+static staging *staging_of(hr_thread *thread) {
+    staging *own = thread->parts[HR_PART_DIRECT];
+    if (!own && (own = malloc(sizeof *own))) {
+        pthread_mutex_lock(&list_lock);
+        *own = (staging){.next = stagings, .in_use = PTHREAD_MUTEX_INITIALIZER};
+        thread->parts[HR_PART_DIRECT] = stagings = own;
+        pthread_mutex_unlock(&list_lock);
+    }
+    return own;
+}
+
+static hr_status enlarge(hr_thread *thread, staging *own, size_t length) {
+    release(own);
+    hr_direct_block block;
+    HR_TRY(hr_direct_block_allocate(thread, length, &block));
+    own->block = block;
+    own->capacity = length;
     return HR_OK;
 }
 
@@ -87,8 +120,18 @@ static hr_status transfer(hr_thread *thread, direction way, int descriptor, hr_h
         return HR_FAIL(HR_BAD_ARGUMENT, "a channel needs a direct buffer or a byte array");
     }
     HR_TRY(hr_check_range(offset, length, hr_array_length(object)));
-    char *staged;
-    HR_TRY(stage(thread, length, &staged));
+    staging *own = staging_of(thread);
+    if (!own) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");
+    }
+    pthread_mutex_lock(&own->in_use);
+    hr_status status =
+        own->block.base && own->capacity >= length ? HR_OK : enlarge(thread, own, length);
+    if (status != HR_OK) {
+        pthread_mutex_unlock(&own->in_use);
+        return status;
+    }
+    char *staged = own->block.address;
     if (way == WRITE) {
         copy_polling(thread, WRITE, buffer, offset, staged, length);
     }
@@ -96,6 +139,7 @@ static hr_status transfer(hr_thread *thread, direction way, int descriptor, hr_h
     if (way == READ && *result > 0) {
         copy_polling(thread, READ, buffer, offset, staged, (size_t)*result);
     }
+    pthread_mutex_unlock(&own->in_use);
     errno = error;
     return HR_OK;
 }

@@ -6,4 +6,7 @@
 /* Frees the direct buffer through which the thread copied arrays. */
 void hr_channel_detach(hr_thread *thread);
 
+/* Gives up the buffers that threads keep between transfers. */
+void hr_channel_release_idle(void);
+
 #endif

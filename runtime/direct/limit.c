@@ -16,6 +16,7 @@ enum { LAST_SLEEP_MS = 256, PACE_STEP_BYTES = 4 << 20, PACE_FULL_STEP_BYTES = 16
 static size_t limit;
 static bool paced;
 static hr_limit_reclaimer *reclaimers[HR_PART_COUNT];
+static size_t (*stranded_bytes)(void);
 
 /* One thread at a time makes room, and others reserve nothing meanwhile. Otherwise they could take
  * all that it frees and turn it into new garbage, and it would fail with room to be had. */
@@ -49,18 +50,44 @@ bool hr_limit_is_closed(void) {
     return HR_UNLIKELY(atomic_load_explicit(&turn_taken, memory_order_relaxed)) && !my_turn;
 }
 
-bool hr_limit_try_reserve(size_t bytes) {
+void hr_limit_set_stranded(size_t (*count_bytes)(void)) {
+    stranded_bytes = count_bytes;
+}
+
+static bool fits_with_allowance(size_t bytes, size_t reserved) {
+    size_t allowance = stranded_bytes ? hr_ledger_less(stranded_bytes(), limit / 8) : 0;
+    return bytes <= hr_ledger_less(limit, hr_ledger_less(reserved, allowance));
+}
+
+bool hr_limit_is_overdrawn(void) {
+    return hr_ledger_read(&hr_ledger.reserved) > limit;
+}
+
+bool hr_limit_has_room(size_t bytes) {
+    return fits_with_allowance(bytes, hr_ledger_read(&hr_ledger.reserved));
+}
+
+HR_INLINE bool try_reserve(size_t bytes, bool with_allowance) {
     if (hr_limit_is_closed()) {
         return false;
     }
     size_t reserved = hr_ledger_read(&hr_ledger.reserved);
     do {
-        if (bytes > hr_ledger_less(limit, reserved)) {
+        if (HR_UNLIKELY(bytes > hr_ledger_less(limit, reserved)) &&
+            !(with_allowance && fits_with_allowance(bytes, reserved))) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&hr_ledger.reserved, &reserved, reserved + bytes));
     hr_limit_note_use();
     return true;
+}
+
+bool hr_limit_try_reserve(size_t bytes) {
+    return try_reserve(bytes, true);
+}
+
+bool hr_limit_try_reserve_pages(size_t bytes) {
+    return try_reserve(bytes, false);
 }
 
 void hr_limit_unreserve(size_t bytes) {
@@ -93,7 +120,7 @@ static hr_status attempt_after_cleaners(hr_thread *thread, hr_limit_attempt *att
     hr_cleaner_drain(thread);
     hr_status status = attempt(data);
     /* Backwards, so that the pool, whose reclaimer stops the threads, comes last. */
-    for (size_t part = HR_PART_COUNT; part-- > 0 && status == HR_OUT_OF_DIRECT_MEMORY;) {
+    for (size_t part = HR_PART_COUNT; part-- > 0 && status != HR_OK;) {
         if (reclaimers[part]) {
             reclaimers[part](thread);
             status = attempt(data);
@@ -107,8 +134,7 @@ static hr_status make_room(hr_thread *thread, bool first_round, hr_limit_attempt
                            void *data) {
     begin_turn(thread);
     hr_status status = attempt_after_cleaners(thread, attempt, data);
-    if (status == HR_OUT_OF_DIRECT_MEMORY &&
-        (first_round || atomic_load(&hr_limit_used_since_collection))) {
+    if (status != HR_OK && (first_round || atomic_load(&hr_limit_used_since_collection))) {
         hr_collect(thread, paced ? HR_COLLECT_FULL : HR_COLLECT_EXPLICIT);
         status = attempt_after_cleaners(thread, attempt, data);
         atomic_store(&hr_limit_used_since_collection, status == HR_OK);
@@ -135,7 +161,7 @@ static hr_status back_off(hr_thread *thread, size_t size, hr_limit_attempt *atte
 
 hr_status hr_limit_obtain(hr_thread *thread, size_t size, hr_limit_attempt *attempt, void *data) {
     hr_status status = attempt(data);
-    return status == HR_OUT_OF_DIRECT_MEMORY ? back_off(thread, size, attempt, data) : status;
+    return status != HR_OK ? back_off(thread, size, attempt, data) : status;
 }
 
 void hr_limit_set_paced(bool on) {

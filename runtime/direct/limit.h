@@ -19,12 +19,20 @@ static inline void hr_limit_note_use(void) {
     }
 }
 
-/* Fails if the bytes do not fit, or the limit is closed. */
+/* The pool names a function that counts the free blocks in its pages. Nothing else can use those,
+ * so beyond an eighth of the limit they are not held against what comes from malloc. */
+void hr_limit_set_stranded(size_t (*count_bytes)(void));
+bool hr_limit_is_overdrawn(void);
+bool hr_limit_has_room(size_t bytes);
+
+/* Both fail if the bytes do not fit, or the limit is closed. Pages get no such allowance. */
 bool hr_limit_try_reserve(size_t bytes);
+bool hr_limit_try_reserve_pages(size_t bytes);
 void hr_limit_unreserve(size_t bytes);
 
-/* Calls `attempt`. At the limit, makes room and calls `attempt` until that returns anything but
- * HR_OUT_OF_DIRECT_MEMORY, or the back-off runs out; the error then names `size`. May collect. */
+/* Calls `attempt`. If it fails, makes room and calls it again: while it fails with
+ * HR_OUT_OF_DIRECT_MEMORY, until the back-off runs out; the error then names `size`. May collect.
+ */
 typedef hr_status hr_limit_attempt(void *data);
 HR_MUST_CHECK hr_status hr_limit_obtain(hr_thread *thread, size_t size, hr_limit_attempt *attempt,
                                         void *data);

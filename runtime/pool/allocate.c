@@ -26,8 +26,14 @@ static hr_status take_block(hr_thread *thread, size_t bin, hr_pool_cell **out) {
     return hr_limit_obtain(thread, hr_bin_bytes(bin), attempt_block, &request);
 }
 
-static hr_status attempt_to_reserve(void *bytes) {
-    return hr_limit_try_reserve(*(size_t *)bytes) ? HR_OK : HR_OUT_OF_DIRECT_MEMORY;
+typedef struct {
+    size_t length;
+    char *memory;
+} malloc_request;
+
+static hr_status attempt_malloc(void *data) {
+    malloc_request *request = data;
+    return hr_loose_bytes_take(request->length, &request->memory);
 }
 
 static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_pool_cell_kind kind,
@@ -36,16 +42,15 @@ static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_pool_cell
         return HR_FAIL(HR_BAD_ARGUMENT, "a buffer of %zu bytes is above the maximum of %d", length,
                        HR_MAX_BUFFER_BYTES);
     }
-    HR_TRY(hr_limit_obtain(thread, length, attempt_to_reserve, &length));
-    char *memory = malloc(length > 0 ? length : 1);
-    if (!memory || hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out) != HR_OK) {
-        free(memory);
-        hr_limit_unreserve(length);
-        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", length);
+    malloc_request request = {.length = length};
+    HR_TRY(hr_limit_obtain(thread, length, attempt_malloc, &request));
+    hr_status status = hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out);
+    if (status != HR_OK) {
+        hr_loose_bytes_give(request.memory, length);
+        return status;
     }
-    hr_native_add(HR_NATIVE_POOL, length);
     hr_pool_cell *cell = *out;
-    cell->head.memory = memory;
+    cell->head.memory = request.memory;
     cell->kind = kind;
     cell->bin = HR_BIN_UNPOOLED;
     cell->malloc_bytes = length;
@@ -77,9 +82,7 @@ static void strip(hr_pool_cell *cell) {
     if (cell->kind == HR_CELL_COMPOSITE) {
         free(cell->composite.parts);
     } else if (cell->bin == HR_BIN_UNPOOLED) {
-        free(cell->head.memory);
-        hr_native_subtract(HR_NATIVE_POOL, cell->malloc_bytes);
-        hr_limit_unreserve(cell->malloc_bytes);
+        hr_loose_bytes_give(cell->head.memory, cell->malloc_bytes);
     }
     cell->kind = HR_CELL_BARE;
     cell->bin = HR_BIN_BARE;
@@ -129,6 +132,7 @@ void hr_pool_trim(hr_thread *thread) {
 static hr_status start(void) {
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_POOL, hr_pool_trim);
+    hr_limit_set_stranded(hr_central_stranded_bytes);
     hr_size_classes_start();
     hr_leak_start();
     return hr_box_start();

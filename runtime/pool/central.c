@@ -1,6 +1,7 @@
 #include "pool/central.h"
 
 #include "base/stack.h"
+#include "direct/limit.h"
 #include "direct/trimmer.h"
 #include "pool/pages.h"
 
@@ -10,19 +11,23 @@
 
 enum { DEPOT_CELLS = 512, DEPOT_BYTES = 16 << 20, SMALL_DEPOTS_BYTES = 1 << 20 };
 
+/* Every class may have a span that is nearly empty, so one takes at most this part of the limit. */
+enum { SPANS_IN_LIMIT = 128 };
+
 typedef struct hr_pool_span {
     struct hr_pool_span *next;
     struct hr_pool_span **link; /* the pointer to this span in its list */
     hr_pool_cell *free_cells;
-    size_t used;
-    hr_page_run pages;
+    uint32_t blocks, used;
+    hr_page_run pages; /* with a count of 0, a single block from malloc */
 } span;
 
 /* Everything is under `lock`, which is taken before those of the pages and the cells. */
 typedef struct {
     _Alignas(64) pthread_mutex_t lock;
-    _Atomic size_t stored; /* also read without the lock */
-    size_t fewest_stored;  /* since trim_idle */
+    _Atomic size_t stored;   /* also read without the lock */
+    size_t fewest_stored;    /* since trim_idle */
+    _Atomic size_t stranded; /* the free blocks in its spans; also read without the lock */
     span *partial;
     span *full;
     hr_buffer_cell **depot;
@@ -38,6 +43,28 @@ static size_t stored_in(const central *self) {
 static void set_stored(central *self, size_t count) {
     atomic_store_explicit(&self->stored, count, memory_order_relaxed);
     self->fewest_stored = HR_MIN(self->fewest_stored, count);
+}
+
+static void add_stranded(central *self, size_t blocks) {
+    blocks += atomic_load_explicit(&self->stranded, memory_order_relaxed);
+    atomic_store_explicit(&self->stranded, blocks, memory_order_relaxed);
+}
+
+size_t hr_central_stranded_bytes(void) {
+    size_t bytes = 0;
+    for (size_t bin = 0; bin < HR_POOL_CLASSES; bin++) {
+        bytes +=
+            atomic_load_explicit(&centrals[bin].stranded, memory_order_relaxed) * hr_bin_bytes(bin);
+    }
+    return bytes;
+}
+
+static void give_memory(const central *self, hr_page_run pages) {
+    if (pages.count != 0) {
+        hr_pages_give(pages);
+    } else {
+        hr_loose_bytes_give(pages.memory, hr_bin_bytes((size_t)(self - centrals)));
+    }
 }
 
 static void link_span(span **list, span *added) {
@@ -69,10 +96,12 @@ static void return_to_span(central *self, hr_pool_cell *cell) {
     }
     cell->next = owner->free_cells;
     owner->free_cells = cell;
+    add_stranded(self, 1);
     if (--owner->used == 0) {
+        add_stranded(self, -(size_t)owner->blocks);
         unlink_span(owner);
         hr_pool_cells_give(owner->free_cells);
-        hr_pages_give(owner->pages);
+        give_memory(self, owner->pages);
         free(owner);
     }
 }
@@ -89,6 +118,7 @@ static size_t take_from_spans(central *self, hr_buffer_cell **cells, size_t most
             link_span(&self->full, owner);
         }
     }
+    add_stranded(self, -count);
     return count;
 }
 
@@ -147,21 +177,28 @@ static hr_status out_of_records(void) {
     return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for the pool's records");
 }
 
-/* A span is the fewest pages that its blocks fill exactly. */
+/* A span is the fewest pages that its blocks fill exactly; or one block, where the limit has no
+ * room for those pages. */
 static hr_status make_span(size_t bin, span **out) {
     size_t block_bytes = hr_bin_bytes(bin);
     size_t blocks =
         HR_POOL_PAGE_BYTES / HR_MIN(block_bytes & -block_bytes, (size_t)HR_POOL_PAGE_BYTES);
+    size_t span_bytes = blocks * block_bytes;
     hr_page_run pages;
-    HR_TRY(take_pages(blocks * block_bytes / HR_POOL_PAGE_BYTES, &pages));
+    if ((blocks > 1 && span_bytes > hr_limit_bytes() / SPANS_IN_LIMIT) ||
+        take_pages(span_bytes / HR_POOL_PAGE_BYTES, &pages) != HR_OK) {
+        blocks = 1;
+        pages = (hr_page_run){0};
+        HR_TRY(hr_loose_bytes_take(block_bytes, &pages.memory));
+    }
     span *made = malloc(sizeof *made);
     hr_pool_cell *cells = made ? hr_pool_cells_take(blocks) : NULL;
     if (!cells) {
         free(made);
-        hr_pages_give(pages);
+        give_memory(&centrals[bin], pages);
         return out_of_records();
     }
-    *made = (span){.free_cells = cells, .pages = pages};
+    *made = (span){.free_cells = cells, .blocks = (uint32_t)blocks, .pages = pages};
     char *memory = pages.memory;
     for (hr_pool_cell *cell = cells; cell; cell = cell->next, memory += block_bytes) {
         cell->head.memory = memory;
@@ -182,9 +219,11 @@ static hr_status take_bare(hr_buffer_cell **cells, size_t most, size_t *count) {
 
 hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most, size_t *count) {
     central *self = &centrals[bin];
+    /* The room of the free blocks in spans may have been lent to others. */
+    size_t affordable = hr_limit_is_overdrawn() ? hr_limit_has_room(hr_bin_bytes(bin)) : most;
     pthread_mutex_lock(&self->lock);
     *count = stored_in(self) > 0 ? take_from_depot(self, cells, most)
-                                 : take_from_spans(self, cells, most);
+                                 : take_from_spans(self, cells, affordable);
     pthread_mutex_unlock(&self->lock);
     if (*count > 0) {
         return HR_OK;
@@ -196,6 +235,7 @@ hr_status hr_central_take(size_t bin, hr_buffer_cell **cells, size_t most, size_
     HR_TRY(make_span(bin, &made));
     pthread_mutex_lock(&self->lock);
     link_span(&self->partial, made);
+    add_stranded(self, made->blocks);
     *count = take_from_spans(self, cells, most);
     pthread_mutex_unlock(&self->lock);
     return HR_OK;
@@ -226,9 +266,10 @@ void hr_central_give_list(hr_pool_cell *list) {
     }
 }
 
-static void free_spans(span **list) {
+static void free_spans(const central *self, span **list) {
     while (*list) {
         span *next = (*list)->next;
+        give_memory(self, (*list)->pages);
         free(*list);
         *list = next;
     }
@@ -236,10 +277,11 @@ static void free_spans(span **list) {
 
 void hr_central_stop(void) {
     for (central *self = centrals; self < centrals + HR_BIN_COUNT; self++) {
-        free_spans(&self->partial);
-        free_spans(&self->full);
+        free_spans(self, &self->partial);
+        free_spans(self, &self->full);
         free(self->depot);
         self->depot = NULL;
         set_stored(self, 0);
+        self->stranded = 0;
     }
 }

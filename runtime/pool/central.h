@@ -17,6 +17,9 @@ void hr_central_give_list(hr_pool_cell *list);
 /* Frees the spans that only depots hold on to. */
 void hr_central_empty_depots(void);
 
+/* Of the free blocks in spans. Takes no lock. */
+size_t hr_central_stranded_bytes(void);
+
 void hr_central_stop(void);
 
 #endif

@@ -91,7 +91,7 @@ static void claim(hr_page_run run) {
 static bool commit(hr_page_run run) {
     page_set spare = all.chunks[run.chunk].sets[SPARE];
     size_t clean = mark(&spare, run.first, run.count, true);
-    if (!hr_limit_try_reserve(clean * HR_POOL_PAGE_BYTES)) {
+    if (!hr_limit_try_reserve_pages(clean * HR_POOL_PAGE_BYTES)) {
         return false;
     }
     hr_native_add(HR_NATIVE_POOL, clean * HR_POOL_PAGE_BYTES);
@@ -211,6 +211,24 @@ void hr_pages_return_idle(void) {
     return_pages(all.fewest_spare_pages);
     all.fewest_spare_pages = all.spare_pages;
     pthread_mutex_unlock(&lock);
+}
+
+hr_status hr_loose_bytes_take(size_t bytes, char **out) {
+    if (!hr_limit_try_reserve(bytes)) {
+        return HR_OUT_OF_DIRECT_MEMORY;
+    }
+    if (!(*out = malloc(bytes > 0 ? bytes : 1))) {
+        hr_limit_unreserve(bytes);
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", bytes);
+    }
+    hr_native_add(HR_NATIVE_POOL, bytes);
+    return HR_OK;
+}
+
+void hr_loose_bytes_give(char *memory, size_t bytes) {
+    free(memory);
+    hr_native_subtract(HR_NATIVE_POOL, bytes);
+    hr_limit_unreserve(bytes);
 }
 
 void hr_pages_stop(void) {

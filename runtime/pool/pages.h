@@ -23,6 +23,10 @@ void hr_pages_give(hr_page_run run);
 void hr_pages_return_spare(void);
 void hr_pages_return_idle(void);
 
+/* Pool bytes that come from malloc instead. Fails as hr_pages_take does. */
+HR_MUST_CHECK hr_status hr_loose_bytes_take(size_t bytes, char **out);
+void hr_loose_bytes_give(char *memory, size_t bytes);
+
 void hr_pages_stop(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "heaprig/direct.h"
 #include "heaprig/pool.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -246,6 +247,71 @@ TEST(the_pool_and_direct_buffers_share_the_limit_and_yield_it_to_each_other) {
     OK(hr_direct_allocate(thread, MIB, direct));
     hr_pop(thread, direct);
     release_last(thread, allocate(thread, MIB));
+    stop_with_nothing_in_use(thread);
+}
+
+static const size_t small_limits[] = {96 * KIB, 256 * KIB, MIB};
+
+TEST_EACH(one_buffer_of_each_small_class_fits_a_small_limit, COUNT_OF(small_limits)) {
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = small_limits[_i]});
+    hr_buffer buffers[64];
+    size_t count = 0;
+    for (size_t size = 16; size <= 12 * KIB; size = hr_pool_size_class(size + 1).reserved_bytes) {
+        buffers[count] = allocate(thread, size);
+        memset(address_of(buffers[count++]), 1, size);
+    }
+    ck_assert_uint_le(hr_native_read(HR_NATIVE_POOL).peak_bytes, small_limits[_i]);
+    while (count > 0) {
+        release_last(thread, buffers[--count]);
+    }
+    stop_with_nothing_in_use(thread);
+}
+
+TEST(a_few_scattered_buffers_do_not_use_up_the_limit_and_it_still_binds) {
+    enum { BYTES = 512, COUNT = 2048, GAP = 16 };
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = MIB});
+    static hr_buffer small[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        small[i] = allocate(thread, BYTES);
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        if (i % GAP != 0) {
+            release_last(thread, small[i]);
+        }
+    }
+    hr_buffer large = allocate(thread, 512 * KIB);
+    hr_handle direct = hr_push(thread, HR_NULL);
+    OK(hr_direct_allocate(thread, 256 * KIB, direct));
+    size_t held = 768 * KIB + COUNT / GAP * BYTES;
+    for (size_t i = 0; i < COUNT; i++) {
+        if (i % GAP != 0) {
+            if (hr_pool_allocate(thread, BYTES, &small[i]) != HR_OK) {
+                break;
+            }
+            held += BYTES;
+        }
+    }
+    ck_assert_uint_le(held, MIB);
+    for (size_t i = 0; i < COUNT; i++) {
+        if (hr_buffer_count(small[i]) != 0) {
+            release_last(thread, small[i]);
+        }
+    }
+    release_last(thread, large);
+    OK(hr_direct_clean(hr_pop(thread, direct)));
+    stop_with_nothing_in_use(thread);
+}
+
+TEST(the_buffer_that_a_thread_keeps_for_transfers_yields_at_the_limit) {
+    hr_thread *thread = fixture_start((hr_options){.ergonomics.direct_limit = MIB});
+    hr_handle array = hr_push(thread, fixture_array(thread, HR_BYTE, 900 * KIB));
+    int sink = open("/dev/null", O_WRONLY);
+    for (int round = 0; round < 2; round++) {
+        ssize_t written;
+        OK(hr_channel_write(thread, sink, array, 0, 900 * KIB, &written));
+        release_last(thread, allocate(thread, MIB));
+    }
+    close(sink);
     stop_with_nothing_in_use(thread);
 }
 
