@@ -28,8 +28,14 @@ HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
     return size & ~(unit - 1);
 }
 
-/* Reserves the heap's range, low enough for compressed references if `narrow`. */
+/* What ulimit -v and ulimit -d still allow the process to map, or SIZE_MAX. */
+size_t hr_memory_room(void);
+
+/* Reserves the heap's range, low enough for compressed references if `narrow`. Where the room is
+ * limited, it also sets some aside for the tables that a collection cannot do without. */
 bool hr_memory_reserve(size_t size, bool narrow);
+/* Makes up for what those tables have taken, as far as there is room. */
+void hr_memory_restock(void);
 void hr_memory_unreserve(void);
 hr_region hr_memory_range(void);
 
@@ -55,6 +61,10 @@ void hr_memory_poison(hr_region region);
 /* Zeroed memory beside the heap, which costs nothing until it is touched. NULL if refused. */
 void *hr_table_map(size_t size);
 __attribute__((returns_nonnull)) void *hr_table_map_or_abort(size_t size);
+/* `size` is a power of two, and the address a multiple of it. */
+void *hr_table_map_aligned(size_t size);
+/* Returns the whole pages within the region to the system. They then read as zeroes. */
+void hr_table_discard(hr_region region);
 void hr_table_unmap(void *table, size_t size);
 
 #endif

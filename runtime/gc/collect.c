@@ -27,6 +27,7 @@ hr_collection hr_collection_run(hr_mutator *self, hr_collection kind) {
 }
 
 void hr_collection_end(hr_mutator *self) {
+    hr_memory_restock();
     hr_world_resume(&self->member);
     hr_cleaner_wake();
 }

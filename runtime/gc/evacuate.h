@@ -4,9 +4,6 @@
 
 #include "heap/mutator.h"
 
-/* Address space for the part-used copy buffers of any number of threads that can run at once. */
-#define HR_COPY_RESERVE (32 * HR_MIB)
-
 /* Provides memory for copies: `least` bytes, or up to `most`. Threads call it concurrently. */
 typedef hr_region hr_copy_source(hr_mutator *worker, size_t least, size_t most);
 

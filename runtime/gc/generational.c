@@ -36,7 +36,8 @@ static size_t old_budget(void) {
 }
 
 static size_t old_range(void) {
-    return hr_round_up(old_budget() + 4 * hr_nursery_capacity() + HR_COPY_RESERVE, HR_HUGE_PAGE);
+    return hr_round_up(old_budget() + 4 * hr_nursery_capacity() + hr_heap.copy_reserve,
+                       HR_HUGE_PAGE);
 }
 
 static size_t reservation(void) {

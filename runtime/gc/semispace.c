@@ -13,7 +13,7 @@ static size_t half_capacity(void) {
 
 /* With room for what the copying threads' buffers waste, so that a copy cannot fail. */
 static size_t half_range(void) {
-    return hr_round_up(half_capacity() + half_capacity() / 16 + HR_COPY_RESERVE, HR_HUGE_PAGE);
+    return hr_round_up(half_capacity() + half_capacity() / 16 + hr_heap.copy_reserve, HR_HUGE_PAGE);
 }
 
 static size_t reservation(void) {

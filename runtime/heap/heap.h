@@ -33,6 +33,7 @@ typedef struct {
     hr_options options;
     hr_ergonomics ergonomics;
     size_t limit;
+    size_t copy_reserve; /* address space for the part-used copy buffers of all threads */
     hr_stack orphan_log; /* of threads that have detached; under the world lock */
     _Atomic size_t live;
     _Atomic uint64_t collections;

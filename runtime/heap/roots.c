@@ -2,22 +2,49 @@
 
 #include <pthread.h>
 
-enum { MAX_GLOBALS = 1 << 24 };
+/* Global handles come in blocks, each of which is mapped only while it is needed. */
+enum { BLOCK_SLOTS = 6400, MAX_BLOCKS = 2622 };
+
+typedef struct {
+    hr_ref slots[BLOCK_SLOTS];
+    uint16_t vacant[BLOCK_SLOTS]; /* slots below `top`, which hold null */
+    size_t vacant_count;
+    size_t top;
+    size_t index; /* in `blocks` */
+} block;
+
+_Static_assert(sizeof(block) <= HR_GRANULE, "a block is found from a slot's address");
 
 /* No safepoint comes while the lock is held, so a collection reads the slots without it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static hr_ref *globals;
-static size_t global_count;
-static hr_stack vacant; /* slots below global_count, which hold null */
+static block *blocks[MAX_BLOCKS];
+static size_t block_end;
+static size_t first_with_room; /* none before it has any */
+static block *spare;           /* so that a handle that comes and goes costs no system call */
+
+static bool is_full(const block *self) {
+    return self && self->top == BLOCK_SLOTS && self->vacant_count == 0;
+}
 
 static hr_ref *take_slot(void) {
-    if (vacant.count != 0) {
-        return (hr_ref *)hr_stack_pop(&vacant);
+    while (first_with_room < MAX_BLOCKS && is_full(blocks[first_with_room])) {
+        first_with_room++;
     }
-    if (!globals) {
-        globals = hr_table_map(MAX_GLOBALS * sizeof *globals);
+    if (first_with_room == MAX_BLOCKS) {
+        return NULL;
     }
-    return globals && global_count < MAX_GLOBALS ? &globals[global_count++] : NULL;
+    block *self = blocks[first_with_room];
+    if (!self) {
+        if (!(self = spare ? spare : hr_table_map_aligned(HR_GRANULE))) {
+            return NULL;
+        }
+        spare = NULL;
+        self->top = self->vacant_count = 0;
+        self->index = first_with_room;
+        blocks[first_with_room] = self;
+        block_end = HR_MAX(block_end, first_with_room + 1);
+    }
+    return &self->slots[self->vacant_count != 0 ? self->vacant[--self->vacant_count] : self->top++];
 }
 
 hr_status hr_global_create(hr_ref ref, hr_handle *out) {
@@ -26,7 +53,7 @@ hr_status hr_global_create(hr_ref ref, hr_handle *out) {
     pthread_mutex_unlock(&lock);
     if (!slot) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no room for another global handle (at most %d)",
-                       MAX_GLOBALS);
+                       MAX_BLOCKS * BLOCK_SLOTS);
     }
     *slot = ref;
     out->slot = slot;
@@ -35,16 +62,25 @@ hr_status hr_global_create(hr_ref ref, hr_handle *out) {
 
 void hr_global_destroy(hr_handle handle) {
     hr_set(handle, HR_NULL);
+    block *self = (block *)hr_round_down((uintptr_t)handle.slot, HR_GRANULE);
     pthread_mutex_lock(&lock);
-    hr_stack_push(&vacant, (uintptr_t)handle.slot);
+    self->vacant[self->vacant_count++] = (uint16_t)(handle.slot - self->slots);
+    first_with_room = HR_MIN(first_with_room, self->index);
+    if (self->vacant_count == self->top) {
+        blocks[self->index] = NULL;
+        hr_table_unmap(spare, HR_GRANULE);
+        spare = self;
+    }
     pthread_mutex_unlock(&lock);
 }
 
 void hr_globals_stop(void) {
-    hr_table_unmap(globals, MAX_GLOBALS * sizeof *globals);
-    hr_stack_free(&vacant);
-    globals = NULL;
-    global_count = 0;
+    for (; block_end != 0; blocks[block_end] = NULL) {
+        hr_table_unmap(blocks[--block_end], HR_GRANULE);
+    }
+    hr_table_unmap(spare, HR_GRANULE);
+    spare = NULL;
+    first_with_room = 0;
 }
 
 void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *data) {
@@ -53,7 +89,11 @@ void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *da
 }
 
 void hr_visit_global_roots(hr_root_visitor *visit, void *data) {
-    visit(globals, global_count, data);
+    for (size_t i = 0; i < block_end; i++) {
+        if (blocks[i]) {
+            visit(blocks[i]->slots, blocks[i]->top, data);
+        }
+    }
 }
 
 void hr_visit_roots(hr_root_visitor *visit, void *data) {

@@ -8,6 +8,7 @@
 
 #define SMALLEST_HEAP HR_MIB
 #define LARGEST_HEAP ((size_t)1 << 40)
+#define LARGEST_COPY_RESERVE (32 * HR_MIB)
 
 hr_heap_state hr_heap;
 hr_active_settings hr_active;
@@ -92,12 +93,20 @@ static uint32_t real_cpus(const hr_container *container) {
     return real.processors;
 }
 
-/* A limit that the program named is kept exactly. One from the ergonomics shrinks to the address
- * space that there is. */
+/* A limit that the program named is kept exactly. One from the ergonomics shrinks to its share
+ * of the address space, which leaves half for threads, buffers and the program. A thread takes 16
+ * copy buffers' worth of that space at least, which bounds the copy reserve. */
 static hr_status reserve_heap(const hr_collector *collector) {
     size_t named = hr_heap.options.ergonomics.max_heap;
     hr_heap.limit = hr_round_down(named ? named : hr_heap.ergonomics.max_heap, HR_GRANULE);
-    while (!hr_memory_reserve(collector->reservation(), !hr_active.wide_refs)) {
+    size_t room = hr_memory_room();
+    hr_heap.copy_reserve = HR_MIN(LARGEST_COPY_RESERVE, hr_round_up(room / 16, HR_GRANULE));
+    if (hr_heap.options.ergonomics.direct_limit == 0) {
+        hr_heap.ergonomics.direct_limit = HR_MIN(hr_heap.ergonomics.direct_limit, room / 4);
+    }
+    while (
+        (!named && hr_heap.limit >= 2 * SMALLEST_HEAP && collector->reservation() > room / 5 * 2) ||
+        !hr_memory_reserve(collector->reservation(), !hr_active.wide_refs)) {
         if (named || hr_heap.limit < 2 * SMALLEST_HEAP) {
             return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no address space for a heap of %zu bytes%s",
                            hr_heap.limit,

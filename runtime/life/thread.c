@@ -9,13 +9,16 @@
 /* One mapping holds, in order: the mutator, a guard, the signal stack, the handles, a guard. */
 #define SIGNAL_STACK_AT (2 * HR_GRANULE)
 #define SIGNAL_STACK_BYTES (256 * HR_KIB)
-#define HANDLES_GUARD_AT (SIGNAL_STACK_AT + SIGNAL_STACK_BYTES + 32 * HR_MIB)
-#define HANDLES_AT (HANDLES_GUARD_AT - HR_MAX_HANDLES * sizeof(hr_ref))
-#define MAPPING_BYTES (HANDLES_GUARD_AT + HR_GRANULE)
+#define HANDLES_AT (SIGNAL_STACK_AT + SIGNAL_STACK_BYTES + 2 * HR_KIB)
+
+/* Where address space is limited, a thread's handles take this part of what is left. */
+enum { SHADOW_STACKS_IN_ROOM = 48 };
 
 /* With the first handles at the same offset in their page as the allocation cursor, one process in
  * eight allocated two to three times as slowly on AMD Zen 3. */
-_Static_assert(HANDLES_AT % (4 * HR_KIB) == 2 * HR_KIB, "the handles must start in mid-page");
+_Static_assert(HANDLES_AT % (4 * HR_KIB) == 2 * HR_KIB &&
+                   HR_MAX_HANDLES * sizeof(hr_ref) % (4 * HR_KIB) == 2 * HR_KIB,
+               "the handles must start in mid-page");
 
 /* Initial-exec, so that reading it in the signal handler never allocates. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) hr_thread *current;
@@ -77,7 +80,7 @@ static void leave_world(hr_mutator *self) {
     hr_stack_free(&self->log);
     hr_stack_free(&self->to_scan);
     hr_stack_free(&self->to_mark);
-    hr_table_unmap(self, MAPPING_BYTES);
+    hr_table_unmap(self, (size_t)((char *)self->member.handles_end - (char *)self) + HR_GRANULE);
 }
 
 hr_status hr_thread_attach(const char *name, hr_thread **out) {
@@ -89,16 +92,20 @@ hr_status hr_thread_attach(const char *name, hr_thread **out) {
     if (current) {
         return HR_FAIL(HR_BAD_STATE, "this thread is attached already");
     }
-    char *mapping = hr_table_map(MAPPING_BYTES);
+    size_t handle_bytes = HR_MAX_HANDLES * sizeof(hr_ref);
+    size_t share = hr_memory_room() / SHADOW_STACKS_IN_ROOM;
+    size_t guard_at = hr_round_up(HANDLES_AT + HR_MIN(handle_bytes, share), HR_GRANULE);
+    char *mapping = hr_table_map(guard_at + HR_GRANULE);
     if (!mapping) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused memory for a thread");
     }
-    hr_memory_avoid_huge_pages((hr_region){mapping, MAPPING_BYTES});
+    hr_memory_avoid_huge_pages((hr_region){mapping, guard_at});
     hr_memory_protect((hr_region){mapping + SIGNAL_STACK_AT - HR_GRANULE, HR_GRANULE}, false);
-    hr_memory_protect((hr_region){mapping + HANDLES_GUARD_AT, HR_GRANULE}, false);
+    hr_memory_protect((hr_region){mapping + guard_at, HR_GRANULE}, false);
     hr_mutator *self = (hr_mutator *)(void *)mapping;
-    self->thread.handles_top = self->member.handles = (hr_ref *)(void *)(mapping + HANDLES_AT);
-    self->member.handles_end = self->member.handles + HR_MAX_HANDLES;
+    self->member.handles_end = (hr_ref *)(void *)(mapping + guard_at);
+    self->thread.handles_top = self->member.handles =
+        self->member.handles_end - HR_MIN(handle_bytes, guard_at - HANDLES_AT) / sizeof(hr_ref);
     self->until_stress = hr_heap.options.stress;
     self->hash_state = ++attachments << 40;
     self->member.system_id = gettid();

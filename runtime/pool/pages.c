@@ -1,13 +1,12 @@
 #include "pool/pages.h"
 
+#include "base/memory.h"
 #include "base/stack.h"
 #include "direct/limit.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { CHUNK_PAGES = HR_POOL_CHUNK_BYTES / HR_POOL_PAGE_BYTES, WORDS = CHUNK_PAGES / 64 };
 
@@ -19,7 +18,7 @@ typedef struct {
 } page_set;
 
 typedef struct {
-    char *memory;
+    char *memory; /* NULL while all its pages are clean */
     page_set sets[SET_COUNT];
 } chunk;
 
@@ -67,8 +66,7 @@ static bool find(set_id id, size_t count, hr_page_run *out) {
         while (first + count <= CHUNK_PAGES) {
             size_t end = next_page(&each->sets[id], first, false);
             if (end - first >= count) {
-                *out = (hr_page_run){each->memory + first * HR_POOL_PAGE_BYTES, *index,
-                                     (uint16_t)first, (uint16_t)count};
+                *out = (hr_page_run){NULL, *index, (uint16_t)first, (uint16_t)count};
                 return true;
             }
             first = next_page(&each->sets[id], end, true);
@@ -82,10 +80,11 @@ static void lose_spare(size_t count) {
     all.fewest_spare_pages = HR_MIN(all.fewest_spare_pages, all.spare_pages);
 }
 
-static void claim(hr_page_run run) {
-    chunk *owner = &all.chunks[run.chunk];
-    mark(&owner->sets[FREE], run.first, run.count, false);
-    lose_spare(mark(&owner->sets[SPARE], run.first, run.count, false));
+static void claim(hr_page_run *run) {
+    chunk *owner = &all.chunks[run->chunk];
+    run->memory = owner->memory + (size_t)run->first * HR_POOL_PAGE_BYTES;
+    mark(&owner->sets[FREE], run->first, run->count, false);
+    lose_spare(mark(&owner->sets[SPARE], run->first, run->count, false));
 }
 
 static bool commit(hr_page_run run) {
@@ -111,27 +110,18 @@ static bool add_chunk(void) {
         return false;
     }
     all.chunks = chunks;
-    char *memory =
-        mmap(NULL, HR_POOL_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        return false;
-    }
-    /* A huge page would make clean pages resident. */
-    madvise(memory, HR_POOL_CHUNK_BYTES, MADV_NOHUGEPAGE);
     chunk *added = &chunks[all.chunk_count++];
-    *added = (chunk){.memory = memory};
+    *added = (chunk){0};
     mark(&added->sets[FREE], 0, CHUNK_PAGES, true);
     return true;
 }
 
-/* The system's pages may be larger than ours, and then only those wholly in the range can go. */
-static void discard(char *memory, size_t first, size_t end) {
-    size_t mask = (size_t)sysconf(_SC_PAGESIZE) - 1;
-    size_t from = (first * HR_POOL_PAGE_BYTES + mask) & ~mask;
-    size_t to = end * HR_POOL_PAGE_BYTES & ~mask;
-    if (from < to) {
-        madvise(memory + from, to - from, MADV_DONTNEED);
+static bool map(chunk *self) {
+    if (!self->memory && (self->memory = hr_table_map(HR_POOL_CHUNK_BYTES))) {
+        /* A huge page would make clean pages resident. */
+        hr_memory_avoid_huge_pages((hr_region){self->memory, HR_POOL_CHUNK_BYTES});
     }
+    return self->memory != NULL;
 }
 
 static size_t return_from_chunk(chunk *owner, size_t most) {
@@ -141,8 +131,14 @@ static size_t return_from_chunk(chunk *owner, size_t most) {
     while (returned < most && (first = next_page(spare, 0, true)) < CHUNK_PAGES) {
         size_t count = next_page(spare, first, false) - first;
         count = HR_MIN(count, most - returned);
-        discard(owner->memory, first, first + count);
+        hr_table_discard(
+            (hr_region){owner->memory + first * HR_POOL_PAGE_BYTES, count * HR_POOL_PAGE_BYTES});
         returned += mark(spare, first, count, false);
+    }
+    if (next_page(spare, 0, true) == CHUNK_PAGES &&
+        next_page(&owner->sets[FREE], 0, false) == CHUNK_PAGES) {
+        hr_table_unmap(owner->memory, HR_POOL_CHUNK_BYTES);
+        owner->memory = NULL;
     }
     lose_spare(returned);
     uncommit(returned);
@@ -162,22 +158,21 @@ bool hr_pages_take_spare(size_t count, hr_page_run *out) {
     pthread_mutex_lock(&lock);
     bool found = find(SPARE, count, out);
     if (found) {
-        claim(*out);
+        claim(out);
     }
     pthread_mutex_unlock(&lock);
     return found;
 }
 
 static hr_status take(size_t count, hr_page_run *out) {
-    while (!find(FREE, count, out)) {
-        if (!add_chunk()) {
-            return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused the pool another chunk");
-        }
+    bool found = find(FREE, count, out) || (add_chunk() && find(FREE, count, out));
+    if (!found || !map(&all.chunks[out->chunk])) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "the system refused the pool another chunk");
     }
     if (!commit(*out)) {
         return HR_OUT_OF_DIRECT_MEMORY;
     }
-    claim(*out);
+    claim(out);
     return HR_OK;
 }
 
@@ -233,7 +228,7 @@ void hr_loose_bytes_give(char *memory, size_t bytes) {
 
 void hr_pages_stop(void) {
     for (size_t index = 0; index < all.chunk_count; index++) {
-        munmap(all.chunks[index].memory, HR_POOL_CHUNK_BYTES);
+        hr_table_unmap(all.chunks[index].memory, HR_POOL_CHUNK_BYTES);
     }
     uncommit(all.committed_pages);
     free(all.chunks);

@@ -61,7 +61,8 @@ uint64_t hr_thread_allocated(const hr_thread *thread);
 void hr_native_enter(hr_thread *thread);
 void hr_native_leave(hr_thread *thread);
 
-/* Handles live on the thread's shadow stack. To push more than this many aborts. */
+/* Handles live on the thread's shadow stack. To push more than this many aborts. Under ulimit -v
+ * the stack takes at most a 48th of the address space that is left when the thread attaches. */
 enum { HR_MAX_HANDLES = 4000000 };
 
 HR_INLINE hr_handle hr_push(hr_thread *thread, hr_ref ref) {

@@ -68,6 +68,16 @@ void fixture_threads(hr_thread *thread, size_t count, fixture_body *body, void *
     free(workers);
 }
 
+size_t fixture_status_bytes(const char *key) {
+    char line[256];
+    FILE *file = fopen("/proc/self/status", "r");
+    do {
+        REQUIRE(file && fgets(line, sizeof line, file));
+    } while (strncmp(line, key, strlen(key)) != 0);
+    fclose(file);
+    return strtoull(line + strlen(key), NULL, 10) * KIB;
+}
+
 uint64_t fixture_seed(uint64_t stream) {
     const char *seed = getenv("HEAPRIG_SEED");
     return (seed ? strtoull(seed, NULL, 10) : 1) * 0x9e3779b97f4a7c15U + stream;

@@ -29,6 +29,9 @@ hr_ref fixture_array(hr_thread *thread, hr_kind element, size_t length);
 typedef void fixture_body(hr_thread *thread, size_t index, void *data);
 void fixture_threads(hr_thread *thread, size_t count, fixture_body *body, void *data);
 
+/* A size from /proc/self/status, such as "VmRSS:". */
+size_t fixture_status_bytes(const char *key);
+
 /* A number below `bound`. The seed is $HEAPRIG_SEED, by default 1, mixed with `stream`. */
 uint64_t fixture_seed(uint64_t stream);
 size_t fixture_random(uint64_t *state, size_t bound);
