@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 2048 };
+enum { FIRST_CAPACITY = 2048, LEAST_TRIMMED_CAPACITY = HR_GRANULE / sizeof(uintptr_t) };
 
 void hr_stack_grow(hr_stack *stack, size_t more) {
     size_t capacity = HR_MAX(stack->capacity, (size_t)FIRST_CAPACITY);
@@ -23,6 +23,18 @@ void hr_stack_grow(hr_stack *stack, size_t more) {
 void hr_stack_free(hr_stack *stack) {
     hr_table_unmap(stack->items, stack->capacity * sizeof(uintptr_t));
     *stack = (hr_stack){0};
+}
+
+void hr_stack_trim(hr_stack *stack, size_t spare) {
+    size_t least = HR_MAX(HR_MAX(2 * stack->count, spare), (size_t)LEAST_TRIMMED_CAPACITY);
+    size_t capacity = stack->capacity;
+    while (capacity / 2 >= least) {
+        capacity /= 2;
+    }
+    if (capacity != stack->capacity) {
+        hr_table_unmap(stack->items + capacity, (stack->capacity - capacity) * sizeof(uintptr_t));
+        stack->capacity = capacity;
+    }
 }
 
 void hr_stack_move(hr_stack *from, hr_stack *to, size_t count) {
@@ -52,6 +64,14 @@ void hr_stack_make_unique(hr_stack *stack) {
         }
     }
     stack->count = kept;
+}
+
+void hr_stack_reserve_unique(hr_stack *stack, size_t more, size_t long_count) {
+    if (stack->count + more > stack->capacity && stack->count >= long_count) {
+        hr_stack_make_unique(stack);
+        more += stack->count; /* so that the next sort is as far off */
+    }
+    hr_stack_reserve(stack, more);
 }
 
 bool hr_stack_holds(const hr_stack *stack, uintptr_t item) {

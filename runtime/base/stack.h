@@ -22,11 +22,17 @@ typedef struct {
 void hr_stack_grow(hr_stack *stack, size_t more);
 void hr_stack_free(hr_stack *stack);
 
+/* Gives up capacity that is far beyond both its count and `spare` items. */
+void hr_stack_trim(hr_stack *stack, size_t spare);
+
 /* Moves the top `count` items, keeping their order. */
 void hr_stack_move(hr_stack *from, hr_stack *to, size_t count);
 
 /* Sorts the items and drops repeats. */
 void hr_stack_make_unique(hr_stack *stack);
+
+/* As hr_stack_reserve, for a set: from `long_count` items on, it drops repeats before it grows. */
+void hr_stack_reserve_unique(hr_stack *stack, size_t more, size_t long_count);
 
 /* Whether a stack that was made unique holds `item`. */
 bool hr_stack_holds(const hr_stack *stack, uintptr_t item);

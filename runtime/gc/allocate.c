@@ -1,6 +1,7 @@
 /* What happens when an allocation does not fit in the thread's buffer. */
 #include "gc/collect.h"
 #include "heap/heap.h"
+#include "heap/watch.h"
 #include "heaprig/safepoint.h"
 
 static size_t buffer_room(const hr_mutator *mutator) {
@@ -81,6 +82,17 @@ static char *allocate(hr_mutator *self, size_t size) {
     }
 }
 
+/* Making a watch never collects or waits, and leaves that to the thread's next allocation. */
+static void relieve_watches(hr_mutator *self) {
+    if (self->outruns_cleaner) {
+        hr_cleaner_catch_up(&self->thread);
+    }
+    if (self->crowds_watches) {
+        hr_collect(&self->thread, HR_COLLECT_YOUNG);
+    }
+    self->outruns_cleaner = self->crowds_watches = false;
+}
+
 static char *allocate_unformatted(hr_thread *thread, size_t size) {
     hr_mutator *self = hr_mutator_of(thread);
     if (size > hr_heap.limit || (self->failing_in != 0 && --self->failing_in == 0)) {
@@ -89,6 +101,7 @@ static char *allocate_unformatted(hr_thread *thread, size_t size) {
     if (hr_heap.options.stress != 0) {
         hr_stress_point(thread);
     }
+    relieve_watches(self);
     char *memory = allocate(self, size);
     bool counts_allocations = self->failing_in != 0 || hr_heap.options.stress != 0;
     thread->limit = counts_allocations ? NULL : self->buffer_end;

@@ -6,8 +6,9 @@
 /* Slow stores that a thread spends on one minor marking: about a pause's worth of time. */
 enum { REMEMBERING_STORES = 1 << 16 };
 
-/* A thread that stores and never allocates never collects, so past this its log drops repeats. */
-enum { REPEATS_DROPPED_FROM = 64 * HR_LOG_LIMIT };
+/* A thread that stores and never allocates never collects, so a log drops repeats past its
+ * share of the first length, or past the second. */
+enum { LONG_LOGS = 64 * HR_LOG_LIMIT, SHORTEST_LONG_LOG = 2 * HR_LOG_LIMIT };
 
 static void set_log_floor(uintptr_t floor) {
     __atomic_store_n(&hr_active.log_floor, floor, __ATOMIC_RELAXED);
@@ -36,10 +37,8 @@ static bool needs_log(hr_mutator *self, const char *slot, char *old_value) {
 }
 
 static __attribute__((noinline)) void log_at_a_limit(hr_mutator *self, void *slot) {
-    if (self->log.count == self->log.capacity && self->log.count >= REPEATS_DROPPED_FROM) {
-        hr_stack_make_unique(&self->log);
-        hr_stack_reserve(&self->log, self->log.count + 1);
-    }
+    size_t share = LONG_LOGS / hr_world_thread_count();
+    hr_stack_reserve_unique(&self->log, 1, HR_MAX(share, (size_t)SHORTEST_LONG_LOG));
     hr_stack_push(&self->log, (uintptr_t)slot);
     if (self->log.count % HR_LOG_LIMIT == 0) {
         hr_buffer_retire(self); /* so that its next allocation asks the collector */
@@ -59,4 +58,11 @@ void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value) {
     }
     self->log.items[count] = (uintptr_t)slot;
     self->log.count = count + 1;
+}
+
+void hr_barrier_disown(hr_mutator *mutator) {
+    hr_stack_make_unique(&mutator->log);
+    hr_stack_reserve_unique(&hr_heap.orphan_log, mutator->log.count, SHORTEST_LONG_LOG);
+    hr_stack_move(&mutator->log, &hr_heap.orphan_log, mutator->log.count);
+    hr_stack_free(&mutator->log);
 }

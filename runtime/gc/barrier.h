@@ -2,7 +2,7 @@
 #ifndef HR_GC_BARRIER_H
 #define HR_GC_BARRIER_H
 
-#include <stdbool.h>
+#include "heap/mutator.h"
 
 typedef enum {
     HR_BARRIER_YOUNG,       /* nothing */
@@ -13,5 +13,8 @@ typedef enum {
 /* The world is stopped. A thread for which remembering proves costly ends it at any time. */
 void hr_barrier_set(hr_barrier_mode mode);
 bool hr_barrier_remembers(void);
+
+/* Takes over a detaching thread's log. Needs the world lock. */
+void hr_barrier_disown(hr_mutator *mutator);
 
 #endif

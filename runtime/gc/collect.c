@@ -2,6 +2,7 @@
 
 #include "gc/verify.h"
 #include "heap/heap.h"
+#include "heap/roots.h"
 #include "heap/watch.h"
 
 /* Under stress, one collection in this many moves the old objects too. */
@@ -10,6 +11,23 @@ enum { STRESS_COMPACTION_PERIOD = 61 };
 void hr_collection_begin(hr_mutator *self) {
     hr_world_stop(&self->member, HR_PAUSE_COLLECTION, false);
     hr_heap.collections++;
+    hr_watches_trim(); /* now, when what is free has not been needed since the latest collection */
+}
+
+/* The live size has just been found. A full collection is also asked to return spare memory. */
+static void fit_tables(bool full) {
+    size_t spare = hr_heap.live / HR_LIVE_BYTES_PER_SPARE_ITEM / hr_world_thread_count();
+    HR_EACH_MUTATOR(mutator) {
+        hr_stack_trim(&mutator->log, spare);
+        hr_stack_trim(&mutator->to_scan, spare);
+        hr_stack_trim(&mutator->to_mark, spare);
+        hr_handles_trim(mutator, full);
+    }
+    hr_stack_trim(&hr_heap.orphan_log, spare);
+    hr_watches_note_live();
+    if (full) {
+        hr_watches_trim();
+    }
 }
 
 hr_collection hr_collection_run(hr_mutator *self, hr_collection kind) {
@@ -19,7 +37,11 @@ hr_collection hr_collection_run(hr_mutator *self, hr_collection kind) {
     if (hr_heap.options.verify) {
         hr_verify_heap("before a collection", NULL);
     }
+    uint64_t old_collections = hr_heap.old_collections;
     hr_collection done = hr_heap.collector->collect(self, kind);
+    if (hr_heap.old_collections != old_collections) {
+        fit_tables(kind != HR_COLLECT_YOUNG);
+    }
     if (hr_heap.options.verify) {
         hr_verify_heap("after a collection", NULL);
     }

@@ -67,7 +67,7 @@ static void slide(void) {
         from = next_live(from);
         const hr_type *type = hr_type_in(*hr_mark_of(from));
         size_t size = hr_size_of(from, type);
-        *hr_mark_of(from) &= ~HR_MARK_COLOUR_MASK;
+        *hr_mark_of(from) &= ~(HR_MARK_COLOUR_MASK | HR_MARK_QUEUED);
         update_slots(from, type);
         if (to != from) {
             memmove(to, from, size);

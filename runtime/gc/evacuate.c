@@ -153,7 +153,7 @@ HR_INLINE char *forward(copier *self, char *object, mode how) {
     return copy;
 }
 
-/* Leaves the header to the marker, which prefetches it. */
+/* Leaves the header to hr_marking_add, which prefetches it. */
 static __attribute__((noinline)) void shade(hr_mutator *worker, char *object) {
     if (!(hr_line_mark_at(object) & hr_lines.spared)) {
         hr_stack_push(&worker->to_mark, (uintptr_t)object);

@@ -327,6 +327,10 @@ bool hr_lines_release(size_t kept, size_t most) {
         }
         hr_memory_release(region_of(space.unreleased, end - space.unreleased));
         if (space.high_water <= end) {
+            size_t marks_end = HR_MIN(hr_round_up(end, HR_GRANULE), space.count);
+            hr_table_discard(
+                (hr_region){(char *)space.marks + space.unreleased,
+                            space.unreleased < end ? marks_end - space.unreleased : 0});
             space.high_water = HR_MIN(space.high_water, space.unreleased);
             space.top = HR_MIN(space.top, space.unreleased);
         }

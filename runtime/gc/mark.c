@@ -15,6 +15,7 @@ enum {
     NEAR_BYTES = 4096,
     PREFETCH_BYTES = 1024,
     QUEUE_LENGTH = 16,
+    LONGEST_OWN_STACK = 8192,
     TWO_LINES_AT_MOST = HR_LINE_BYTES + sizeof(uint64_t), /* the size, wherever the object starts */
 };
 
@@ -40,8 +41,48 @@ void hr_marking_begin(bool minor) {
     marked_bytes = 0;
 }
 
+/* Keeps the items that are still to be marked and are not in the pool, and flags them as queued.
+ * Workers may race here and in paint, and lose one another's bits. Whoever overwrote a colour then
+ * holds an item for that object, so it is marked again. */
+static void drop_repeats(hr_stack *stack) {
+    uintptr_t *items = stack->items;
+    const size_t count = stack->count;
+    const uint64_t known = hr_marked_colour | HR_MARK_QUEUED;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + QUEUE_LENGTH < count) {
+            __builtin_prefetch(hr_item_object(items[i + QUEUE_LENGTH]), 1);
+        }
+        char *object = (char *)items[i];
+        if (items[i] < HR_NEXT_PIECE) {
+            uint64_t mark = hr_mark_word((hr_ref){object});
+            if ((mark & known) || (hr_line_mark_at(object) & hr_lines.spared)) {
+                continue;
+            }
+            __atomic_store_n(hr_mark_of(object), mark | HR_MARK_QUEUED, __ATOMIC_RELAXED);
+        }
+        items[kept++] = items[i];
+    }
+    stack->count = kept;
+}
+
 void hr_marking_add(hr_stack *shaded) {
+    drop_repeats(shaded);
     hr_work_give(&pool, shaded);
+}
+
+/* An item that has left the pool must not pass for a repeat of itself. */
+static bool take_from_pool(hr_stack *stack) {
+    if (!hr_work_take(&pool, stack)) {
+        return false;
+    }
+    for (const uintptr_t *item = stack->items, *end = item + stack->count; item != end; item++) {
+        uint64_t mark = *item < HR_NEXT_PIECE ? hr_mark_word((hr_ref){(char *)*item}) : 0;
+        if (mark & HR_MARK_QUEUED) {
+            __atomic_store_n(hr_mark_of((char *)*item), mark & ~HR_MARK_QUEUED, __ATOMIC_RELAXED);
+        }
+    }
+    return true;
 }
 
 size_t hr_marked_bytes(void) {
@@ -78,7 +119,8 @@ HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
                     (__atomic_load_n(line, __ATOMIC_RELAXED) & self->spared))) {
         return false;
     }
-    __atomic_store_n(hr_mark_of(object), (mark & ~HR_MARK_COLOUR_MASK) | self->colour,
+    __atomic_store_n(hr_mark_of(object),
+                     (mark & ~(HR_MARK_COLOUR_MASK | HR_MARK_QUEUED)) | self->colour,
                      __ATOMIC_RELAXED);
     uint8_t *last_line = hr_line_mark(self->marks_base, object + size - 1);
     __atomic_store_n(line, HR_PAINTED, __ATOMIC_RELAXED);
@@ -238,11 +280,15 @@ static size_t mark_round(hr_stack *stack) {
 static void mark_share(hr_thread *worker) {
     hr_stack *stack = &hr_mutator_of(worker)->to_mark;
     hr_work_join(&pool);
-    for (size_t round = 1; stack->count != 0 || hr_work_take(&pool, stack); round++) {
+    for (size_t round = 1; stack->count != 0 || take_from_pool(stack); round++) {
         marked_bytes += mark_round(stack);
         if (marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
+            drop_repeats(stack);
             hr_work_quit(&pool, stack);
             return;
+        }
+        if (stack->count >= LONGEST_OWN_STACK) {
+            hr_marking_add(stack);
         }
         hr_work_offer(&pool, stack, round);
     }
@@ -270,6 +316,7 @@ bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes)
     if (hr_heap.options.verify) {
         hr_verify_heap("at the end of marking", is_marked);
     }
+    hr_stack_trim(&pool.items, marked_bytes / HR_LIVE_BYTES_PER_SPARE_ITEM);
     hr_watches_sweep_old(survivor);
     hr_lines_end_marking();
     hr_copy_buffers_retire(); /* their lines are not recent */

@@ -5,7 +5,10 @@
  * left right after one, everything reachable is marked.
  *
  * An object is marked when its header has the colour, which each whole marking changes. A minor
- * marking keeps the colour and passes over tenured objects; remembered.h supplies their slots. */
+ * marking keeps the colour and passes over tenured objects; remembered.h supplies their slots.
+ *
+ * The roots are shaded again and again, and many slots may hold one object. So an object that waits
+ * in the shared pool of work is flagged in its header, and is not put there a second time. */
 #ifndef HR_GC_MARK_H
 #define HR_GC_MARK_H
 

@@ -5,6 +5,7 @@
 #include "gc/mark.h"
 #include "gc/nursery.h"
 #include "heap/heap.h"
+#include "heap/watch.h"
 
 enum {
     DEFAULT_PAUSE_TARGET_NS = 150000,
@@ -144,7 +145,7 @@ hr_marking_need hr_pacer_marking_need(void) {
     if (hr_heap.options.stress != 0) {
         return need_under_stress();
     }
-    if (hr_lines.occupied >= pacer.trigger) {
+    if (hr_lines.occupied >= pacer.trigger || hr_watches_crowd_old_space()) {
         return HR_WHOLE_MARKING;
     }
     return hr_lines.taken >= minor_position() ? HR_MINOR_MARKING : HR_NO_MARKING;

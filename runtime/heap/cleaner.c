@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BATCH = 64 };
+enum { BATCH = 64, PATIENCE_MS = 250 };
 
 /* No safepoint comes while the lock is held, so a collection may take it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -93,6 +93,32 @@ void hr_cleaner_wake(void) {
     if (pending_count != 0) {
         pthread_cond_signal(&work_arrived);
     }
+}
+
+void hr_cleaner_trim(size_t spare) {
+    pthread_mutex_lock(&lock);
+    hr_stack_trim(&pending, spare);
+    pthread_mutex_unlock(&lock);
+}
+
+size_t hr_cleaner_backlog(void) {
+    return atomic_load_explicit(&pending_count, memory_order_relaxed);
+}
+
+/* It neither runs the actions nor waits for ever, since one may need a lock that the caller holds.
+ */
+void hr_cleaner_catch_up(hr_thread *thread) {
+    uint64_t start_ns = hr_now_ns();
+    hr_native_enter(thread);
+    for (size_t seen = pending_count, idle_ms = 0;
+         seen > HR_SMALL_BACKLOG && idle_ms < PATIENCE_MS;) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        size_t now = pending_count;
+        idle_ms = now == seen ? idle_ms + 1 : 0;
+        seen = now;
+    }
+    hr_native_leave(thread);
+    hr_record_pause(thread, HR_PAUSE_COLLECTION, start_ns);
 }
 
 size_t hr_cleaner_help(hr_thread *thread, size_t most) {

@@ -54,6 +54,9 @@ void hr_buffer_retire(hr_mutator *mutator);
 /* A log of this length is a pause's worth of work. */
 enum { HR_LOG_LIMIT = 1 << 12 };
 
+/* A stack keeps the room that a deep graph of the live size would need again. */
+enum { HR_LIVE_BYTES_PER_SPARE_ITEM = 16 };
+
 /* Defines the array types, and forgets every type. */
 void hr_types_start(void);
 void hr_types_stop(void);

@@ -35,8 +35,10 @@ typedef struct {
     hr_holes holes; /* of the old space, for copies and for new objects */
 
     hr_stack log;          /* old slots that the barrier caught */
-    hr_stack watches;      /* registered since the latest collection */
+    hr_stack watches;      /* its latest, registered since the latest collection */
     hr_stack free_watches; /* for this thread to reuse */
+    bool crowds_watches;   /* so its next allocation collects */
+    bool outruns_cleaner;  /* so its next allocation waits */
 
     /* For the thread's share of a collection. Both stacks are empty between phases. */
     _Atomic uint64_t roots_claimed; /* by the evacuation of this number */

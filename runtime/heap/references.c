@@ -56,10 +56,12 @@ bool hr_reference_queue_poll(hr_reference_queue *queue, size_t *tag) {
         while (queue->incoming.count != 0) {
             hr_stack_push(&queue->outgoing, hr_stack_pop(&queue->incoming));
         }
+        hr_stack_trim(&queue->incoming, queue->outgoing.count);
     }
     bool any = queue->outgoing.count != 0;
     if (any) {
         *tag = hr_stack_pop(&queue->outgoing);
+        hr_stack_trim(&queue->outgoing, 0);
     }
     pthread_mutex_unlock(&queue->lock);
     return any;

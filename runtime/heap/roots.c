@@ -83,6 +83,17 @@ void hr_globals_stop(void) {
     first_with_room = 0;
 }
 
+void hr_handles_trim(hr_mutator *mutator, bool surely) {
+    enum { SPARE_HANDLES = 16384 };
+    size_t unused = (size_t)(mutator->member.handles_end - mutator->thread.handles_top);
+    if (unused > 2 * (size_t)SPARE_HANDLES) {
+        hr_ref *first = mutator->thread.handles_top + SPARE_HANDLES;
+        if (surely || !hr_is_null(first[SPARE_HANDLES])) {
+            hr_table_discard((hr_region){(char *)first, (unused - SPARE_HANDLES) * sizeof *first});
+        }
+    }
+}
+
 void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *data) {
     visit(mutator->member.handles, (size_t)(mutator->thread.handles_top - mutator->member.handles),
           data);

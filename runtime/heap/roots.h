@@ -11,6 +11,10 @@ void hr_visit_thread_roots(hr_mutator *mutator, hr_root_visitor *visit, void *da
 void hr_visit_global_roots(hr_root_visitor *visit, void *data);
 void hr_visit_roots(hr_root_visitor *visit, void *data);
 
+/* Returns the memory far above the top of a shadow stack: `surely`, or else if it shows signs of
+ * use. The world is stopped. */
+void hr_handles_trim(hr_mutator *mutator, bool surely);
+
 void hr_globals_stop(void);
 
 #endif

@@ -8,6 +8,7 @@
 #define HR_MARK_TAG_MASK UINT64_C(3)
 #define HR_MARK_FORWARDED UINT64_C(3)
 #define HR_MARK_COLOUR_MASK (UINT64_C(3) << HR_MARK_COLOUR_SHIFT)
+#define HR_MARK_QUEUED (UINT64_C(1) << HR_MARK_QUEUED_SHIFT)
 
 HR_INLINE uint64_t *hr_mark_of(char *object) {
     return (uint64_t *)(void *)object;

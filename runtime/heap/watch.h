@@ -1,8 +1,13 @@
 /* Watches: the entries behind Cleaners, phantom references and weak references.
  *
- * A watch is on one list at a time: free, a thread's young list, the old list, or pending (its
- * object is dead and its action has yet to run). Its generation is odd while it is armed. Whoever
- * makes it even runs the action, and the list that holds it frees it later. */
+ * A watch is on one list at a time: free, a thread's own, the young list, the old list, or pending
+ * (its object is dead and its action has yet to run). Its generation is odd while it is armed.
+ * Whoever makes it even runs the action, and the list that holds it frees it later.
+ *
+ * Three rules keep the table in proportion to the armed watches of live objects. Before it grows,
+ * lists that have doubled are searched for cleaned watches. If it has doubled since the latest old
+ * collection, it brings on another. And a thread waits for a Cleaner that falls ever further
+ * behind. */
 #ifndef HR_HEAP_WATCH_H
 #define HR_HEAP_WATCH_H
 
@@ -34,6 +39,12 @@ void hr_watches_sweep_young(hr_survivor *survivor);
 void hr_watches_sweep_old(hr_survivor *survivor);
 void hr_watches_sweep_all(hr_survivor *survivor);
 
+/* The world is stopped for these three. The first follows an old collection. */
+void hr_watches_note_live(void);
+bool hr_watches_crowd_old_space(void);
+/* Returns memory, if most of the table is free. */
+void hr_watches_trim(void);
+
 /* Takes over a detaching thread's watches. Needs the world lock. */
 void hr_watches_disown(hr_mutator *mutator);
 
@@ -43,6 +54,13 @@ void hr_watches_stop(void);
 /* The Cleaner thread's side, in cleaner.c. Submitting empties `dead`. */
 void hr_cleaner_submit(hr_stack *dead);
 void hr_cleaner_wake(void);
+void hr_cleaner_trim(size_t spare);
 void hr_cleaner_stop(void);
+
+/* This many pending actions are no cause for concern. */
+enum { HR_SMALL_BACKLOG = 1 << 15 };
+size_t hr_cleaner_backlog(void);
+/* Waits in native state until the backlog is small, or the Cleaner thread is stuck. */
+void hr_cleaner_catch_up(hr_thread *thread);
 
 #endif

@@ -1,4 +1,5 @@
 /* Attaching and detaching threads. */
+#include "gc/barrier.h"
 #include "heap/heap.h"
 #include "heap/watch.h"
 #include "safepoint/part.h"
@@ -69,7 +70,7 @@ static void restore_signals(const hr_member *self) {
 static void leave_world(hr_mutator *self) {
     self->thread.handles_top = self->member.handles;
     hr_world_lock(&self->member);
-    hr_stack_move(&self->log, &hr_heap.orphan_log, self->log.count);
+    hr_barrier_disown(self);
     hr_watches_disown(self);
     hr_world_remove(&self->member);
     hr_world_unlock();
@@ -77,7 +78,6 @@ static void leave_world(hr_mutator *self) {
     current = NULL;
     pthread_setspecific(exit_key, NULL);
     restore_signals(&self->member);
-    hr_stack_free(&self->log);
     hr_stack_free(&self->to_scan);
     hr_stack_free(&self->to_mark);
     hr_table_unmap(self, (size_t)((char *)self->member.handles_end - (char *)self) + HR_GRANULE);

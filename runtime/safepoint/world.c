@@ -25,6 +25,7 @@ static hr_world_settings settings;
 /* Set at the start, or under the lock. */
 static struct {
     hr_member *threads;
+    _Atomic size_t thread_count;
     char *guard_page;
     const char *idle_poll_address;
     uint64_t lock_wanted_ns;
@@ -89,6 +90,7 @@ void hr_world_add(hr_member *member) {
     member->thread.state = settings.stress ? HR_STATE_STRESS : 0;
     member->next = world.threads;
     world.threads = member;
+    world.thread_count++;
 }
 
 void hr_world_remove(hr_member *member) {
@@ -97,6 +99,11 @@ void hr_world_remove(hr_member *member) {
         link = &(*link)->next;
     }
     *link = member->next;
+    world.thread_count--;
+}
+
+size_t hr_world_thread_count(void) {
+    return world.thread_count;
 }
 
 uint32_t hr_world_cpus(void) {

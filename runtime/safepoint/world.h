@@ -56,6 +56,7 @@ typedef struct {
 
 hr_status hr_world_start(hr_world_settings wanted);
 uint32_t hr_world_cpus(void);
+size_t hr_world_thread_count(void);
 void hr_world_end(void);
 
 /* The world lock guards the list of threads, and is held throughout a stop. In each function

@@ -1,5 +1,5 @@
 add_library(hr_runtime_test_support STATIC support/reference.c support/fixture.c
-                                           support/graph.c)
+                                           support/graph.c support/patterns.c)
 target_link_libraries(hr_runtime_test_support PUBLIC hr_test_support hr_runtime)
 
 # One program for each file, whose name gives its labels: *_reference_test.c, *_threads_test.c

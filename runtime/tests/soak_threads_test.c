@@ -6,10 +6,10 @@
 #include "heaprig/pool.h"
 #include "heaprig/safepoint.h"
 #include "heaprig/slice.h"
+#include "patterns.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { THREADS = 8, PHASES = 20, MAILBOXES = 64, SHELF_SLOTS = 64, FLAT_FROM_SECONDS = 30 };
 
@@ -114,6 +114,11 @@ static void stop_the_world(hr_thread *thread, uint64_t *random) {
     }
 }
 
+static void strain_a_table(hr_thread *thread, uint64_t *random) {
+    size_t choice = fixture_random(random, PATTERN_COUNT + BURST_COUNT);
+    (choice < PATTERN_COUNT ? patterns[choice] : bursts[choice - PATTERN_COUNT]).run(thread, 2);
+}
+
 static void work(hr_thread *thread, size_t index, void *unused) {
     (void)unused;
     uint64_t random = fixture_seed(soak.phase * THREADS + index);
@@ -127,6 +132,9 @@ static void work(hr_thread *thread, size_t index, void *unused) {
         if (fixture_random(&random, 2000) == 0) {
             stop_the_world(thread, &random);
         }
+        if (fixture_random(&random, 500) == 0) {
+            strain_a_table(thread, &random);
+        }
         soak.steps++;
     } while (hr_now_ns() < soak.deadline_ns);
 }
@@ -136,14 +144,6 @@ static void count_leak(void *unused, const hr_leak *leak) {
     soak.leaks += leak != NULL;
 }
 
-static size_t resident_bytes(void) {
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    REQUIRE(file && fgets(text, sizeof text, file));
-    fclose(file);
-    return strtoull(strchr(text, ' '), NULL, 10) * (size_t)getpagesize();
-}
-
 /* Every phase has new threads. Gives the largest resident size in each quarter of the run. */
 static void run_phases(hr_thread *thread, double seconds, size_t peaks[4]) {
     for (soak.phase = 0; soak.phase < PHASES; soak.phase++) {
@@ -151,7 +151,7 @@ static void run_phases(hr_thread *thread, double seconds, size_t peaks[4]) {
         fixture_threads(thread, THREADS, work, NULL);
         REQUIRE(graph_check(&soak.graph, thread) > 0);
         size_t *peak = &peaks[soak.phase * 4 / PHASES];
-        size_t resident = resident_bytes();
+        size_t resident = fixture_status_bytes("VmRSS:");
         *peak = resident > *peak ? resident : *peak;
     }
 }

@@ -7,8 +7,8 @@
 
 /* An object's first eight bytes are its mark word:
  *
- *     63      42 41           11 10   9 8    7 6   3 2 1  0
- *     | type id | identity hash |      |colour| age |  | tag |
+ *     63      42 41           11 10    9    8    7 6   3 2 1  0
+ *     | type id | identity hash |  |queued|colour| age |  | tag |
  *
  * The tag is 1, or 3 while the rest is a forwarding address. Where the layout has a class word,
  * that holds the type id as well. */
@@ -16,6 +16,7 @@ enum {
     HR_MARK_TAG = 1,
     HR_MARK_AGE_SHIFT = 3,
     HR_MARK_COLOUR_SHIFT = 7,
+    HR_MARK_QUEUED_SHIFT = 9,
     HR_MARK_HASH_SHIFT = 11,
     HR_MARK_TYPE_SHIFT = 42,
     HR_MAX_AGE = 15,
