@@ -4,6 +4,7 @@
 #include "base/wait.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -48,6 +49,15 @@ size_t hr_memory_room(void) {
     size_t address_room = room_under(RLIMIT_AS, "VmSize:");
     size_t data_room = room_under(RLIMIT_DATA, "VmData:");
     return HR_MIN(address_room, data_room);
+}
+
+void hr_memory_limit_arenas(size_t bytes) {
+    enum { ARENA_BYTES = 64 << 20, USUAL_ARENAS_FOR_A_CPU = 8 };
+    size_t arenas = 1 + bytes / ARENA_BYTES;
+    if (arenas < INT_MAX && (long)arenas < USUAL_ARENAS_FOR_A_CPU * sysconf(_SC_NPROCESSORS_ONLN) &&
+        !getenv("MALLOC_ARENA_MAX")) {
+        mallopt(M_ARENA_MAX, (int)arenas);
+    }
 }
 
 /* The line marks and a compaction's maps take a sixteenth, and the rest is for stacks. */

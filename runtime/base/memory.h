@@ -31,6 +31,10 @@ HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
 /* What ulimit -v and ulimit -d still allow the process to map, or SIZE_MAX. */
 size_t hr_memory_room(void);
 
+/* Keeps glibc's malloc from reserving more than `bytes` for the arenas of threads, unless the
+ * environment has chosen their number. */
+void hr_memory_limit_arenas(size_t bytes);
+
 /* Reserves the heap's range, low enough for compressed references if `narrow`. Where the room is
  * limited, it also sets some aside for the tables that a collection cannot do without. */
 bool hr_memory_reserve(size_t size, bool narrow);

@@ -100,6 +100,7 @@ static hr_status reserve_heap(const hr_collector *collector) {
     size_t named = hr_heap.options.ergonomics.max_heap;
     hr_heap.limit = hr_round_down(named ? named : hr_heap.ergonomics.max_heap, HR_GRANULE);
     size_t room = hr_memory_room();
+    hr_memory_limit_arenas(room / 8);
     hr_heap.copy_reserve = HR_MIN(LARGEST_COPY_RESERVE, hr_round_up(room / 16, HR_GRANULE));
     if (hr_heap.options.ergonomics.direct_limit == 0) {
         hr_heap.ergonomics.direct_limit = HR_MIN(hr_heap.ergonomics.direct_limit, room / 4);
