@@ -54,9 +54,9 @@ void hr_limit_set_stranded(size_t (*count_bytes)(void)) {
     stranded_bytes = count_bytes;
 }
 
-static bool fits_with_allowance(size_t bytes, size_t reserved) {
+static size_t limit_with_allowance(void) {
     size_t allowance = stranded_bytes ? hr_ledger_less(stranded_bytes(), limit / 8) : 0;
-    return bytes <= hr_ledger_less(limit, hr_ledger_less(reserved, allowance));
+    return limit + HR_MIN(allowance, SIZE_MAX - limit);
 }
 
 bool hr_limit_is_overdrawn(void) {
@@ -64,17 +64,16 @@ bool hr_limit_is_overdrawn(void) {
 }
 
 bool hr_limit_has_room(size_t bytes) {
-    return fits_with_allowance(bytes, hr_ledger_read(&hr_ledger.reserved));
+    return bytes <= hr_ledger_less(limit_with_allowance(), hr_ledger_read(&hr_ledger.reserved));
 }
 
-HR_INLINE bool try_reserve(size_t bytes, bool with_allowance) {
+HR_INLINE bool try_reserve(size_t bytes, size_t ceiling) {
     if (hr_limit_is_closed()) {
         return false;
     }
     size_t reserved = hr_ledger_read(&hr_ledger.reserved);
     do {
-        if (HR_UNLIKELY(bytes > hr_ledger_less(limit, reserved)) &&
-            !(with_allowance && fits_with_allowance(bytes, reserved))) {
+        if (bytes > hr_ledger_less(ceiling, reserved)) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&hr_ledger.reserved, &reserved, reserved + bytes));
@@ -82,12 +81,16 @@ HR_INLINE bool try_reserve(size_t bytes, bool with_allowance) {
     return true;
 }
 
+static __attribute__((noinline)) bool try_overdraft(size_t bytes) {
+    return try_reserve(bytes, limit_with_allowance());
+}
+
 bool hr_limit_try_reserve(size_t bytes) {
-    return try_reserve(bytes, true);
+    return try_reserve(bytes, limit) || try_overdraft(bytes);
 }
 
 bool hr_limit_try_reserve_pages(size_t bytes) {
-    return try_reserve(bytes, false);
+    return try_reserve(bytes, limit);
 }
 
 void hr_limit_unreserve(size_t bytes) {

@@ -15,7 +15,7 @@ enum {
     NEAR_BYTES = 4096,
     PREFETCH_BYTES = 1024,
     QUEUE_LENGTH = 16,
-    LONGEST_OWN_STACK = 8192,
+    LONG_STACK = 8192,
     TWO_LINES_AT_MOST = HR_LINE_BYTES + sizeof(uint64_t), /* the size, wherever the object starts */
 };
 
@@ -23,6 +23,7 @@ uint64_t hr_marked_colour = UINT64_C(1) << HR_MARK_COLOUR_SHIFT;
 
 static hr_work_pool pool;
 static HR_CACHE_ALIGNED _Atomic size_t marked_bytes;
+static _Atomic bool repeats_are_rare; /* in the latest long stack of this marking */
 
 static struct {
     uint64_t deadline_ns;
@@ -39,6 +40,7 @@ void hr_marking_begin(bool minor) {
     }
     hr_barrier_set(HR_BARRIER_MARKING);
     marked_bytes = 0;
+    repeats_are_rare = false;
 }
 
 /* Keeps the items that are still to be marked and are not in the pool, and flags them as queued.
@@ -69,6 +71,20 @@ static void drop_repeats(hr_stack *stack) {
 void hr_marking_add(hr_stack *shaded) {
     drop_repeats(shaded);
     hr_work_give(&pool, shaded);
+}
+
+/* A graph that is merely deep has nothing to drop, and is left alone while its items are fewer than
+ * the objects that have been marked could account for. */
+static bool may_hold_repeats(const hr_stack *stack) {
+    size_t explained = repeats_are_rare ? marked_bytes / HR_LIVE_BYTES_PER_SPARE_ITEM : 0;
+    return stack->count + pool.available >= LONG_STACK + explained;
+}
+
+static void give_without_repeats(hr_stack *stack) {
+    size_t count = stack->count;
+    drop_repeats(stack);
+    repeats_are_rare = stack->count > count - count / 8;
+    hr_work_give(&pool, stack);
 }
 
 /* An item that has left the pool must not pass for a repeat of itself. */
@@ -282,13 +298,13 @@ static void mark_share(hr_thread *worker) {
     hr_work_join(&pool);
     for (size_t round = 1; stack->count != 0 || take_from_pool(stack); round++) {
         marked_bytes += mark_round(stack);
-        if (marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
-            drop_repeats(stack);
+        bool is_over = marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns;
+        if ((is_over || stack->count >= LONG_STACK) && may_hold_repeats(stack)) {
+            give_without_repeats(stack);
+        }
+        if (is_over) {
             hr_work_quit(&pool, stack);
             return;
-        }
-        if (stack->count >= LONGEST_OWN_STACK) {
-            hr_marking_add(stack);
         }
         hr_work_offer(&pool, stack, round);
     }

@@ -1,8 +1,6 @@
 #include "heap/roots.h"
 
-#include <pthread.h>
-
-/* Global handles come in blocks, each of which is mapped only while it is needed. */
+/* Global handles come in blocks, of which all but the first are mapped only while needed. */
 enum { BLOCK_SLOTS = 6400, MAX_BLOCKS = 2622 };
 
 typedef struct {
@@ -16,8 +14,8 @@ typedef struct {
 _Static_assert(sizeof(block) <= HR_GRANULE, "a block is found from a slot's address");
 
 /* No safepoint comes while the lock is held, so a collection reads the slots without it. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static block *blocks[MAX_BLOCKS];
+static hr_spin_lock lock;
+static block *blocks[MAX_BLOCKS + 1]; /* the last is always NULL */
 static size_t block_end;
 static size_t first_with_room; /* none before it has any */
 static block *spare;           /* so that a handle that comes and goes costs no system call */
@@ -26,31 +24,35 @@ static bool is_full(const block *self) {
     return self && self->top == BLOCK_SLOTS && self->vacant_count == 0;
 }
 
-static hr_ref *take_slot(void) {
+static __attribute__((noinline)) block *find_room(void) {
     while (first_with_room < MAX_BLOCKS && is_full(blocks[first_with_room])) {
         first_with_room++;
     }
-    if (first_with_room == MAX_BLOCKS) {
-        return NULL;
+    if (first_with_room == MAX_BLOCKS || blocks[first_with_room]) {
+        return blocks[first_with_room];
     }
-    block *self = blocks[first_with_room];
-    if (!self) {
-        if (!(self = spare ? spare : hr_table_map_aligned(HR_GRANULE))) {
-            return NULL;
-        }
+    block *added = spare ? spare : hr_table_map_aligned(HR_GRANULE);
+    if (added) {
         spare = NULL;
-        self->top = self->vacant_count = 0;
-        self->index = first_with_room;
-        blocks[first_with_room] = self;
+        added->top = added->vacant_count = 0;
+        added->index = first_with_room;
         block_end = HR_MAX(block_end, first_with_room + 1);
+    }
+    return blocks[first_with_room] = added;
+}
+
+static hr_ref *take_slot(void) {
+    block *self = blocks[first_with_room];
+    if ((!self || self->vacant_count == 0) && !(self = find_room())) {
+        return NULL;
     }
     return &self->slots[self->vacant_count != 0 ? self->vacant[--self->vacant_count] : self->top++];
 }
 
 hr_status hr_global_create(hr_ref ref, hr_handle *out) {
-    pthread_mutex_lock(&lock);
+    hr_spin_acquire(&lock);
     hr_ref *slot = take_slot();
-    pthread_mutex_unlock(&lock);
+    hr_spin_release(&lock);
     if (!slot) {
         return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no room for another global handle (at most %d)",
                        MAX_BLOCKS * BLOCK_SLOTS);
@@ -63,15 +65,15 @@ hr_status hr_global_create(hr_ref ref, hr_handle *out) {
 void hr_global_destroy(hr_handle handle) {
     hr_set(handle, HR_NULL);
     block *self = (block *)hr_round_down((uintptr_t)handle.slot, HR_GRANULE);
-    pthread_mutex_lock(&lock);
+    hr_spin_acquire(&lock);
     self->vacant[self->vacant_count++] = (uint16_t)(handle.slot - self->slots);
     first_with_room = HR_MIN(first_with_room, self->index);
-    if (self->vacant_count == self->top) {
+    if (self->index != 0 && self->vacant_count == self->top) {
         blocks[self->index] = NULL;
         hr_table_unmap(spare, HR_GRANULE);
         spare = self;
     }
-    pthread_mutex_unlock(&lock);
+    hr_spin_release(&lock);
 }
 
 void hr_globals_stop(void) {

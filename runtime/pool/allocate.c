@@ -31,7 +31,7 @@ typedef struct {
     char *memory;
 } malloc_request;
 
-static hr_status attempt_malloc(void *data) {
+HR_INLINE hr_status attempt_malloc(void *data) {
     malloc_request *request = data;
     return hr_loose_bytes_take(request->length, &request->memory);
 }
@@ -43,7 +43,9 @@ static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_pool_cell
                        HR_MAX_BUFFER_BYTES);
     }
     malloc_request request = {.length = length};
-    HR_TRY(hr_limit_obtain(thread, length, attempt_malloc, &request));
+    if (attempt_malloc(&request) != HR_OK) {
+        HR_TRY(hr_limit_obtain(thread, length, attempt_malloc, &request));
+    }
     hr_status status = hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out);
     if (status != HR_OK) {
         hr_loose_bytes_give(request.memory, length);

@@ -83,7 +83,16 @@ static void unlink_span(const span *removed) {
     }
 }
 
-static void return_to_span(central *self, hr_pool_cell *cell) {
+static __attribute__((noinline)) void dissolve(central *self, span *owner) {
+    add_stranded(self, -(size_t)owner->blocks);
+    unlink_span(owner);
+    hr_pool_cells_give(owner->free_cells);
+    give_memory(self, owner->pages);
+    free(owner);
+}
+
+/* The caller has counted it as stranded. */
+HR_INLINE void return_to_span(central *self, hr_pool_cell *cell) {
     if (cell->kind == HR_CELL_BARE) {
         cell->next = NULL;
         hr_pool_cells_give(cell);
@@ -96,13 +105,8 @@ static void return_to_span(central *self, hr_pool_cell *cell) {
     }
     cell->next = owner->free_cells;
     owner->free_cells = cell;
-    add_stranded(self, 1);
     if (--owner->used == 0) {
-        add_stranded(self, -(size_t)owner->blocks);
-        unlink_span(owner);
-        hr_pool_cells_give(owner->free_cells);
-        give_memory(self, owner->pages);
-        free(owner);
+        dissolve(self, owner);
     }
 }
 
@@ -133,6 +137,7 @@ static void empty_depots(bool only_idle) {
     for (central *self = centrals; self < centrals + HR_BIN_COUNT; self++) {
         pthread_mutex_lock(&self->lock);
         size_t count = only_idle ? self->fewest_stored : stored_in(self);
+        add_stranded(self, count);
         for (size_t i = 0; i < count; i++) {
             set_stored(self, stored_in(self) - 1);
             return_to_span(self, hr_pool_cell_of(self->depot[stored_in(self)]));
@@ -252,6 +257,7 @@ void hr_central_give(size_t bin, hr_buffer_cell *const *cells, size_t count) {
         memcpy(self->depot + stored_in(self), cells, kept * sizeof *cells);
         set_stored(self, stored_in(self) + kept);
     }
+    add_stranded(self, count - kept);
     for (size_t i = kept; i < count; i++) {
         return_to_span(self, hr_pool_cell_of(cells[i]));
     }

@@ -208,24 +208,6 @@ void hr_pages_return_idle(void) {
     pthread_mutex_unlock(&lock);
 }
 
-hr_status hr_loose_bytes_take(size_t bytes, char **out) {
-    if (!hr_limit_try_reserve(bytes)) {
-        return HR_OUT_OF_DIRECT_MEMORY;
-    }
-    if (!(*out = malloc(bytes > 0 ? bytes : 1))) {
-        hr_limit_unreserve(bytes);
-        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", bytes);
-    }
-    hr_native_add(HR_NATIVE_POOL, bytes);
-    return HR_OK;
-}
-
-void hr_loose_bytes_give(char *memory, size_t bytes) {
-    free(memory);
-    hr_native_subtract(HR_NATIVE_POOL, bytes);
-    hr_limit_unreserve(bytes);
-}
-
 void hr_pages_stop(void) {
     for (size_t index = 0; index < all.chunk_count; index++) {
         hr_table_unmap(all.chunks[index].memory, HR_POOL_CHUNK_BYTES);

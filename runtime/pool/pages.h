@@ -4,7 +4,10 @@
 #ifndef HR_POOL_PAGES_H
 #define HR_POOL_PAGES_H
 
+#include "direct/limit.h"
 #include "heaprig/pool.h"
+
+#include <stdlib.h>
 
 typedef struct {
     char *memory;
@@ -24,8 +27,23 @@ void hr_pages_return_spare(void);
 void hr_pages_return_idle(void);
 
 /* Pool bytes that come from malloc instead. Fails as hr_pages_take does. */
-HR_MUST_CHECK hr_status hr_loose_bytes_take(size_t bytes, char **out);
-void hr_loose_bytes_give(char *memory, size_t bytes);
+HR_MUST_CHECK HR_INLINE hr_status hr_loose_bytes_take(size_t bytes, char **out) {
+    if (!hr_limit_try_reserve(bytes)) {
+        return HR_OUT_OF_DIRECT_MEMORY;
+    }
+    if (!(*out = malloc(bytes > 0 ? bytes : 1))) {
+        hr_limit_unreserve(bytes);
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", bytes);
+    }
+    hr_native_add(HR_NATIVE_POOL, bytes);
+    return HR_OK;
+}
+
+HR_INLINE void hr_loose_bytes_give(char *memory, size_t bytes) {
+    free(memory);
+    hr_native_subtract(HR_NATIVE_POOL, bytes);
+    hr_limit_unreserve(bytes);
+}
 
 void hr_pages_stop(void);
 
