@@ -28,7 +28,7 @@ hr_runtime_folder(safepoint base)
 hr_runtime_folder(heap base safepoint unsafe)
 hr_runtime_folder(gc base safepoint heap)
 hr_runtime_folder(life base safepoint heap gc)
-hr_runtime_folder(direct base safepoint)
+hr_runtime_folder(direct base safepoint unsafe)
 hr_runtime_folder(pool base safepoint direct)
 hr_runtime_folder(slice safepoint unsafe)
 

@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include "base/stack.h"
 #include "base/wait.h"
 
 #include <errno.h>
@@ -42,7 +41,7 @@ static size_t room_under(int resource, const char *key_of_use) {
         }
         fclose(status);
     }
-    return limit.rlim_cur - HR_MIN(used, limit.rlim_cur);
+    return hr_less(limit.rlim_cur, used);
 }
 
 size_t hr_memory_room(void) {
@@ -143,10 +142,7 @@ void hr_memory_commit(hr_region region) {
         }
     }
     if (added != 0) {
-        size_t total = atomic_fetch_add(&committed, added) + added;
-        size_t peak = committed_peak;
-        while (peak < total && !atomic_compare_exchange_weak(&committed_peak, &peak, total)) {
-        }
+        hr_raise(&committed_peak, atomic_fetch_add(&committed, added) + added);
     }
 }
 

@@ -2,10 +2,7 @@
 #ifndef HR_BASE_MEMORY_H
 #define HR_BASE_MEMORY_H
 
-#include "heaprig/status.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/numbers.h"
 
 #define HR_KIB ((size_t)1024)
 #define HR_MIB (1024 * HR_KIB)
@@ -18,15 +15,6 @@ typedef struct {
     char *start;
     size_t size;
 } hr_region;
-
-/* `unit` is a power of two. */
-HR_INLINE size_t hr_round_up(size_t size, size_t unit) {
-    return (size + unit - 1) & ~(unit - 1);
-}
-
-HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
-    return size & ~(unit - 1);
-}
 
 /* What ulimit -v and ulimit -d still allow the process to map, or SIZE_MAX. */
 size_t hr_memory_room(void);

@@ -2,14 +2,7 @@
 #ifndef HR_BASE_STACK_H
 #define HR_BASE_STACK_H
 
-#include "heaprig/status.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define HR_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define HR_MAX(a, b) ((a) > (b) ? (a) : (b))
+#include "base/numbers.h"
 
 /* All zeroes is empty. */
 typedef struct {

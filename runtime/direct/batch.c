@@ -1,6 +1,5 @@
 #include "direct/batch.h"
 
-#include "base/stack.h"
 #include "base/wait.h"
 #include "direct/block.h"
 #include "direct/trimmer.h"

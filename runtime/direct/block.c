@@ -128,9 +128,8 @@ void hr_direct_configure(hr_direct_options options) {
 hr_direct_stats hr_direct_read_stats(void) {
     size_t used = hr_native_read(HR_NATIVE_DIRECT).bytes;
     size_t count = hr_ledger_read(&hr_ledger.direct_count);
-    return (hr_direct_stats){.count = hr_ledger_less(count, hr_stash_read_totals().count),
+    return (hr_direct_stats){.count = hr_less(count, hr_stash_read_totals().count),
                              .used = used,
-                             .capacity =
-                                 hr_ledger_less(used, hr_ledger_read(&hr_ledger.direct_padding)),
+                             .capacity = hr_less(used, hr_ledger_read(&hr_ledger.direct_padding)),
                              .limit = hr_limit_bytes()};
 }

@@ -1,12 +1,11 @@
 #include "direct/channel.h"
 
-#include "base/stack.h"
 #include "direct/block.h"
 #include "direct/range.h"
 #include "direct/stash.h"
 #include "heaprig/direct.h"
 #include "heaprig/object.h"
-#include "heaprig/safepoint.h"
+#include "unsafe/chunks.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -79,21 +78,6 @@ static hr_status enlarge(hr_thread *thread, staging *own, size_t length) {
     return HR_OK;
 }
 
-static void copy_polling(hr_thread *thread, direction way, hr_handle array, size_t offset,
-                         char *staged, size_t length) {
-    size_t start = hr_array_type(HR_BYTE)->array.base_offset + offset;
-    for (size_t done = 0; done < length; done += HR_POLL_CHUNK_BYTES) {
-        size_t count = HR_MIN(length - done, (size_t)HR_POLL_CHUNK_BYTES);
-        char *elements = hr_get(array).address + start + done;
-        if (way == READ) {
-            memcpy(elements, staged + done, count);
-        } else {
-            memcpy(staged + done, elements, count);
-        }
-        hr_poll(thread);
-    }
-}
-
 /* Returns the call's errno, which waiting for a stop may overwrite. */
 static int call(hr_thread *thread, direction way, int descriptor, char *address, size_t length,
                 ssize_t *result) {
@@ -131,13 +115,14 @@ static hr_status transfer(hr_thread *thread, direction way, int descriptor, hr_h
         pthread_mutex_unlock(&own->in_use);
         return status;
     }
+    size_t start = hr_array_type(HR_BYTE)->array.base_offset + offset;
     char *staged = own->block.address;
     if (way == WRITE) {
-        copy_polling(thread, WRITE, buffer, offset, staged, length);
+        hr_chunked_copy(thread, buffer, start, (hr_handle){0}, (uintptr_t)staged, length);
     }
     int error = call(thread, way, descriptor, staged, length, result);
     if (way == READ && *result > 0) {
-        copy_polling(thread, READ, buffer, offset, staged, (size_t)*result);
+        hr_chunked_copy(thread, (hr_handle){0}, (uintptr_t)staged, buffer, start, (size_t)*result);
     }
     pthread_mutex_unlock(&own->in_use);
     errno = error;

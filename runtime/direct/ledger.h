@@ -2,6 +2,7 @@
 #ifndef HR_DIRECT_LEDGER_H
 #define HR_DIRECT_LEDGER_H
 
+#include "base/numbers.h"
 #include "heaprig/native_memory.h"
 
 #include <stdatomic.h>
@@ -23,17 +24,6 @@ extern hr_ledger_totals hr_ledger;
 
 static inline size_t hr_ledger_read(const _Atomic size_t *counter) {
     return atomic_load_explicit(counter, memory_order_relaxed);
-}
-
-/* Two counters are read at different moments, so their difference can dip below zero. */
-static inline size_t hr_ledger_less(size_t total, size_t part) {
-    return total > part ? total - part : 0;
-}
-
-static inline void hr_ledger_raise(_Atomic size_t *peak, size_t value) {
-    size_t seen = hr_ledger_read(peak);
-    while (seen < value && !atomic_compare_exchange_weak(peak, &seen, value)) {
-    }
 }
 
 /* Blocks that one thread at a time counts, and any may read. */

@@ -1,6 +1,5 @@
 #include "direct/limit.h"
 
-#include "base/stack.h"
 #include "direct/batch.h"
 #include "direct/ledger.h"
 #include "heaprig/cleaner.h"
@@ -55,7 +54,7 @@ void hr_limit_set_stranded(size_t (*count_bytes)(void)) {
 }
 
 static size_t limit_with_allowance(void) {
-    size_t allowance = stranded_bytes ? hr_ledger_less(stranded_bytes(), limit / 8) : 0;
+    size_t allowance = stranded_bytes ? hr_less(stranded_bytes(), limit / 8) : 0;
     return limit + HR_MIN(allowance, SIZE_MAX - limit);
 }
 
@@ -64,7 +63,7 @@ bool hr_limit_is_overdrawn(void) {
 }
 
 bool hr_limit_has_room(size_t bytes) {
-    return bytes <= hr_ledger_less(limit_with_allowance(), hr_ledger_read(&hr_ledger.reserved));
+    return bytes <= hr_less(limit_with_allowance(), hr_ledger_read(&hr_ledger.reserved));
 }
 
 HR_INLINE bool try_reserve(size_t bytes, size_t ceiling) {
@@ -73,7 +72,7 @@ HR_INLINE bool try_reserve(size_t bytes, size_t ceiling) {
     }
     size_t reserved = hr_ledger_read(&hr_ledger.reserved);
     do {
-        if (bytes > hr_ledger_less(ceiling, reserved)) {
+        if (bytes > hr_less(ceiling, reserved)) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&hr_ledger.reserved, &reserved, reserved + bytes));
@@ -174,8 +173,8 @@ void hr_limit_set_paced(bool on) {
 }
 
 static size_t direct_bytes(void) {
-    return hr_ledger_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
-                          hr_ledger_read(&hr_batch_queued.bytes));
+    return hr_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
+                   hr_ledger_read(&hr_batch_queued.bytes));
 }
 
 /* Each step grows with what the collection has to trace or failed to free, so the cost of pacing

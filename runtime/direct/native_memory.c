@@ -17,7 +17,7 @@ hr_native_usage hr_native_read(hr_native_category category) {
     size_t held = hr_ledger_read(&gauge->bytes);
     size_t peak = hr_ledger_read(&gauge->peak_bytes);
     size_t stashed = category == HR_NATIVE_DIRECT ? hr_stash_read_totals().bytes : 0;
-    return (hr_native_usage){hr_ledger_less(held, stashed), peak > held ? peak : held};
+    return (hr_native_usage){hr_less(held, stashed), peak > held ? peak : held};
 }
 
 void hr_native_reset_peaks(void) {
@@ -30,7 +30,7 @@ void hr_native_reset_peaks(void) {
 void hr_native_add(hr_native_category category, size_t bytes) {
     hr_ledger_gauge *gauge = &hr_ledger.held[category];
     size_t held = atomic_fetch_add_explicit(&gauge->bytes, bytes, memory_order_relaxed) + bytes;
-    hr_ledger_raise(&gauge->peak_bytes, held);
+    hr_raise(&gauge->peak_bytes, held);
 }
 
 void hr_native_subtract(hr_native_category category, size_t bytes) {

@@ -88,7 +88,7 @@ static void empty(stash *self) {
 void hr_stash_open(void) {
     for (size_t i = 1; i < STASHES && own == stashes; i++) {
         if (!atomic_load(&stashes[i].taken) && !atomic_exchange(&stashes[i].taken, true)) {
-            hr_ledger_raise(&ever_taken, i + 1);
+            hr_raise(&ever_taken, i + 1);
             own = &stashes[i];
             hr_spin_acquire(&own->lock);
             atomic_store(&own->is_private, hr_fence_is_available());

@@ -314,11 +314,6 @@ static char *survivor(char *object) {
     return hr_is_marked(object) ? object : NULL;
 }
 
-/* hr_is_marked, as a function with an address. */
-static bool is_marked(char *object) {
-    return hr_is_marked(object);
-}
-
 bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes) {
     slice.deadline_ns = deadline_ns;
     slice.marked_goal = marked_bytes + least_bytes;
@@ -330,7 +325,7 @@ bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes)
         return false;
     }
     if (hr_heap.options.verify) {
-        hr_verify_heap("at the end of marking", is_marked);
+        hr_verify_heap("at the end of marking", survivor);
     }
     hr_stack_trim(&pool.items, marked_bytes / HR_LIVE_BYTES_PER_SPARE_ITEM);
     hr_watches_sweep_old(survivor);

@@ -41,14 +41,10 @@ static struct {
     size_t minor_bytes;  /* a running average of what minor markings mark */
 } pacer;
 
-static size_t less(size_t amount, size_t by) {
-    return amount - HR_MIN(amount, by);
-}
-
 /* Threads that outnumber the CPUs wait whole scheduler slices anyway, and a stop must switch each
  * of them in and out. So pauses are this many times longer, and rarer. */
 static uint64_t crowding(void) {
-    size_t queueing = less(hr_world_running_threads(), hr_world_cpus());
+    size_t queueing = hr_less(hr_world_running_threads(), hr_world_cpus());
     return HR_MIN(1 + 4 * queueing / hr_world_cpus(), (size_t)MOST_CROWDING);
 }
 
@@ -59,7 +55,7 @@ static uint64_t pause_target_ns(void) {
 
 /* What the old space may reach while it is marked. The rest is for the pause that comes next. */
 static size_t ceiling(void) {
-    return less(pacer.budget, HR_MIN(hr_nursery_capacity(), pacer.budget / 32));
+    return hr_less(pacer.budget, HR_MIN(hr_nursery_capacity(), pacer.budget / 32));
 }
 
 /* The heap grows by the live size, or by twice that while it is small, but leaves marking a third
@@ -70,7 +66,7 @@ static void set_trigger(size_t survived, size_t floor) {
     growth = HR_MAX(growth, LEAST_GROWTH);
     size_t wanted = HR_MAX(survived + growth, hr_lines.occupied + growth / 2);
     pacer.trigger = HR_MIN(HR_MAX(wanted, HR_MAX(floor, hr_heap.options.min_heap)),
-                           survived + less(ceiling(), survived) / 3 * 2);
+                           survived + hr_less(ceiling(), survived) / 3 * 2);
 }
 
 void hr_pacer_start(size_t budget) {
@@ -182,7 +178,7 @@ hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
     if (hr_heap.options.stress != 0) {
         return (hr_slice_plan){0};
     }
-    size_t room = less(marking_ceiling(), pacer.start_occupied);
+    size_t room = hr_less(marking_ceiling(), pacer.start_occupied);
     size_t used = hr_lines.taken - pacer.start_position;
     if (used >= room) {
         return (hr_slice_plan){.deadline_ns = UINT64_MAX};
@@ -190,7 +186,7 @@ hr_slice_plan hr_pacer_plan_slice(uint64_t pause_start_ns) {
     size_t owed = (size_t)((double)likely_live() * (double)used / (double)room);
     uint64_t soonest_ns = hr_now_ns() + pause_target_ns() / 3;
     return (hr_slice_plan){HR_MAX(pause_start_ns + pause_target_ns(), soonest_ns),
-                           less(owed, hr_marked_bytes())};
+                           hr_less(owed, hr_marked_bytes())};
 }
 
 /* Memory that was needed a moment ago is given up slowly, and saves markings until then. */
@@ -202,7 +198,7 @@ static size_t resize(size_t survived, bool shrink) {
 }
 
 size_t hr_pacer_swept(bool shrink) {
-    size_t survived = less(hr_lines.occupied, hr_lines.taken - pacer.start_position);
+    size_t survived = hr_less(hr_lines.occupied, hr_lines.taken - pacer.start_position);
     return resize(survived, shrink);
 }
 
@@ -214,7 +210,7 @@ size_t hr_pacer_compacted(void) {
 /* Marking aims to finish while the old space grows by half the live size, or of its room. */
 static size_t marking_position(void) {
     size_t runway = HR_MIN(HR_MAX(hr_heap.live / 2, LEAST_GROWTH),
-                           less(marking_ceiling(), pacer.start_occupied) / 2);
+                           hr_less(marking_ceiling(), pacer.start_occupied) / 2);
     double progress = (double)hr_marked_bytes() / (double)likely_live();
     return pacer.start_position + (size_t)((double)runway * progress);
 }
@@ -226,7 +222,7 @@ void hr_pacer_pause_ended(bool tidying) {
         pacer.pause_position = hr_lines.taken + TIDYING_INTERVAL;
     } else {
         pacer.pause_position =
-            HR_MIN(hr_lines.taken + less(pacer.trigger, hr_lines.occupied), minor_position());
+            HR_MIN(hr_lines.taken + hr_less(pacer.trigger, hr_lines.occupied), minor_position());
     }
     pacer.rested_ns = hr_now_ns() + REST_NS * crowding();
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *when;
-    bool (*is_marked)(char *object);
+    hr_survivor *survivor;
     hr_stack logged;
 } verification;
 
@@ -40,7 +40,7 @@ static void check_edge(char *holder, char *slot, char *target, void *data) {
         !hr_stack_holds(&self->logged, (uintptr_t)slot)) {
         fault = "is young, but the store missed the write barrier";
     }
-    if (!fault && self->is_marked && !self->is_marked(target)) {
+    if (!fault && self->survivor && !self->survivor(target)) {
         fault = "is reachable but not marked";
     }
     if (fault && holder) {
@@ -59,8 +59,8 @@ static void add_log(verification *self, const hr_stack *log) {
     }
 }
 
-void hr_verify_heap(const char *when, bool (*is_marked)(char *object)) {
-    verification self = {.when = when, .is_marked = is_marked};
+void hr_verify_heap(const char *when, hr_survivor *survivor) {
+    verification self = {.when = when, .survivor = survivor};
     add_log(&self, &hr_heap.orphan_log);
     HR_EACH_MUTATOR(mutator) {
         add_log(&self, &mutator->log);

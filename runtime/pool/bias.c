@@ -1,6 +1,6 @@
 #include "pool/bias.h"
 
-#include "base/stack.h"
+#include "base/numbers.h"
 #include "direct/fence.h"
 #include "heaprig/events.h"
 

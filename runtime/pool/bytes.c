@@ -1,5 +1,5 @@
 /* Reaching the bytes of a buffer of any kind. */
-#include "base/stack.h"
+#include "base/numbers.h"
 #include "direct/range.h"
 #include "heaprig/safepoint.h"
 #include "pool/cells.h"

@@ -1,6 +1,6 @@
 #include "pool/cache.h"
 
-#include "base/stack.h"
+#include "base/numbers.h"
 #include "direct/limit.h"
 #include "pool/bias.h"
 #include "pool/central.h"

@@ -1,6 +1,6 @@
 #include "pool/central.h"
 
-#include "base/stack.h"
+#include "base/numbers.h"
 #include "direct/limit.h"
 #include "direct/trimmer.h"
 #include "pool/pages.h"

@@ -1,7 +1,6 @@
 #include "pool/pages.h"
 
 #include "base/memory.h"
-#include "base/stack.h"
 #include "direct/limit.h"
 
 #include <pthread.h>

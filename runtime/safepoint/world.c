@@ -1,7 +1,6 @@
 #include "safepoint/world.h"
 
 #include "base/memory.h"
-#include "base/stack.h"
 #include "heaprig/safepoint.h"
 #include "safepoint/handler.h"
 #include "safepoint/share.h"
