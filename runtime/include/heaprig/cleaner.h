@@ -1,5 +1,6 @@
 /* Learning that an object has died: Cleaners, phantom references and weak references. All three
- * live outside the heap. No function here collects unless it says so. */
+ * live outside the heap. No function here collects unless it says so; but a thread that makes very
+ * many may find that its next allocation collects, or waits for the Cleaner thread. */
 #ifndef HEAPRIG_CLEANER_H
 #define HEAPRIG_CLEANER_H
 

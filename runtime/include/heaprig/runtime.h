@@ -28,7 +28,7 @@ typedef struct {
     bool verify;
 } hr_options;
 
-/* `options` may be NULL. Installs the SIGSEGV handler. Attaches no thread. */
+/* `options` may be NULL. Puts a SIGSEGV handler in front of the program's. Attaches no thread. */
 HR_MUST_CHECK hr_status hr_runtime_start(const hr_options *options);
 
 /* Every thread must have detached. Runs the remaining Cleaners and returns all memory. */
