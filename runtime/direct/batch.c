@@ -1,9 +1,8 @@
 #include "direct/batch.h"
 
+#include "base/wait.h"
 #include "direct/block.h"
 #include "direct/trimmer.h"
-#include "heap/stack.h"
-#include "safepoint/wait.h"
 
 #include <stdlib.h>
 
@@ -21,7 +20,7 @@ static size_t fewest_bytes; /* since trim_idle */
 
 void hr_batch_discard(const hr_batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
-        hr_block_free(batch->blocks[i], batch->shape);
+        hr_direct_block_free(batch->blocks[i], batch->shape);
     }
 }
 

@@ -3,62 +3,79 @@
 #include "direct/block.h"
 #include "direct/range.h"
 #include "direct/stash.h"
-#include "heap/stack.h"
 #include "heaprig/direct.h"
 #include "heaprig/object.h"
-#include "heaprig/safepoint.h"
+#include "unsafe/chunks.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* A thread's copy of the array's bytes, at thread->parts[HR_PART_DIRECT]. */
-typedef struct {
-    hr_block block;
+typedef struct staging {
+    struct staging *next;   /* under list_lock */
+    pthread_mutex_t in_use; /* guards the rest; others only try it */
+    hr_direct_block block;
     size_t capacity;
 } staging;
 
 typedef enum { READ, WRITE } direction;
 
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static staging *stagings;
+
+static void release(staging *self) {
+    if (self->block.base) {
+        hr_stash_put(self->block.base, self->block.shape);
+        self->block.base = NULL;
+    }
+}
+
+void hr_channel_release_idle(void) {
+    pthread_mutex_lock(&list_lock);
+    for (staging *each = stagings; each; each = each->next) {
+        if (pthread_mutex_trylock(&each->in_use) == 0) {
+            release(each);
+            pthread_mutex_unlock(&each->in_use);
+        }
+    }
+    pthread_mutex_unlock(&list_lock);
+}
+
 void hr_channel_detach(hr_thread *thread) {
     staging *own = thread->parts[HR_PART_DIRECT];
     if (own) {
-        hr_stash_put(own->block.base, own->block.shape);
+        pthread_mutex_lock(&list_lock);
+        staging **link = &stagings;
+        while (*link != own) {
+            link = &(*link)->next;
+        }
+        *link = own->next;
+        pthread_mutex_unlock(&list_lock);
+        release(own);
         free(own);
-        thread->parts[HR_PART_DIRECT] = NULL;
     }
 }
 
-static hr_status stage(hr_thread *thread, size_t length, char **out) {
+static staging *staging_of(hr_thread *thread) {
     staging *own = thread->parts[HR_PART_DIRECT];
-    if (!own || own->capacity < length) {
-        hr_channel_detach(thread);
-        hr_block block;
-        HR_TRY(hr_block_allocate(thread, length, &block));
-        if (!(own = malloc(sizeof *own))) {
-            hr_stash_put(block.base, block.shape);
-            return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");
-        }
-        *own = (staging){block, length};
-        thread->parts[HR_PART_DIRECT] = own;
+    if (!own && (own = malloc(sizeof *own))) {
+        pthread_mutex_lock(&list_lock);
+        *own = (staging){.next = stagings, .in_use = PTHREAD_MUTEX_INITIALIZER};
+        thread->parts[HR_PART_DIRECT] = stagings = own;
+        pthread_mutex_unlock(&list_lock);
     }
-    *out = own->block.address;
-    return HR_OK;
+    return own;
 }
 
-static void copy_polling(hr_thread *thread, direction way, hr_handle array, size_t offset,
-                         char *staged, size_t length) {
-    size_t start = hr_array_type(HR_BYTE)->array.base_offset + offset;
-    for (size_t done = 0; done < length; done += HR_POLL_CHUNK_BYTES) {
-        size_t count = HR_MIN(length - done, (size_t)HR_POLL_CHUNK_BYTES);
-        char *elements = hr_get(array).address + start + done;
-        if (way == READ) {
-            memcpy(elements, staged + done, count);
-        } else {
-            memcpy(staged + done, elements, count);
-        }
-        hr_poll(thread);
-    }
+static hr_status enlarge(hr_thread *thread, staging *own, size_t length) {
+    release(own);
+    hr_direct_block block;
+    HR_TRY(hr_direct_block_allocate(thread, length, &block));
+    own->block = block;
+    own->capacity = length;
+    return HR_OK;
 }
 
 /* Returns the call's errno, which waiting for a stop may overwrite. */
@@ -87,15 +104,27 @@ static hr_status transfer(hr_thread *thread, direction way, int descriptor, hr_h
         return HR_FAIL(HR_BAD_ARGUMENT, "a channel needs a direct buffer or a byte array");
     }
     HR_TRY(hr_check_range(offset, length, hr_array_length(object)));
-    char *staged;
-    HR_TRY(stage(thread, length, &staged));
+    staging *own = staging_of(thread);
+    if (!own) {
+        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no memory for a thread's I/O buffer");
+    }
+    pthread_mutex_lock(&own->in_use);
+    hr_status status =
+        own->block.base && own->capacity >= length ? HR_OK : enlarge(thread, own, length);
+    if (status != HR_OK) {
+        pthread_mutex_unlock(&own->in_use);
+        return status;
+    }
+    size_t start = hr_array_type(HR_BYTE)->array.base_offset + offset;
+    char *staged = own->block.address;
     if (way == WRITE) {
-        copy_polling(thread, WRITE, buffer, offset, staged, length);
+        hr_chunked_copy(thread, buffer, start, (hr_handle){0}, (uintptr_t)staged, length);
     }
     int error = call(thread, way, descriptor, staged, length, result);
     if (way == READ && *result > 0) {
-        copy_polling(thread, READ, buffer, offset, staged, (size_t)*result);
+        hr_chunked_copy(thread, (hr_handle){0}, (uintptr_t)staged, buffer, start, (size_t)*result);
     }
+    pthread_mutex_unlock(&own->in_use);
     errno = error;
     return HR_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "direct/batch.h"
 #include "direct/ledger.h"
-#include "heap/stack.h"
 #include "heaprig/cleaner.h"
 #include "heaprig/direct.h"
 #include "heaprig/runtime.h"
@@ -16,6 +15,7 @@ enum { LAST_SLEEP_MS = 256, PACE_STEP_BYTES = 4 << 20, PACE_FULL_STEP_BYTES = 16
 static size_t limit;
 static bool paced;
 static hr_limit_reclaimer *reclaimers[HR_PART_COUNT];
+static size_t (*stranded_bytes)(void);
 
 /* One thread at a time makes room, and others reserve nothing meanwhile. Otherwise they could take
  * all that it frees and turn it into new garbage, and it would fail with room to be had. */
@@ -49,18 +49,47 @@ bool hr_limit_is_closed(void) {
     return HR_UNLIKELY(atomic_load_explicit(&turn_taken, memory_order_relaxed)) && !my_turn;
 }
 
-bool hr_limit_try_reserve(size_t bytes) {
+void hr_limit_set_stranded(size_t (*count_bytes)(void)) {
+    stranded_bytes = count_bytes;
+}
+
+static size_t limit_with_allowance(void) {
+    size_t allowance = stranded_bytes ? hr_less(stranded_bytes(), limit / 8) : 0;
+    return limit + HR_MIN(allowance, SIZE_MAX - limit);
+}
+
+bool hr_limit_is_overdrawn(void) {
+    return hr_ledger_read(&hr_ledger.reserved) > limit;
+}
+
+bool hr_limit_has_room(size_t bytes) {
+    return bytes <= hr_less(limit_with_allowance(), hr_ledger_read(&hr_ledger.reserved));
+}
+
+HR_INLINE bool try_reserve(size_t bytes, size_t ceiling) {
     if (hr_limit_is_closed()) {
         return false;
     }
     size_t reserved = hr_ledger_read(&hr_ledger.reserved);
     do {
-        if (bytes > hr_ledger_less(limit, reserved)) {
+        if (bytes > hr_less(ceiling, reserved)) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&hr_ledger.reserved, &reserved, reserved + bytes));
     hr_limit_note_use();
     return true;
+}
+
+static __attribute__((noinline)) bool try_overdraft(size_t bytes) {
+    return try_reserve(bytes, limit_with_allowance());
+}
+
+bool hr_limit_try_reserve(size_t bytes) {
+    return try_reserve(bytes, limit) || try_overdraft(bytes);
+}
+
+bool hr_limit_try_reserve_pages(size_t bytes) {
+    return try_reserve(bytes, limit);
 }
 
 void hr_limit_unreserve(size_t bytes) {
@@ -93,7 +122,7 @@ static hr_status attempt_after_cleaners(hr_thread *thread, hr_limit_attempt *att
     hr_cleaner_drain(thread);
     hr_status status = attempt(data);
     /* Backwards, so that the pool, whose reclaimer stops the threads, comes last. */
-    for (size_t part = HR_PART_COUNT; part-- > 0 && status == HR_OUT_OF_DIRECT_MEMORY;) {
+    for (size_t part = HR_PART_COUNT; part-- > 0 && status != HR_OK;) {
         if (reclaimers[part]) {
             reclaimers[part](thread);
             status = attempt(data);
@@ -107,8 +136,7 @@ static hr_status make_room(hr_thread *thread, bool first_round, hr_limit_attempt
                            void *data) {
     begin_turn(thread);
     hr_status status = attempt_after_cleaners(thread, attempt, data);
-    if (status == HR_OUT_OF_DIRECT_MEMORY &&
-        (first_round || atomic_load(&hr_limit_used_since_collection))) {
+    if (status != HR_OK && (first_round || atomic_load(&hr_limit_used_since_collection))) {
         hr_collect(thread, paced ? HR_COLLECT_FULL : HR_COLLECT_EXPLICIT);
         status = attempt_after_cleaners(thread, attempt, data);
         atomic_store(&hr_limit_used_since_collection, status == HR_OK);
@@ -135,7 +163,7 @@ static hr_status back_off(hr_thread *thread, size_t size, hr_limit_attempt *atte
 
 hr_status hr_limit_obtain(hr_thread *thread, size_t size, hr_limit_attempt *attempt, void *data) {
     hr_status status = attempt(data);
-    return status == HR_OUT_OF_DIRECT_MEMORY ? back_off(thread, size, attempt, data) : status;
+    return status != HR_OK ? back_off(thread, size, attempt, data) : status;
 }
 
 void hr_limit_set_paced(bool on) {
@@ -145,8 +173,8 @@ void hr_limit_set_paced(bool on) {
 }
 
 static size_t direct_bytes(void) {
-    return hr_ledger_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
-                          hr_ledger_read(&hr_batch_queued.bytes));
+    return hr_less(hr_ledger_read(&hr_ledger.held[HR_NATIVE_DIRECT].bytes),
+                   hr_ledger_read(&hr_batch_queued.bytes));
 }
 
 /* Each step grows with what the collection has to trace or failed to free, so the cost of pacing
@@ -160,8 +188,8 @@ static void collect_for_pace(hr_thread *thread) {
         size_t live = hr_heap_read_stats().live;
         pace_full_trigger = 2 * direct_bytes() + HR_MAX((size_t)PACE_FULL_STEP_BYTES, live);
     }
-    size_t traced =
-        hr_runtime_options()->collector == HR_GENERATIONAL ? 0 : hr_heap_read_stats().used;
+    bool has_old_space = hr_collector_describe(hr_runtime_options()->collector).has_old_space;
+    size_t traced = has_old_space ? 0 : hr_heap_read_stats().used;
     size_t survived = direct_bytes();
     size_t step = HR_MAX(traced, survived / 4);
     atomic_store(&pace_trigger, survived + HR_MAX(step, (size_t)PACE_STEP_BYTES));

@@ -1,10 +1,10 @@
 #include "direct/stash.h"
 
+#include "base/wait.h"
 #include "direct/batch.h"
 #include "direct/block.h"
 #include "direct/fence.h"
 #include "direct/zero.h"
-#include "safepoint/wait.h"
 
 enum { STASHES = 1024, BATCH_BITS = 3, BATCHES = 1 << BATCH_BITS };
 enum { BATCH_BYTES = 256 << 10, LARGEST_KEPT_BYTES = 4 << 20 };
@@ -88,7 +88,7 @@ static void empty(stash *self) {
 void hr_stash_open(void) {
     for (size_t i = 1; i < STASHES && own == stashes; i++) {
         if (!atomic_load(&stashes[i].taken) && !atomic_exchange(&stashes[i].taken, true)) {
-            hr_ledger_raise(&ever_taken, i + 1);
+            hr_raise(&ever_taken, i + 1);
             own = &stashes[i];
             hr_spin_acquire(&own->lock);
             atomic_store(&own->is_private, hr_fence_is_available());
@@ -105,7 +105,7 @@ void hr_stash_close(void) {
 
 __attribute__((noinline)) static void put_slowly(void *base, size_t shape) {
     if (shape == 0 || shape > LARGEST_KEPT_BYTES) {
-        hr_block_free(base, shape);
+        hr_direct_block_free(base, shape);
         return;
     }
     if (shape > BATCH_BYTES) {

@@ -1,7 +1,7 @@
 #include "gc/lines.h"
 
+#include "base/wait.h"
 #include "heap/heap.h"
-#include "safepoint/wait.h"
 
 #define GRANULE_LINES (HR_GRANULE / HR_LINE_BYTES)
 
@@ -299,9 +299,8 @@ static void restart_searches(size_t first) {
 }
 
 void hr_lines_end_marking(void) {
-    bool minor = hr_lines.spared & HR_TENURED;
     hr_lines.marking = false;
-    space.swept = minor ? hr_round_down(space.lowest_taken, SWEEP_STEP) : 0;
+    space.swept = hr_lines_marking_is_minor() ? hr_round_down(space.lowest_taken, SWEEP_STEP) : 0;
     space.sweep_end = hr_round_up(space.top, SWEEP_STEP);
     restart_searches(space.swept);
 }
@@ -328,6 +327,10 @@ bool hr_lines_release(size_t kept, size_t most) {
         }
         hr_memory_release(region_of(space.unreleased, end - space.unreleased));
         if (space.high_water <= end) {
+            size_t marks_end = HR_MIN(hr_round_up(end, HR_GRANULE), space.count);
+            hr_table_discard(
+                (hr_region){(char *)space.marks + space.unreleased,
+                            space.unreleased < end ? marks_end - space.unreleased : 0});
             space.high_water = HR_MIN(space.high_water, space.unreleased);
             space.top = HR_MIN(space.top, space.unreleased);
         }

@@ -15,6 +15,7 @@ enum {
     NEAR_BYTES = 4096,
     PREFETCH_BYTES = 1024,
     QUEUE_LENGTH = 16,
+    LONG_STACK = 8192,
     TWO_LINES_AT_MOST = HR_LINE_BYTES + sizeof(uint64_t), /* the size, wherever the object starts */
 };
 
@@ -22,6 +23,7 @@ uint64_t hr_marked_colour = UINT64_C(1) << HR_MARK_COLOUR_SHIFT;
 
 static hr_work_pool pool;
 static HR_CACHE_ALIGNED _Atomic size_t marked_bytes;
+static _Atomic bool repeats_are_rare; /* in the latest long stack of this marking */
 
 static struct {
     uint64_t deadline_ns;
@@ -38,10 +40,65 @@ void hr_marking_begin(bool minor) {
     }
     hr_barrier_set(HR_BARRIER_MARKING);
     marked_bytes = 0;
+    repeats_are_rare = false;
+}
+
+/* Keeps the items that are still to be marked and are not in the pool, and flags them as queued.
+ * Workers may race here and in paint, and lose one another's bits. Whoever overwrote a colour then
+ * holds an item for that object, so it is marked again. */
+static void drop_repeats(hr_stack *stack) {
+    uintptr_t *items = stack->items;
+    const size_t count = stack->count;
+    const uint64_t known = hr_marked_colour | HR_MARK_QUEUED;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + QUEUE_LENGTH < count) {
+            __builtin_prefetch(hr_item_object(items[i + QUEUE_LENGTH]), 1);
+        }
+        char *object = (char *)items[i];
+        if (items[i] < HR_NEXT_PIECE) {
+            uint64_t mark = hr_mark_word((hr_ref){object});
+            if ((mark & known) || (hr_line_mark_at(object) & hr_lines.spared)) {
+                continue;
+            }
+            __atomic_store_n(hr_mark_of(object), mark | HR_MARK_QUEUED, __ATOMIC_RELAXED);
+        }
+        items[kept++] = items[i];
+    }
+    stack->count = kept;
 }
 
 void hr_marking_add(hr_stack *shaded) {
+    drop_repeats(shaded);
     hr_work_give(&pool, shaded);
+}
+
+/* A graph that is merely deep has nothing to drop, and is left alone while its items are fewer than
+ * the objects that have been marked could account for. */
+static bool may_hold_repeats(const hr_stack *stack) {
+    size_t explained = repeats_are_rare ? marked_bytes / HR_LIVE_BYTES_PER_SPARE_ITEM : 0;
+    return stack->count + pool.available >= LONG_STACK + explained;
+}
+
+static void give_without_repeats(hr_stack *stack) {
+    size_t count = stack->count;
+    drop_repeats(stack);
+    repeats_are_rare = stack->count > count - count / 8;
+    hr_work_give(&pool, stack);
+}
+
+/* An item that has left the pool must not pass for a repeat of itself. */
+static bool take_from_pool(hr_stack *stack) {
+    if (!hr_work_take(&pool, stack)) {
+        return false;
+    }
+    for (const uintptr_t *item = stack->items, *end = item + stack->count; item != end; item++) {
+        uint64_t mark = *item < HR_NEXT_PIECE ? hr_mark_word((hr_ref){(char *)*item}) : 0;
+        if (mark & HR_MARK_QUEUED) {
+            __atomic_store_n(hr_mark_of((char *)*item), mark & ~HR_MARK_QUEUED, __ATOMIC_RELAXED);
+        }
+    }
+    return true;
 }
 
 size_t hr_marked_bytes(void) {
@@ -78,7 +135,8 @@ HR_INLINE bool paint(marker *self, char *object, uint64_t mark, size_t size) {
                     (__atomic_load_n(line, __ATOMIC_RELAXED) & self->spared))) {
         return false;
     }
-    __atomic_store_n(hr_mark_of(object), (mark & ~HR_MARK_COLOUR_MASK) | self->colour,
+    __atomic_store_n(hr_mark_of(object),
+                     (mark & ~(HR_MARK_COLOUR_MASK | HR_MARK_QUEUED)) | self->colour,
                      __ATOMIC_RELAXED);
     uint8_t *last_line = hr_line_mark(self->marks_base, object + size - 1);
     __atomic_store_n(line, HR_PAINTED, __ATOMIC_RELAXED);
@@ -235,12 +293,16 @@ static size_t mark_round(hr_stack *stack) {
     return bytes;
 }
 
-static void mark_share(hr_mutator *worker) {
-    hr_stack *stack = &worker->to_mark;
+static void mark_share(hr_thread *worker) {
+    hr_stack *stack = &hr_mutator_of(worker)->to_mark;
     hr_work_join(&pool);
-    for (size_t round = 1; stack->count != 0 || hr_work_take(&pool, stack); round++) {
+    for (size_t round = 1; stack->count != 0 || take_from_pool(stack); round++) {
         marked_bytes += mark_round(stack);
-        if (marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns) {
+        bool is_over = marked_bytes >= slice.marked_goal && hr_now_ns() >= slice.deadline_ns;
+        if ((is_over || stack->count >= LONG_STACK) && may_hold_repeats(stack)) {
+            give_without_repeats(stack);
+        }
+        if (is_over) {
             hr_work_quit(&pool, stack);
             return;
         }
@@ -252,24 +314,20 @@ static char *survivor(char *object) {
     return hr_is_marked(object) ? object : NULL;
 }
 
-/* hr_is_marked, as a function with an address. */
-static bool is_marked(char *object) {
-    return hr_is_marked(object);
-}
-
 bool hr_marking_step(hr_mutator *self, uint64_t deadline_ns, size_t least_bytes) {
     slice.deadline_ns = deadline_ns;
     slice.marked_goal = marked_bytes + least_bytes;
     do {
-        hr_share(self, mark_share);
+        hr_share(&self->member, mark_share);
     } while (pool.available != 0 &&
              (marked_bytes < slice.marked_goal || hr_now_ns() < deadline_ns));
     if (pool.available != 0) {
         return false;
     }
     if (hr_heap.options.verify) {
-        hr_verify_heap("at the end of marking", is_marked);
+        hr_verify_heap("at the end of marking", survivor);
     }
+    hr_stack_trim(&pool.items, marked_bytes / HR_LIVE_BYTES_PER_SPARE_ITEM);
     hr_watches_sweep_old(survivor);
     hr_lines_end_marking();
     hr_copy_buffers_retire(); /* their lines are not recent */

@@ -2,15 +2,14 @@
 #ifndef HR_HEAP_HEAP_H
 #define HR_HEAP_HEAP_H
 
+#include "heap/mutator.h"
 #include "heaprig/object.h"
 #include "heaprig/runtime.h"
-#include "safepoint/mutator.h"
 
 /* What a thread takes at a time, to allocate or to copy into. */
 #define HR_BUFFER_BYTES (32 * HR_KIB)
 
 typedef struct {
-    const char *name;
     /* The address space that it needs for hr_heap.limit. */
     size_t (*reservation)(void);
     void (*start)(void);
@@ -23,11 +22,10 @@ typedef struct {
     hr_collection (*collect)(hr_mutator *self, hr_collection kind);
     void (*requested)(void); /* the program asked for the collection just done; may be NULL */
     size_t (*used)(void);
+    uint64_t (*tenured)(void); /* the bytes ever put in the old space; NULL if there is none */
     /* For the verifier: whether the region lies in memory that has been taken and not freed. */
     bool (*holds)(hr_region object);
 } hr_collector;
-
-extern const hr_collector hr_generational, hr_semispace, hr_mark_compact, hr_epsilon;
 
 /* Set at the start, or while the world is stopped. */
 typedef struct {
@@ -35,7 +33,7 @@ typedef struct {
     hr_options options;
     hr_ergonomics ergonomics;
     size_t limit;
-    uint32_t cpus;       /* that can really run at once, whatever the ergonomics were told */
+    size_t copy_reserve; /* address space for the part-used copy buffers of all threads */
     hr_stack orphan_log; /* of threads that have detached; under the world lock */
     _Atomic size_t live;
     _Atomic uint64_t collections;
@@ -55,6 +53,9 @@ void hr_buffer_retire(hr_mutator *mutator);
 
 /* A log of this length is a pause's worth of work. */
 enum { HR_LOG_LIMIT = 1 << 12 };
+
+/* A stack keeps the room that a deep graph of the live size would need again. */
+enum { HR_LIVE_BYTES_PER_SPARE_ITEM = 16 };
 
 /* Defines the array types, and forgets every type. */
 void hr_types_start(void);

@@ -13,7 +13,7 @@
 typedef struct {
     hr_cache *cache;
     size_t bin;
-    hr_cell **out;
+    hr_pool_cell **out;
 } block_request;
 
 static hr_status attempt_block(void *data) {
@@ -21,31 +21,38 @@ static hr_status attempt_block(void *data) {
     return hr_cache_take(request->cache, request->bin, request->out);
 }
 
-static hr_status take_block(hr_thread *thread, size_t bin, hr_cell **out) {
+static hr_status take_block(hr_thread *thread, size_t bin, hr_pool_cell **out) {
     block_request request = {hr_cache_of(thread), bin, out};
     return hr_limit_obtain(thread, hr_bin_bytes(bin), attempt_block, &request);
 }
 
-static hr_status attempt_to_reserve(void *bytes) {
-    return hr_limit_try_reserve(*(size_t *)bytes) ? HR_OK : HR_OUT_OF_DIRECT_MEMORY;
+typedef struct {
+    size_t length;
+    char *memory;
+} malloc_request;
+
+HR_INLINE hr_status attempt_malloc(void *data) {
+    malloc_request *request = data;
+    return hr_loose_bytes_take(request->length, &request->memory);
 }
 
-static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_cell_kind kind,
-                                  hr_cell **out) {
+static hr_status take_from_malloc(hr_thread *thread, size_t length, hr_pool_cell_kind kind,
+                                  hr_pool_cell **out) {
     if (length > HR_MAX_BUFFER_BYTES) {
         return HR_FAIL(HR_BAD_ARGUMENT, "a buffer of %zu bytes is above the maximum of %d", length,
                        HR_MAX_BUFFER_BYTES);
     }
-    HR_TRY(hr_limit_obtain(thread, length, attempt_to_reserve, &length));
-    char *memory = malloc(length > 0 ? length : 1);
-    if (!memory || hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out) != HR_OK) {
-        free(memory);
-        hr_limit_unreserve(length);
-        return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "Unable to allocate %zu bytes", length);
+    malloc_request request = {.length = length};
+    if (attempt_malloc(&request) != HR_OK) {
+        HR_TRY(hr_limit_obtain(thread, length, attempt_malloc, &request));
     }
-    hr_native_add(HR_NATIVE_POOL, length);
-    hr_cell *cell = *out;
-    cell->head.memory = memory;
+    hr_status status = hr_cache_take(hr_cache_of(thread), HR_BIN_BARE, out);
+    if (status != HR_OK) {
+        hr_loose_bytes_give(request.memory, length);
+        return status;
+    }
+    hr_pool_cell *cell = *out;
+    cell->head.memory = request.memory;
     cell->kind = kind;
     cell->bin = HR_BIN_UNPOOLED;
     cell->malloc_bytes = length;
@@ -56,7 +63,7 @@ hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool poo
                                       hr_status *failure, hr_site site) {
     hr_cache *cache = hr_cache_of(thread);
     size_t bin = pooled ? hr_pool_bin_index(length) : HR_BIN_UNPOOLED;
-    hr_cell *cell;
+    hr_pool_cell *cell;
     *failure =
         bin == HR_BIN_UNPOOLED
             ? take_from_malloc(thread, length, pooled ? HR_CELL_HUGE : HR_CELL_UNPOOLED, &cell)
@@ -70,24 +77,22 @@ hr_buffer_cell *hr_pool_allocate_slow(hr_thread *thread, size_t length, bool poo
 }
 
 /* Frees what the cell has from malloc. */
-static void strip(hr_cell *cell) {
+static void strip(hr_pool_cell *cell) {
     if (cell->kind == HR_CELL_BLOCK) {
         return;
     }
     if (cell->kind == HR_CELL_COMPOSITE) {
         free(cell->composite.parts);
     } else if (cell->bin == HR_BIN_UNPOOLED) {
-        free(cell->head.memory);
-        hr_native_subtract(HR_NATIVE_POOL, cell->malloc_bytes);
-        hr_limit_unreserve(cell->malloc_bytes);
+        hr_loose_bytes_give(cell->head.memory, cell->malloc_bytes);
     }
     cell->kind = HR_CELL_BARE;
     cell->bin = HR_BIN_BARE;
 }
 
 /* A cell that has used up its generations counts no more, and passes its block to a new one. */
-static hr_cell *replace(hr_cell *worn) {
-    hr_cell *heir = worn->kind == HR_CELL_BLOCK ? hr_cells_take(1) : NULL;
+static hr_pool_cell *replace(hr_pool_cell *worn) {
+    hr_pool_cell *heir = worn->kind == HR_CELL_BLOCK ? hr_pool_cells_take(1) : NULL;
     if (heir) {
         heir->head.memory = worn->head.memory;
         heir->kind = HR_CELL_BLOCK;
@@ -98,9 +103,9 @@ static hr_cell *replace(hr_cell *worn) {
 }
 
 void hr_pool_recycle(hr_thread *thread, hr_buffer_cell *head) {
-    hr_cell *cell = hr_cell_of(head);
+    hr_pool_cell *cell = hr_pool_cell_of(head);
     strip(cell);
-    if (hr_cell_generation(cell) <= HR_LAST_GENERATION || (cell = replace(cell))) {
+    if (hr_pool_cell_generation(cell) <= HR_LAST_GENERATION || (cell = replace(cell))) {
         hr_cache_give(thread ? hr_cache_of(thread) : NULL, cell);
     }
 }
@@ -113,7 +118,7 @@ void hr_pool_trim(hr_thread *thread) {
     if (hr_native_read(HR_NATIVE_POOL).bytes == 0) {
         return;
     }
-    hr_cell *cached = NULL;
+    hr_pool_cell *cached = NULL;
     hr_safepoint_run(thread, empty_caches, &cached);
     if (thread) {
         hr_native_enter(thread);
@@ -129,6 +134,7 @@ void hr_pool_trim(hr_thread *thread) {
 static hr_status start(void) {
     hr_limit_start();
     hr_limit_set_reclaimer(HR_PART_POOL, hr_pool_trim);
+    hr_limit_set_stranded(hr_central_stranded_bytes);
     hr_size_classes_start();
     hr_leak_start();
     return hr_box_start();
@@ -136,11 +142,11 @@ static hr_status start(void) {
 
 static void stop(void) {
     hr_trimmer_stop();
-    hr_cells_visit(hr_leak_finish);
-    hr_cells_visit(strip);
+    hr_pool_cells_visit(hr_leak_finish);
+    hr_pool_cells_visit(strip);
     hr_central_stop();
     hr_pages_stop();
-    hr_cells_stop();
+    hr_pool_cells_stop();
 }
 
 __attribute__((constructor)) static void register_part(void) {

@@ -1,13 +1,14 @@
 /* How every collector sees an object: its size, its mark word and its reference slots. */
-#ifndef HR_GC_SLOTS_H
-#define HR_GC_SLOTS_H
+#ifndef HR_HEAP_SLOTS_H
+#define HR_HEAP_SLOTS_H
 
-#include "heap/stack.h"
+#include "base/stack.h"
 #include "heaprig/object.h"
 
 #define HR_MARK_TAG_MASK UINT64_C(3)
 #define HR_MARK_FORWARDED UINT64_C(3)
 #define HR_MARK_COLOUR_MASK (UINT64_C(3) << HR_MARK_COLOUR_SHIFT)
+#define HR_MARK_QUEUED (UINT64_C(1) << HR_MARK_QUEUED_SHIFT)
 
 HR_INLINE uint64_t *hr_mark_of(char *object) {
     return (uint64_t *)(void *)object;

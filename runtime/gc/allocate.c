@@ -1,8 +1,8 @@
 /* What happens when an allocation does not fit in the thread's buffer. */
 #include "gc/collect.h"
 #include "heap/heap.h"
+#include "heap/watch.h"
 #include "heaprig/safepoint.h"
-#include "safepoint/world.h"
 
 static size_t buffer_room(const hr_mutator *mutator) {
     return (uintptr_t)mutator->buffer_end - (uintptr_t)mutator->thread.cursor;
@@ -71,15 +71,26 @@ static char *after_collecting(hr_mutator *self, size_t size) {
 
 static char *allocate(hr_mutator *self, size_t size) {
     for (;;) {
-        hr_world_yield(self);
+        hr_world_yield(&self->member);
         char *memory = without_collecting(self, size);
         if (memory || !hr_heap.collector->collect) {
             return memory;
         }
-        if (hr_world_try_lock(self)) {
+        if (hr_world_try_lock(&self->member)) {
             return after_collecting(self, size);
         }
     }
+}
+
+/* Making a watch never collects or waits, and leaves that to the thread's next allocation. */
+static void relieve_watches(hr_mutator *self) {
+    if (self->outruns_cleaner) {
+        hr_cleaner_catch_up(&self->thread);
+    }
+    if (self->crowds_watches) {
+        hr_collect(&self->thread, HR_COLLECT_YOUNG);
+    }
+    self->outruns_cleaner = self->crowds_watches = false;
 }
 
 static char *allocate_unformatted(hr_thread *thread, size_t size) {
@@ -87,7 +98,10 @@ static char *allocate_unformatted(hr_thread *thread, size_t size) {
     if (size > hr_heap.limit || (self->failing_in != 0 && --self->failing_in == 0)) {
         return out_of_memory(size);
     }
-    hr_stress_point(self);
+    if (hr_heap.options.stress != 0) {
+        hr_stress_point(thread);
+    }
+    relieve_watches(self);
     char *memory = allocate(self, size);
     bool counts_allocations = self->failing_in != 0 || hr_heap.options.stress != 0;
     thread->limit = counts_allocations ? NULL : self->buffer_end;

@@ -1,26 +1,42 @@
 /* Starting and stopping the runtime. */
-#include "gc/slots.h"
+#include "gc/collect.h"
 #include "heap/heap.h"
 #include "heap/roots.h"
+#include "heap/slots.h"
 #include "heap/watch.h"
 #include "safepoint/part.h"
-#include "safepoint/world.h"
 
 #define SMALLEST_HEAP HR_MIB
 #define LARGEST_HEAP ((size_t)1 << 40)
+#define LARGEST_COPY_RESERVE (32 * HR_MIB)
 
 hr_heap_state hr_heap;
 hr_active_settings hr_active;
 
-static const hr_collector *const collectors[HR_COLLECTOR_COUNT] = {
-    [HR_GENERATIONAL] = &hr_generational,
-    [HR_SEMISPACE] = &hr_semispace,
-    [HR_MARK_COMPACT] = &hr_mark_compact,
-    [HR_EPSILON] = &hr_epsilon,
-};
+#define DECLARATION(constant, code, name, description) extern const hr_collector code;
+#define ROW(constant, code, name, description) {&(code), name, description},
+HR_COLLECTORS(DECLARATION)
+static const struct {
+    const hr_collector *code;
+    const char *name, *description;
+} collectors[] = {HR_COLLECTORS(ROW)};
 
 const char *hr_collector_name(hr_collector_kind collector) {
-    return collectors[collector]->name;
+    return collectors[collector].name;
+}
+
+hr_collector_kind hr_collector_named(const char *name) {
+    hr_collector_kind kind = 0;
+    while (kind < HR_COLLECTOR_COUNT && strcmp(collectors[kind].name, name) != 0) {
+        kind++;
+    }
+    return kind;
+}
+
+hr_collector_traits hr_collector_describe(hr_collector_kind collector) {
+    const hr_collector *code = collectors[collector].code;
+    return (hr_collector_traits){collectors[collector].description, code->collect != NULL,
+                                 code->tenured != NULL};
 }
 
 const hr_options *hr_runtime_options(void) {
@@ -32,13 +48,14 @@ const hr_ergonomics *hr_runtime_ergonomics(void) {
 }
 
 hr_heap_stats hr_heap_read_stats(void) {
+    const hr_collector *collector = hr_heap.collector;
     return (hr_heap_stats){
         .limit = hr_heap.limit,
         .committed = hr_memory_committed(),
         .committed_peak = hr_memory_committed_peak(),
-        .used = hr_heap.collector ? hr_heap.collector->used() : 0,
+        .used = collector ? collector->used() : 0,
         .live = hr_heap.live,
-        .tenured = hr_heap.collector == &hr_generational ? hr_lines.taken : 0,
+        .tenured = collector && collector->tenured ? collector->tenured() : 0,
         .collections = hr_heap.collections,
         .old_collections = hr_heap.old_collections,
         .compactions = hr_heap.compactions,
@@ -76,12 +93,21 @@ static uint32_t real_cpus(const hr_container *container) {
     return real.processors;
 }
 
-/* A limit that the program named is kept exactly. One from the ergonomics shrinks to the address
- * space that there is. */
+/* A limit that the program named is kept exactly. One from the ergonomics shrinks to its share
+ * of the address space, which leaves half for threads, buffers and the program. A thread takes 16
+ * copy buffers' worth of that space at least, which bounds the copy reserve. */
 static hr_status reserve_heap(const hr_collector *collector) {
     size_t named = hr_heap.options.ergonomics.max_heap;
     hr_heap.limit = hr_round_down(named ? named : hr_heap.ergonomics.max_heap, HR_GRANULE);
-    while (!hr_memory_reserve(collector->reservation(), !hr_active.wide_refs)) {
+    size_t room = hr_memory_room();
+    hr_memory_limit_arenas(room / 8);
+    hr_heap.copy_reserve = HR_MIN(LARGEST_COPY_RESERVE, hr_round_up(room / 16, HR_GRANULE));
+    if (hr_heap.options.ergonomics.direct_limit == 0) {
+        hr_heap.ergonomics.direct_limit = HR_MIN(hr_heap.ergonomics.direct_limit, room / 4);
+    }
+    while (
+        (!named && hr_heap.limit >= 2 * SMALLEST_HEAP && collector->reservation() > room / 5 * 2) ||
+        !hr_memory_reserve(collector->reservation(), !hr_active.wide_refs)) {
         if (named || hr_heap.limit < 2 * SMALLEST_HEAP) {
             return HR_FAIL(HR_OUT_OF_NATIVE_MEMORY, "no address space for a heap of %zu bytes%s",
                            hr_heap.limit,
@@ -120,13 +146,14 @@ hr_status hr_runtime_start(const hr_options *options) {
     hr_ergonomics_options wanted = options->ergonomics;
     wanted.uncompressed_references = hr_active.wide_refs;
     hr_ergonomics_compute(&container, &wanted, &hr_heap.ergonomics);
-    hr_heap.cpus = real_cpus(&container);
 
-    const hr_collector *collector = collectors[options->collector];
-    HR_TRY(reserve_heap(collector));
-    hr_status status = hr_world_start(hr_heap.cpus, hr_container_has_cpu_quota(&container));
+    const hr_collector *collector = collectors[options->collector].code;
+    HR_TRY(hr_world_start((hr_world_settings){options, real_cpus(&container),
+                                              hr_container_has_cpu_quota(&container),
+                                              options->stress != 0 ? hr_stress_point : NULL}));
+    hr_status status = reserve_heap(collector);
     if (status != HR_OK) {
-        hr_memory_unreserve();
+        hr_world_end();
         return status;
     }
     hr_types_start();

@@ -1,11 +1,8 @@
 /* The heap's address range, and every system call that manages memory for it. */
-#ifndef HR_HEAP_MEMORY_H
-#define HR_HEAP_MEMORY_H
+#ifndef HR_BASE_MEMORY_H
+#define HR_BASE_MEMORY_H
 
-#include "heaprig/status.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/numbers.h"
 
 #define HR_KIB ((size_t)1024)
 #define HR_MIB (1024 * HR_KIB)
@@ -19,17 +16,18 @@ typedef struct {
     size_t size;
 } hr_region;
 
-/* `unit` is a power of two. */
-HR_INLINE size_t hr_round_up(size_t size, size_t unit) {
-    return (size + unit - 1) & ~(unit - 1);
-}
+/* What ulimit -v and ulimit -d still allow the process to map, or SIZE_MAX. */
+size_t hr_memory_room(void);
 
-HR_INLINE size_t hr_round_down(size_t size, size_t unit) {
-    return size & ~(unit - 1);
-}
+/* Keeps glibc's malloc from reserving more than `bytes` for the arenas of threads, unless the
+ * environment has chosen their number. */
+void hr_memory_limit_arenas(size_t bytes);
 
-/* Reserves the heap's range, low enough for compressed references if `narrow`. */
+/* Reserves the heap's range, low enough for compressed references if `narrow`. Where the room is
+ * limited, it also sets some aside for the tables that a collection cannot do without. */
 bool hr_memory_reserve(size_t size, bool narrow);
+/* Makes up for what those tables have taken, as far as there is room. */
+void hr_memory_restock(void);
 void hr_memory_unreserve(void);
 hr_region hr_memory_range(void);
 
@@ -55,6 +53,10 @@ void hr_memory_poison(hr_region region);
 /* Zeroed memory beside the heap, which costs nothing until it is touched. NULL if refused. */
 void *hr_table_map(size_t size);
 __attribute__((returns_nonnull)) void *hr_table_map_or_abort(size_t size);
+/* `size` is a power of two, and the address a multiple of it. */
+void *hr_table_map_aligned(size_t size);
+/* Returns the whole pages within the region to the system. They then read as zeroes. */
+void hr_table_discard(hr_region region);
 void hr_table_unmap(void *table, size_t size);
 
 #endif
