@@ -1,5 +1,6 @@
 #include "calibrate.h"
 
+#include "protocol/protocol.h"
 #include "trial.h"
 
 #include <math.h>
@@ -12,7 +13,6 @@ enum {
     LARGE_LIVE_BYTES = 32 << 20,
     /* A trial predicts one that is at most this much longer. */
     FURTHEST_PREDICTION = 4,
-    PERIODS_IN_FLOOR = 10,
     LONGEST_STEP = 100,
     SUSPECT_SLOWDOWN = 3,
     SHORTEST_STALL_NS = 100000,
@@ -135,7 +135,7 @@ static void run_believable_trial(uint64_t operations, hr_outcome *trial) {
 static double growth_for_time(const hr_outcome *trial, double wanted_ns, uint64_t least_ns) {
     double span_ns = fmax((double)hr_time_span_ns(trial->measured), 1);
     /* Under a quota, up to one period of a trial is the luck of when it began. */
-    return wanted_ns / fmax(span_ns - (double)least_ns / PERIODS_IN_FLOOR, span_ns / 2);
+    return wanted_ns / fmax(span_ns - (double)least_ns / HR_PERIODS_TO_SPAN, span_ns / 2);
 }
 
 /* How many times longer the next trial should be, or 0 if this one predicts a sample. Until it has

@@ -2,6 +2,7 @@
 
 #include "descriptors/words.h"
 
+#include <heaprig/collectors.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -162,6 +163,11 @@ hr_strategy hr_definition_strategy(const hr_benchmark *definition, const char *n
     hr_strategy strategy = hr_strategy_named(name);
     if (host == &malloc_host && strategy.role == HR_ROLE_OURS) {
         strategy = (hr_strategy){.name = name}; /* only the name is the same */
+    }
+    hr_collector_kind collector = hr_collector_named(name);
+    if (host != &malloc_host && collector != HR_COLLECTOR_COUNT) {
+        strategy.role = HR_ROLE_OURS;
+        strategy.description = hr_collector_describe(collector).description;
     }
     strategy.is_jvm = host->launch_jvm != NULL;
     strategy.unavailable = host->unavailable ? host->unavailable(name) : NULL;
