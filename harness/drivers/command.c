@@ -10,24 +10,10 @@ static bool discover(hr_inquiry *inquiry, GPtrArray *found, GError **error G_GNU
     return true;
 }
 
-static void pass_jvm_option(hr_process *process, const char *option) {
-    if (g_str_has_suffix(process->executable, "/java")) {
-        g_ptr_array_insert(process->words, 1, g_strdup(option));
-        return;
-    }
-    const char *own = hr_pairs_get(&process->environment, "JAVA_TOOL_OPTIONS");
-    g_autofree char *options =
-        g_strjoin(" ", option, own ? own : g_getenv("JAVA_TOOL_OPTIONS"), NULL);
-    hr_pairs_set(&process->environment, "JAVA_TOOL_OPTIONS", options);
-}
-
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
     process->runs = attempt->operations;
     process->least_ns = attempt->calibrates ? attempt->job->aim_ns : attempt->job->least_ns;
-    for (unsigned i = 0; i < attempt->jvm_options->len; i++) {
-        pass_jvm_option(process, attempt->jvm_options->pdata[i]);
-    }
 }
 
 static bool read_run(hr_attempt *attempt) {

@@ -50,9 +50,6 @@ static void ask(hr_attempt *attempt) {
     if (job->limits.cpu_limit_millicpus) {
         hr_process_add_word(process, "cpu_stat=%s", hr_cgroup_cpu_stat_path(process->group));
     }
-    for (unsigned i = 0; i < attempt->jvm_options->len; i++) {
-        hr_process_add_word(process, "jvm_option=%s", (char *)attempt->jvm_options->pdata[i]);
-    }
 }
 
 static bool is_count(double value) {
@@ -164,5 +161,6 @@ static bool read_reply(hr_attempt *attempt) {
                                                    "its reply has no count of operations");
 }
 
-const hr_driver hr_suite_driver = {"benchmark",          "args filter", .reports_allocator = true,
-                                   .discover = discover, .ask = ask,    .read = read_reply};
+const hr_driver hr_suite_driver = {
+    "benchmark",          "args filter", .reports_allocator = true, .reports_footprint = true,
+    .discover = discover, .ask = ask,    .read = read_reply};

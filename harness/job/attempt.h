@@ -18,7 +18,6 @@ typedef struct {
     bool with_timeline;
     hr_process process;
     hr_mailbox reply;
-    GPtrArray *jvm_options; /* text that meters add, and that the driver hands to any JVM */
     hr_sample *sample;
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;
@@ -51,6 +50,7 @@ struct hr_driver {
     bool is_command;
     bool has_unlisted_metrics; /* whose names are known only once it has run */
     bool reports_allocator; /* as `allocator` in the sample's `effective`, so it needs no probe */
+    bool reports_footprint; /* so its memory need not be watched */
 
     /* Adds the program's hr_workload to `found`, or none if it is of another kind. It fails only if
      * this process cannot do its own part. */

@@ -15,7 +15,7 @@ typedef struct {
 /* Whether a name matches one of the globs. With no globs, every name does. */
 bool hr_globs_match(const hr_values *globs, const char *name);
 
-typedef enum { HR_JVM_IF_JAVA, HR_JVM_YES, HR_JVM_NO } hr_jvm_choice;
+typedef enum { HR_JVM_IF_SEEN, HR_JVM_YES, HR_JVM_NO } hr_jvm_choice;
 
 typedef struct {
     const hr_yaml_node *name;

@@ -1,74 +1,145 @@
-/* The resident memory of a command together with its descendants, watched from outside. The kernel
- * keeps an exact peak only for single processes, so the sum is sampled. */
+/* The resident memory of a program together with its descendants, watched from outside. The kernel
+ * keeps an exact peak only for single processes, and counts a page in it once for each address that
+ * it has. So sums are sampled, and so is a process that maps memory more than once. */
 #include "meters/meters.h"
+#include "meters/tree.h"
 #include "protocol/protocol.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { LEAST_INTERVAL_US = 10000, INTERVAL_IN_COSTS = 100, MOST_ANCESTORS = 4096 };
+enum { LEAST_INTERVAL_US = 10000, CLIMBING_INTERVAL_US = 2000, INTERVAL_IN_COSTS = 100 };
+
+/* Neighbouring segments of a library overlap by less. */
+enum { LEAST_ALIAS_BYTES = 1 << 20 };
+
+/* Mappings are read again when what they hold has changed by one part in so many. */
+enum { CHANGE_PARTS = 32 };
 
 typedef struct {
     int64_t time_us;
     uint64_t bytes;
 } point;
 
+/* A process's resident pages of files and shared memory, when its mappings were last read. */
+typedef struct {
+    uint64_t counted_bytes, most_counted_bytes; /* by the kernel */
+    uint64_t repeated_bytes;                    /* of them, those that it counted before */
+    bool has_aliases;
+} backed_memory;
+
 typedef struct {
     int64_t due_us;
     uint64_t peak_bytes;
+    GHashTable *backed; /* a process's id to its backed_memory */
+    bool saw_aliases;
+    bool climbs; /* this look found aliased memory at a new height */
     point points[HR_TIMELINE_ROWS];
     unsigned count;
     unsigned looks_per_point, looks; /* each point is the highest of so many looks */
 } hr_footprint;
 
-static bool descends_from(const char *entry, pid_t root) {
-    pid_t ancestor = hr_parent_process(entry);
-    for (int depth = 0; ancestor > 1 && ancestor != root && depth < MOST_ANCESTORS; depth++) {
-        char name[16];
-        g_snprintf(name, sizeof name, "%d", ancestor);
-        ancestor = hr_parent_process(name);
-    }
-    return ancestor == root;
+static uint64_t bytes_after(const char *text, const char *label) {
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
 }
 
-/* Under a subreaper a process never enters or leaves the tree, so strangers are remembered: by
- * their entry's inode, which unlike a process id is not used again. */
-static GPtrArray *find_descendants(pid_t root) {
-    static GHashTable *strangers;
-    g_autoptr(GHashTable) earlier = strangers;
-    strangers = g_hash_table_new(NULL, NULL);
-    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    DIR *processes = opendir("/proc");
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        void *inode = GSIZE_TO_POINTER(entry->d_ino);
-        if ((earlier && g_hash_table_contains(earlier, inode)) ||
-            !descends_from(entry->d_name, root)) {
-            g_hash_table_add(strangers, inode);
-        } else {
-            g_ptr_array_add(found, g_strdup(entry->d_name));
+typedef struct {
+    uint64_t inode, offset, bytes;
+    uint64_t shared_bytes; /* Rss less Pss; only smaps has them */
+} mapping;
+
+static int by_file_and_offset(const void *left, const void *right) {
+    const mapping *a = left;
+    const mapping *b = right;
+    return a->inode != b->inode ? (a->inode > b->inode) - (a->inode < b->inode)
+                                : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Those of files, from lines such as "7f00-7f80 rw-s 00000000 00:01 1042 /memfd:java_heap". */
+static GArray *read_mappings(const char *process, const char *file) {
+    GArray *mappings = g_array_new(FALSE, FALSE, sizeof(mapping));
+    g_autofree char *text = hr_proc_read(process, file, NULL);
+    mapping each = {0};
+    uint64_t resident = 0;
+    for (char *lines = text, *line; (line = strsep(&lines, "\n"));) {
+        char *rest = NULL;
+        uint64_t start = strtoull(line, &rest, 16);
+        if (*rest == '-') {
+            each.bytes = strtoull(rest + 1, &rest, 16) - start;
+            each.offset = strtoull(rest + strlen(" rw-s"), &rest, 16);
+            each.inode = strtoull(strchrnul(rest + 1, ' '), NULL, 10);
+            g_array_append_vals(mappings, &each, each.inode != 0);
+        } else if (g_str_has_prefix(line, "Rss:")) {
+            resident = bytes_after(line, "Rss:");
+        } else if (each.inode && g_str_has_prefix(line, "Pss:")) {
+            g_array_index(mappings, mapping, mappings->len - 1).shared_bytes =
+                resident - bytes_after(line, "Pss:");
         }
     }
-    if (processes) {
-        closedir(processes);
+    g_array_sort(mappings, by_file_and_offset);
+    return mappings;
+}
+
+/* Whether the process maps some part of a file twice. */
+static bool find_aliases(const char *process, const char *file, uint64_t *repeated_bytes) {
+    g_autoptr(GArray) mappings = read_mappings(process, file);
+    const mapping *all = (mapping *)(void *)mappings->data;
+    bool found = false;
+    *repeated_bytes = 0;
+    for (unsigned first = 0, i = 0; first < mappings->len; first = i) {
+        uint64_t end = 0;
+        uint64_t overlap = 0;
+        uint64_t shared = 0;
+        for (; i < mappings->len && all[i].inode == all[first].inode; i++) {
+            overlap += end > all[i].offset ? MIN(end - all[i].offset, all[i].bytes) : 0;
+            end = MAX(end, all[i].offset + all[i].bytes);
+            shared += all[i].shared_bytes;
+        }
+        found |= overlap >= LEAST_ALIAS_BYTES;
+        *repeated_bytes += overlap >= LEAST_ALIAS_BYTES ? shared : 0;
     }
     return found;
 }
 
-static uint64_t read_bytes(const char *process, const char *file, const char *label) {
-    g_autofree char *path = g_build_filename("/proc", process, file, NULL);
-    g_autofree char *text = NULL;
-    const char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
-    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+/* smaps walks the page tables, so it is read only where maps shows aliases. */
+static void inspect(hr_footprint *self, const char *process, backed_memory *known, uint64_t bytes) {
+    known->counted_bytes = bytes;
+    known->has_aliases = find_aliases(process, "maps", &known->repeated_bytes);
+    if (known->has_aliases) {
+        self->saw_aliases = true;
+        if (!find_aliases(process, "smaps", &known->repeated_bytes)) {
+            known->repeated_bytes = bytes; /* it has ended meanwhile */
+        }
+        self->climbs |= bytes > known->most_counted_bytes;
+    }
+    known->most_counted_bytes = MAX(known->most_counted_bytes, bytes);
+}
+
+static uint64_t process_bytes(hr_footprint *self, const char *process) {
+    g_autofree char *status = hr_proc_read(process, "status", NULL);
+    uint64_t bytes = bytes_after(status, "\nRssFile:") + bytes_after(status, "\nRssShmem:");
+    backed_memory *known = g_hash_table_lookup(self->backed, process);
+    if (!known) {
+        known = g_new0(backed_memory, 1);
+        g_hash_table_insert(self->backed, g_strdup(process), known);
+    }
+    if (MAX(bytes, known->counted_bytes) - MIN(bytes, known->counted_bytes) >
+        MAX(known->counted_bytes / CHANGE_PARTS, LEAST_ALIAS_BYTES)) {
+        inspect(self, process, known, bytes);
+    }
+    if (known->has_aliases) {
+        bytes = known->counted_bytes - MIN(known->repeated_bytes, known->counted_bytes);
+    }
+    return bytes + bytes_after(status, "\nRssAnon:");
 }
 
 /* Proportional sizes take a walk of the page tables, so they are read only when they can matter. */
-static uint64_t resident_bytes(const GPtrArray *processes) {
+static uint64_t resident_bytes(hr_footprint *self, const GPtrArray *processes) {
     uint64_t largest = 0;
     uint64_t total = 0;
     for (unsigned i = 0; i < processes->len; i++) {
-        uint64_t bytes = read_bytes(processes->pdata[i], "status", "\nVmRSS:");
+        uint64_t bytes = process_bytes(self, processes->pdata[i]);
         largest = MAX(largest, bytes);
         total += bytes;
     }
@@ -77,7 +148,8 @@ static uint64_t resident_bytes(const GPtrArray *processes) {
     }
     total = 0;
     for (unsigned i = 0; i < processes->len; i++) {
-        total += read_bytes(processes->pdata[i], "smaps_rollup", "\nPss:");
+        g_autofree char *sums = hr_proc_read(processes->pdata[i], "smaps_rollup", NULL);
+        total += bytes_after(sums, "\nPss:");
     }
     return MAX(total, largest);
 }
@@ -102,13 +174,8 @@ static void record(hr_footprint *self, point now) {
     self->points[self->count++] = now;
 }
 
-static int64_t own_cpu_us(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
-}
-
-/* Looks are spaced so that they take at most 1% of the time. */
+/* Looks are spaced so that they take at most 1% of the time. Aliased memory has no exact peak to
+ * fall back on, so it is followed closely while it climbs, which it can do only so often. */
 static int64_t watch(void *state, pid_t root) {
     hr_footprint *footprint = state;
     int64_t now_us = g_get_monotonic_time();
@@ -116,14 +183,17 @@ static int64_t watch(void *state, pid_t root) {
         footprint->due_us = now_us + LEAST_INTERVAL_US;
     }
     if (now_us >= footprint->due_us) {
-        int64_t cpu_before_us = own_cpu_us();
-        g_autoptr(GPtrArray) processes = find_descendants(root);
-        uint64_t bytes = resident_bytes(processes);
+        int64_t cpu_before_us = hr_own_cpu_us();
+        footprint->climbs = false;
+        g_autoptr(GPtrArray) processes = hr_descendants(root);
+        uint64_t bytes = resident_bytes(footprint, processes);
         if (bytes) {
             record(footprint, (point){now_us, bytes});
         }
-        int64_t cost_us = own_cpu_us() - cpu_before_us;
-        footprint->due_us = now_us + MAX(LEAST_INTERVAL_US, INTERVAL_IN_COSTS * cost_us);
+        int64_t cost_us = hr_own_cpu_us() - cpu_before_us;
+        footprint->due_us = footprint->climbs
+                                ? g_get_monotonic_time() + CLIMBING_INTERVAL_US
+                                : now_us + MAX(LEAST_INTERVAL_US, INTERVAL_IN_COSTS * cost_us);
     }
     return footprint->due_us;
 }
@@ -150,22 +220,30 @@ static json_object *timeline_of(const hr_footprint *footprint, uint64_t start_ns
 }
 
 static bool begin(hr_attempt *attempt, void *state, GError **error G_GNUC_UNUSED) {
-    ((hr_footprint *)state)->looks_per_point = 1;
-    attempt->process.watch = attempt->job->workload->driver->is_command ? watch : NULL;
+    hr_footprint *footprint = state;
+    footprint->looks_per_point = 1;
+    footprint->backed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    attempt->process.watch = attempt->job->workload->driver->reports_footprint ? NULL : watch;
     attempt->process.watcher = state;
     return true;
 }
 
-/* A program that reports its own peak or timeline replaces these. */
+/* A program that reports its own peak replaces this one. */
 static void stop(hr_attempt *attempt, void *state) {
     const hr_footprint *footprint = state;
     const hr_process *process = &attempt->process;
+    uint64_t exact_bytes = footprint->saw_aliases ? 0 : process->result.peak_rss_bytes;
     hr_sample_set(attempt->sample, HR_METRIC(peak_rss),
-                  (double)MAX(process->result.peak_rss_bytes, footprint->peak_bytes));
-    if (process->has_result &&
+                  (double)MAX(exact_bytes, footprint->peak_bytes));
+    if (process->has_result && attempt->job->workload->driver->is_command &&
         (attempt->with_timeline || attempt->job->cell->status == HR_CELL_OOM)) {
         attempt->sample->timeline = timeline_of(footprint, process->result.start_ns);
     }
 }
 
-const hr_meter hr_footprint_meter = {sizeof(hr_footprint), .begin = begin, .stop = stop};
+static void clear(void *state) {
+    g_hash_table_unref(((hr_footprint *)state)->backed);
+}
+
+const hr_meter hr_footprint_meter = {sizeof(hr_footprint), .begin = begin, .stop = stop,
+                                     .clear = clear};

@@ -5,7 +5,7 @@
 enum { MOST_THREADS = 1024 };
 
 /* A line is written when its pause ends. Its decimal mark follows the JVM's locale. */
-#define STAMP "^\\[(?<end>\\d{1,18}) *ns *\\] *"
+#define STAMP "^\\[(?<end>\\d{1,18}) *ns *\\]\\[(?<jvm>\\d{1,9}) *\\] *"
 #define NUMBER "\\d{1,15}(?:[.,]\\d{1,15})?"
 
 static const struct {
@@ -22,19 +22,49 @@ static const struct {
     {STAMP "(?:GC\\(\\d+\\) )?(?:[yYO]: )?(?<kind>(?:Allocation|Relocation) Stall) "
            "\\((?<thread>.*)\\) (?<total>" NUMBER ")ms",
      1e6},
+    /* Shenandoah's pacing, which is only summed over each cycle */
+    {STAMP "(?<total>[1-9]\\d{0,14}) of +(?<cycle>\\d{1,15}) ms \\([^)\\n]*\\): "
+           "(?!<total>|<average )(?<thread>.*)",
+     1e6},
 };
 
 typedef struct {
-    hr_time_span measured;
     GArray *stops;         /* hr_thread_pause of thread 0, each standing for all threads */
     GArray *stalls;        /* hr_thread_pause */
-    GArray *reaches;       /* double: times to safepoint */
-    GHashTable *thread_of; /* a stalled thread's name to its number */
+    GHashTable *thread_of; /* a held thread's name to its number */
+} jvm_events;
+
+typedef struct {
+    hr_time_span measured;
+    GHashTable *jvms; /* a process id to its jvm_events */
+    GArray *reaches;  /* double: times to safepoint */
+    double paced_ns;
+    unsigned threads; /* of each JVM */
 } events;
+
+static void free_jvm(void *item) {
+    jvm_events *jvm = item;
+    g_array_unref(jvm->stops);
+    g_array_unref(jvm->stalls);
+    g_hash_table_unref(jvm->thread_of);
+    g_free(jvm);
+}
+
+static jvm_events *jvm_of(events *self, int process) {
+    jvm_events *jvm = g_hash_table_lookup(self->jvms, GINT_TO_POINTER(process));
+    if (!jvm) {
+        jvm = g_new(jvm_events, 1);
+        *jvm = (jvm_events){g_array_new(FALSE, FALSE, sizeof(hr_thread_pause)),
+                            g_array_new(FALSE, FALSE, sizeof(hr_thread_pause)),
+                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        g_hash_table_insert(self->jvms, GINT_TO_POINTER(process), jvm);
+    }
+    return jvm;
+}
 
 static double fetch_number(const GMatchInfo *match, const char *name) {
     g_autofree char *text = g_match_info_fetch_named(match, name);
-    return g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
+    return text ? g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL) : 0;
 }
 
 static void add_event(events *self, const GMatchInfo *match, double unit_ns) {
@@ -43,37 +73,70 @@ static void add_event(events *self, const GMatchInfo *match, double unit_ns) {
     g_autofree char *thread = g_match_info_fetch_named(match, "thread");
     uint64_t end_ns = g_ascii_strtoull(end, NULL, 10);
     double total_ns = fetch_number(match, "total") * unit_ns + 0.5;
+    double cycle_ns = fetch_number(match, "cycle") * unit_ns;
+    double span_ns = cycle_ns > 0 ? cycle_ns : total_ns;
     hr_thread_pause pause = {
-        .span = {total_ns < (double)end_ns ? end_ns - (uint64_t)total_ns : 0, end_ns},
+        .span = {span_ns < (double)end_ns ? end_ns - (uint64_t)span_ns : 0, end_ns},
         .kind = g_intern_string(kind ? kind : "safepoint")};
     if (end_ns <= self->measured.start_ns || pause.span.start_ns >= self->measured.end_ns) {
         return;
     }
+    jvm_events *jvm = jvm_of(self, (int)fetch_number(match, "jvm"));
     if (!thread) {
         double reach_ns = fetch_number(match, "reach") * unit_ns;
-        g_array_append_val(self->stops, pause);
+        g_array_append_val(jvm->stops, pause);
         g_array_append_val(self->reaches, reach_ns);
         return;
     }
-    if (!g_hash_table_contains(self->thread_of, thread)) {
-        g_hash_table_insert(self->thread_of, g_strdup(thread),
-                            GUINT_TO_POINTER(g_hash_table_size(self->thread_of)));
+    if (!g_hash_table_contains(jvm->thread_of, thread)) {
+        g_hash_table_insert(jvm->thread_of, g_strdup(thread),
+                            GUINT_TO_POINTER(g_hash_table_size(jvm->thread_of)));
     }
-    pause.thread = GPOINTER_TO_UINT(g_hash_table_lookup(self->thread_of, thread)) % MOST_THREADS;
-    g_array_append_val(self->stalls, pause);
+    self->threads = MAX(self->threads, g_hash_table_size(jvm->thread_of));
+    pause.thread = GPOINTER_TO_UINT(g_hash_table_lookup(jvm->thread_of, thread)) % MOST_THREADS;
+    if (cycle_ns <= 0) {
+        g_array_append_val(jvm->stalls, pause);
+    } else if (hr_pauses_merge(&pause, 1, self->measured)) {
+        self->paced_ns += total_ns * (double)hr_time_span_ns(pause.span) / cycle_ns;
+    }
 }
 
 static void find_events(events *self, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(line_forms); i++) {
         g_autoptr(GRegex) form =
             g_regex_new(line_forms[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(form, valid, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
-            add_event(self, match, line_forms[i].unit_ns);
+            if (g_hash_table_add(seen, g_match_info_fetch(match, 0))) {
+                add_event(self, match, line_forms[i].unit_ns);
+            }
         }
     }
+}
+
+/* Each JVM's threads get numbers of their own, so that its pauses do not join another's. */
+static GArray *thread_pauses(const events *self) {
+    GArray *pauses = g_array_sized_new(FALSE, FALSE, sizeof(hr_thread_pause), 1);
+    g_autoptr(GList) jvms = g_hash_table_get_values(self->jvms);
+    unsigned first = 0;
+    for (const GList *each = jvms; each; each = each->next, first += self->threads) {
+        const jvm_events *jvm = each->data;
+        for (unsigned i = 0; i < jvm->stalls->len; i++) {
+            hr_thread_pause stall = g_array_index(jvm->stalls, hr_thread_pause, i);
+            stall.thread += first;
+            g_array_append_val(pauses, stall);
+        }
+        for (unsigned i = 0; i < jvm->stops->len; i++) {
+            hr_thread_pause stop = g_array_index(jvm->stops, hr_thread_pause, i);
+            for (stop.thread = first; stop.thread < first + self->threads; stop.thread++) {
+                g_array_append_val(pauses, stop);
+            }
+        }
+    }
+    return pauses;
 }
 
 static void add_to_timeline(json_object *timeline, hr_thread_pause *pauses, size_t count,
@@ -89,41 +152,66 @@ static void add_to_timeline(json_object *timeline, hr_thread_pause *pauses, size
     }
 }
 
-static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, hr_sample *sample) {
-    hr_thread_pause *list = (hr_thread_pause *)(void *)pauses->data;
-    size_t count = pauses->len ? hr_pauses_merge(list, pauses->len, measured) : 0;
+static void add_lengths(const events *self, const hr_thread_pause *pauses, size_t count,
+                        hr_sample *sample) {
     g_autofree double *durations = g_new(double, count + 1);
     for (size_t i = 0; i < count; i++) {
-        durations[i] = (double)hr_time_span_ns(list[i].span);
+        durations[i] = (double)hr_time_span_ns(pauses[i].span);
     }
     hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
     hr_bench_figure figures[HR_PAUSE_FIGURES];
-    size_t figure_count = hr_pauses_figures(list, count, measured, threads, figures);
+    size_t figure_count = hr_pauses_figures(pauses, count, self->measured, self->threads, figures);
     for (size_t i = 0; i < figure_count; i++) {
         hr_sample_set(sample, hr_metric_find(figures[i].name), figures[i].value);
     }
+}
+
+/* The JVMs are laid over one another, so that a launcher which only waits dilutes nothing. */
+static double paused_share(const events *self, const hr_thread_pause *pauses, size_t count) {
+    g_autofree hr_thread_pause *overlaid = g_memdup2(pauses, count * sizeof *pauses);
+    for (size_t i = 0; i < count; i++) {
+        overlaid[i].thread %= self->threads;
+    }
+    double paused_ns = self->paced_ns;
+    for (size_t i = hr_pauses_merge(overlaid, count, self->measured); i--;) {
+        paused_ns += (double)hr_time_span_ns(overlaid[i].span);
+    }
+    return MIN(paused_ns / ((double)hr_time_span_ns(self->measured) * self->threads), 1);
+}
+
+void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
+                      hr_sample *sample) {
+    g_autoptr(GHashTable) jvms = g_hash_table_new_full(NULL, NULL, NULL, free_jvm);
+    g_autoptr(GArray) reaches = g_array_new(FALSE, FALSE, sizeof(double));
+    events self = {measured, jvms, reaches, .threads = threads};
+    find_events(&self, text);
+    self.threads = CLAMP(self.threads, 1, MOST_THREADS);
+    if (reaches->len) {
+        hr_events_add_values(hr_sample_events(sample, "ttsp"), (double *)(void *)reaches->data,
+                             reaches->len);
+    }
+    g_autoptr(GArray) pauses = thread_pauses(&self);
+    hr_thread_pause *list = (hr_thread_pause *)(void *)pauses->data;
+    size_t count = hr_pauses_merge(list, pauses->len, measured);
+    if (self.paced_ns <= 0) {
+        add_lengths(&self, list, count, sample);
+    }
+    hr_sample_set(sample, HR_METRIC(paused_share), paused_share(&self, list, count));
     if (sample->timeline) {
         add_to_timeline(sample->timeline, list, count, measured.start_ns);
     }
 }
 
-void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
-                      hr_sample *sample) {
-    g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
-    g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(hr_thread_pause));
-    g_autoptr(GArray) reaches = g_array_sized_new(FALSE, FALSE, sizeof(double), 1);
-    g_autoptr(GHashTable) thread_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    find_events(&(events){measured, stops, pauses, reaches, thread_of}, text);
-    threads = CLAMP(MAX(threads, g_hash_table_size(thread_of)), 1, MOST_THREADS);
-    for (unsigned i = 0; i < stops->len; i++) {
-        hr_thread_pause stop = g_array_index(stops, hr_thread_pause, i);
-        for (stop.thread = 0; stop.thread < threads; stop.thread++) {
-            g_array_append_val(pauses, stop);
-        }
+GHashTable *hr_jvm_log_writers(const char *text) {
+    GHashTable *writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!*text) { /* A sample without a JVM does not pay for compiling the pattern. */
+        return writers;
     }
-    if (reaches->len) {
-        hr_events_add_values(hr_sample_events(sample, "ttsp"), (double *)(void *)reaches->data,
-                             reaches->len);
+    g_autoptr(GRegex) form = g_regex_new(STAMP "Using ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(form, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_hash_table_add(writers, g_match_info_fetch_named(match, "jvm"));
     }
-    summarise(pauses, measured, threads, sample);
+    return writers;
 }

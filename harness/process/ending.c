@@ -46,11 +46,8 @@ bool hr_process_succeeded(const hr_process *process, hr_cell *cell) {
                                 WTERMSIG(status), g_strsignal(WTERMSIG(status)));
     }
     if (status != 0) {
-        bool is_full = memmem(process->output->str, process->output->len, "OutOfMemoryError",
-                              strlen("OutOfMemoryError"));
-        return hr_process_blame(process, cell, is_full ? HR_CELL_OOM : HR_CELL_FAILED,
-                                "exited with status %d%s", WEXITSTATUS(status),
-                                is_full ? " after an OutOfMemoryError" : "");
+        return hr_process_blame(process, cell, HR_CELL_FAILED, "exited with status %d",
+                                WEXITSTATUS(status));
     }
     return !process->result.left_processes ||
            hr_process_blame(process, cell, HR_CELL_FAILED,

@@ -116,6 +116,9 @@ static bool drain(hr_process *process, int which, int pipe) {
         process->flooded = process->listing->len > HR_MAX_LISTING_BYTES;
         g_string_append_len(process->listing, block, process->flooded ? 0 : length);
     }
+    if (process->hear) {
+        process->hear(process->watcher, block, (size_t)length);
+    }
     ssize_t kept = MIN(length, HR_KEPT_OUTPUT_BYTES);
     g_string_append_len(process->output, block + length - kept, kept);
     g_string_erase(process->output, 0,

@@ -24,6 +24,8 @@ typedef struct {
     /* Is called while it runs, and returns when to call it again, as g_get_monotonic_time counts.
      */
     int64_t (*watch)(void *watcher, pid_t supervisor);
+    /* Is given all of the output, while `output` still ends with what came before. */
+    void (*hear)(void *watcher, const char *block, size_t length);
     void *watcher;
 
     /* What came of it. */

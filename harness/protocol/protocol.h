@@ -87,9 +87,9 @@
  * JAVA
  *
  * For a "jvm" strategy the harness makes the same requests, and the suite replaces itself with a
- * JVM that writes the same replies, less pauses. The harness adds `jvm_option=TEXT` (any number of
- * times) to make the JVM keep a log, and takes the pauses between "start_ns" and "end_ns" from it:
- * the log's `timenanos` decoration is CLOCK_MONOTONIC too. */
+ * JVM that writes the same replies, less pauses. The harness makes the JVM keep a log through
+ * $_JAVA_OPTIONS, and takes the pauses between "start_ns" and "end_ns" from it: the log's
+ * `timenanos` decoration is CLOCK_MONOTONIC too. */
 #ifndef HR_PROTOCOL_PROTOCOL_H
 #define HR_PROTOCOL_PROTOCOL_H
 

@@ -36,7 +36,6 @@ void hr_rig_close(hr_rig *rig) {
 static void clear_attempt(hr_attempt *attempt) {
     hr_process_clear(&attempt->process);
     hr_mailbox_close(&attempt->reply);
-    g_ptr_array_unref(attempt->jvm_options);
     hr_sample_free(attempt->sample);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_attempt, clear_attempt)
@@ -47,7 +46,6 @@ static hr_attempt new_attempt(const hr_rig *rig, hr_job *job, uint64_t operation
                           .calibrates = !operations,
                           .operations = operations,
                           .process = hr_process_new(job->executable, job->site->timeout_ns),
-                          .jvm_options = g_ptr_array_new_with_free_func(g_free),
                           .sample = hr_sample_new(round),
                           .threads = 1};
     hr_process *process = &attempt.process;

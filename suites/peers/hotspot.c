@@ -165,17 +165,11 @@ static void add_definition(command *java, const hr_bench *bench) {
 }
 
 static void launch_jvm(const hr_bench *bench, char *const *request) {
-    static const char option_prefix[] = "jvm_option=";
     static command java;
     const hr_jdk *jdk = hr_jdk_find();
     add(&java, "%s", jdk->java);
     add_tuning(&java, bench, jdk->version);
     add_class_path(&java, bench, jdk->twins);
-    for (char *const *argument = request; *argument; argument++) {
-        if (strncmp(*argument, option_prefix, strlen(option_prefix)) == 0) {
-            add(&java, "%s", *argument + strlen(option_prefix));
-        }
-    }
     add(&java, "Sample");
     add_definition(&java, bench);
     for (char *const *argument = request; *argument; argument++) {

@@ -26,6 +26,17 @@ final class Kernel {
         return 1024 * status(key);
     }
 
+    /**
+     * ZGC without generations maps its heap, which is shared memory, three times, and VmHWM counts
+     * each. A fixed heap is never given back, so what is resident in the end stands for its peak.
+     */
+    static long peakResidentBytes() throws IOException {
+        long peak = statusBytes("VmHWM:"), shared = statusBytes("RssShmem:");
+        String once = shared > 0 ? field("/proc/self/smaps_rollup", "Pss_Shmem:") : null;
+        long repeated = once != null ? shared - 1024 * Long.parseLong(once) : 0;
+        return repeated > 0 ? statusBytes("VmRSS:") - repeated : peak;
+    }
+
     static long throttledNanos(String cpuStat) throws IOException {
         String microseconds = field(cpuStat, "throttled_usec");
         return microseconds != null

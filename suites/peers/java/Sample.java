@@ -60,7 +60,7 @@ public final class Sample {
         if (cpuStat != null) {
             metrics.put("throttled", throttledNanos + Kernel.throttledNanos(cpuStat));
         }
-        metrics.put("peak_rss", Kernel.statusBytes("VmHWM:"));
+        metrics.put("peak_rss", Kernel.peakResidentBytes());
         metrics.put("thread_count", Kernel.status("Threads:"));
         metrics.put("time", crew.ownTimeNanos > 0 ? crew.ownTimeNanos / all : nanos / operations);
         metrics.put("throughput", all * 1e9 / nanos);
