@@ -32,10 +32,7 @@ void hr_append_gnuplot_string(GString *out, const char *text) {
 
 void hr_append_data_line(GString *out, const double *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append(out, isfinite(values[i])
-                                 ? g_ascii_formatd(text, sizeof text, "%.12g", values[i])
-                                 : "NaN");
+        g_string_append_printf(out, isfinite(values[i]) ? "%.12g" : "NaN", values[i]);
         g_string_append_c(out, i + 1 < count ? ' ' : '\n');
     }
 }
@@ -137,13 +134,14 @@ int hr_canvas_begin(hr_chart *chart) {
     return hr_canvas_lines(chart, HR_PADDING, y, subtitle, "left textcolor rgb muted") + 4;
 }
 
-void hr_canvas_end(hr_chart *chart, hr_box plot, const char *script) {
+hr_chart *hr_canvas_end(hr_chart *chart, hr_box plot, const char *script) {
     chart->height = plot.bottom + HR_X_AXIS_HEIGHT;
     g_autofree char *frame =
         g_strdup_printf("plot_left = %d; plot_right = %d; plot_top = %d; plot_bottom = %d\n%s\n",
                         plot.left, plot.right, plot.top, plot.bottom, hr_frame_gp);
     g_string_prepend(chart->body, frame);
     g_string_append_printf(chart->body, "\n%s", script);
+    return chart;
 }
 
 void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_measurement y,

@@ -39,7 +39,7 @@ typedef struct {
 } hr_box;
 
 /* Places the plot, which `script` draws, and sets the height to leave room for the x axis. */
-void hr_canvas_end(hr_chart *chart, hr_box plot, const char *script);
+hr_chart *hr_canvas_end(hr_chart *chart, hr_box plot, const char *script);
 
 /* Adds a line to the chart's data. All but `unit` may be absent. */
 void hr_canvas_record(hr_chart *chart, const char *series, const char *x, hr_measurement y,

@@ -23,6 +23,9 @@ void hr_chart_free(hr_chart *chart) {
 }
 
 void hr_chart_stack(hr_chart *chart, hr_chart *panel) {
+    if (!panel) {
+        return;
+    }
     g_string_append_printf(chart->body, "\nreset\npanel_top = %d\n%s", chart->height,
                            panel->body->str);
     g_string_append(chart->data, panel->data->str);

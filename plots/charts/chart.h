@@ -1,7 +1,9 @@
-/* A chart, ready for gnuplot. rows.h, lines.h and heatmap.h make them; gnuplot.h draws them. */
+/* A chart, ready for gnuplot. rows.h, lines.h and heatmap.h make them; gnuplot.h draws them.
+ * Each of their hr_chart_draw functions fills an empty chart and returns it. */
 #ifndef HR_CHARTS_CHART_H
 #define HR_CHARTS_CHART_H
 
+#include "descriptors/look.h"
 #include "support/units.h"
 
 #include <glib.h>
@@ -10,6 +12,13 @@
 #define HR_CHART_DATA_HEADER "chart,setting,series,x,value,ci_low,ci_high,unit,note\n"
 
 enum { HR_CHART_WIDTH = 760 }; /* pixels */
+
+/* How a series looks. */
+typedef struct {
+    unsigned colour;
+    hr_marker marker;
+    bool dashed;
+} hr_style;
 
 typedef struct {
     char *name;         /* of its files */
@@ -27,7 +36,7 @@ hr_chart *hr_chart_new(const char *title, const char *subtitle);
 void hr_chart_free(hr_chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_chart, hr_chart_free)
 
-/* Adds `panel` at the foot of `chart`, and frees it. */
+/* Adds `panel`, which may be NULL, at the foot of `chart`, and frees it. */
 void hr_chart_stack(hr_chart *chart, hr_chart *panel);
 
 /* Appends a script that draws the chart into `file`, as "svg", "png" or "pdf", and needs nothing

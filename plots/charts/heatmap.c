@@ -8,9 +8,9 @@ enum { TILE_HEIGHT = 40, LEAST_HEIGHT = 120 };
 
 static hr_ruler side_ruler(const hr_heatmap_side *side) {
     hr_ruler ruler = {
-        .title = side->title, .kind = HR_RULER_TIGHT, .low = -0.5, .high = side->count - 0.5};
-    for (unsigned i = 0; i < side->count; i++) {
-        hr_ruler_add_tick(&ruler, i, side->labels[i]);
+        .title = side->title, .kind = HR_RULER_TIGHT, .low = -0.5, .high = side->labels->len - 0.5};
+    for (unsigned i = 0; i < side->labels->len; i++) {
+        hr_ruler_add_tick(&ruler, i, side->labels->pdata[i]);
     }
     return ruler;
 }
@@ -18,8 +18,8 @@ static hr_ruler side_ruler(const hr_heatmap_side *side) {
 /* Shades start from zero, like bars, so that values that barely differ look alike. */
 static hr_ruler shade_ruler(const hr_heatmap *map) {
     hr_ruler ruler = {.unit = map->unit};
-    for (unsigned row = 0; row < map->rows.count; row++) {
-        for (unsigned column = 0; column < map->columns.count; column++) {
+    for (unsigned row = 0; row < map->rows.labels->len; row++) {
+        for (unsigned column = 0; column < map->columns.labels->len; column++) {
             hr_ruler_include(&ruler, map->tiles[row][column].value.value);
         }
     }
@@ -27,15 +27,15 @@ static hr_ruler shade_ruler(const hr_heatmap *map) {
     return ruler;
 }
 
-void hr_chart_draw_heatmap(hr_chart *chart, const hr_heatmap *map) {
+hr_chart *hr_chart_draw_heatmap(hr_chart *chart, const hr_heatmap *map) {
     hr_ruler x = side_ruler(&map->columns);
     hr_ruler y = side_ruler(&map->rows);
     hr_ruler shades = shade_ruler(map);
     hr_box plot = {hr_ruler_width(&y), HR_CHART_WIDTH - HR_PADDING, hr_canvas_begin(chart), 0};
-    plot.bottom = plot.top + MAX((int)map->rows.count * TILE_HEIGHT, LEAST_HEIGHT);
+    plot.bottom = plot.top + MAX((int)map->rows.labels->len * TILE_HEIGHT, LEAST_HEIGHT);
     g_autoptr(GString) block = g_string_new(NULL);
-    for (unsigned row = 0; row < map->rows.count; row++) {
-        for (unsigned column = 0; column < map->columns.count; column++) {
+    for (unsigned row = 0; row < map->rows.labels->len; row++) {
+        for (unsigned column = 0; column < map->columns.labels->len; column++) {
             const hr_tile *tile = &map->tiles[row][column];
             bool absent = isnan(tile->value.value);
             double shade = hr_ruler_share(&shades, tile->value.value);
@@ -48,12 +48,13 @@ void hr_chart_draw_heatmap(hr_chart *chart, const hr_heatmap *map) {
                                           : HR_TEXT_CENTRE);
             const double line[] = {column, absent ? NAN : (double)row, tile->value.value, shade};
             hr_append_data_line(block, line, G_N_ELEMENTS(line));
-            hr_canvas_record(chart, map->rows.labels[row], map->columns.labels[column], tile->value,
-                             map->unit, tile->note);
+            hr_canvas_record(chart, map->rows.labels->pdata[row],
+                             map->columns.labels->pdata[column], tile->value, map->unit,
+                             tile->note);
         }
     }
     hr_ruler_draw_x(&x, chart, plot);
     hr_ruler_draw_y(&y, chart, plot);
     g_string_append_printf(chart->body, "$tiles << END\n%sEND\n", block->str);
-    hr_canvas_end(chart, plot, hr_heatmap_gp);
+    return hr_canvas_end(chart, plot, hr_heatmap_gp);
 }

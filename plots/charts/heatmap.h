@@ -13,8 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *title;
-    const char *labels[HR_MAX_HEATMAP_SIDE];
-    unsigned count;
+    const GPtrArray *labels; /* text */
 } hr_heatmap_side;
 
 typedef struct {
@@ -24,6 +23,6 @@ typedef struct {
     hr_tile tiles[HR_MAX_HEATMAP_SIDE][HR_MAX_HEATMAP_SIDE]; /* by row, then column */
 } hr_heatmap;
 
-void hr_chart_draw_heatmap(hr_chart *chart, const hr_heatmap *map);
+hr_chart *hr_chart_draw_heatmap(hr_chart *chart, const hr_heatmap *map);
 
 #endif

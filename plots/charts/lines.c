@@ -114,10 +114,6 @@ static int draw_absences(hr_chart *chart, const hr_lines *lines, hr_box plot, in
     return y;
 }
 
-static int shape_number(const hr_curve *curve) {
-    return (int)curve->shape + (curve->shape == HR_SHAPE_LINE && curve->style.dashed);
-}
-
 /* Returns the first free row of pixels. */
 static int draw_legend(hr_chart *chart, const hr_lines *lines, hr_box plot) {
     int y = plot.top + HR_LINE_HEIGHT / 2;
@@ -167,9 +163,10 @@ static void write_curves(hr_chart *chart, const hr_lines *lines) {
                            count, count, count);
     for (unsigned i = 0; i < count; i++) {
         const hr_curve *curve = lines->curves->pdata[i];
-        g_string_append_printf(
-            chart->body, "colours[%u] = 0x%06x; markers[%u] = %d; shapes[%u] = %d\n", i + 1,
-            curve->style.colour, i + 1, curve->style.marker, i + 1, shape_number(curve));
+        int shape = (int)curve->shape + (curve->shape == HR_SHAPE_LINE && curve->style.dashed);
+        g_string_append_printf(chart->body,
+                               "colours[%u] = 0x%06x; markers[%u] = %d; shapes[%u] = %d\n", i + 1,
+                               curve->style.colour, i + 1, curve->style.marker, i + 1, shape);
     }
     g_string_append(chart->body, "$series << END\n");
     for (unsigned i = 0; i < count; i++) {
@@ -178,7 +175,11 @@ static void write_curves(hr_chart *chart, const hr_lines *lines) {
     g_string_append(chart->body, "END\n");
 }
 
-void hr_chart_draw_lines(hr_chart *chart, hr_lines *lines) {
+hr_chart *hr_chart_draw_lines(hr_chart *chart, hr_lines *lines) {
+    if (!lines->curves) {
+        hr_chart_free(chart);
+        return NULL;
+    }
     hr_box plot = measure(lines);
     plot.top = draw_absences(chart, lines, plot, hr_canvas_begin(chart)) + 4;
     int legend_bottom = draw_legend(chart, lines, plot);
@@ -188,5 +189,5 @@ void hr_chart_draw_lines(hr_chart *chart, hr_lines *lines) {
     hr_ruler_draw_y(&lines->y, chart, plot);
     g_string_append(chart->body, lines->shades ? lines->shades->str : "");
     write_curves(chart, lines);
-    hr_canvas_end(chart, plot, hr_lines_gp);
+    return hr_canvas_end(chart, plot, hr_lines_gp);
 }

@@ -3,7 +3,6 @@
 #define HR_CHARTS_LINES_H
 
 #include "charts/ruler.h"
-#include "charts/style.h"
 
 typedef struct {
     double x;
@@ -43,7 +42,7 @@ void hr_curve_add(hr_curve *curve, hr_point point);
 /* Shades the plot between two values of x. */
 void hr_lines_shade(hr_lines *lines, double from, double to);
 
-/* `lines` must have a curve. */
-void hr_chart_draw_lines(hr_chart *chart, hr_lines *lines);
+/* With no curve, it frees the chart and returns NULL. */
+hr_chart *hr_chart_draw_lines(hr_chart *chart, hr_lines *lines);
 
 #endif

@@ -13,23 +13,10 @@ typedef struct {
     int label_width;
 } layout;
 
-static void clear_row(void *item) {
-    const hr_row *row = item;
-    g_free((char *)row->group);
-    g_free((char *)row->label);
-    g_free((char *)row->note);
-}
-
-GArray *hr_rows_new(void) {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
-    g_array_set_clear_func(rows, clear_row);
-    return rows;
-}
-
 void hr_rows_add(GArray *rows, hr_row row) {
-    row.group = g_strdup(row.group);
-    row.label = g_strdup(row.label);
-    row.note = g_strdup(row.note);
+    row.group = g_intern_string(row.group);
+    row.label = g_intern_string(row.label);
+    row.note = g_intern_string(row.note);
     g_array_append_val(rows, row);
 }
 
@@ -94,7 +81,7 @@ static int draw_row(layout *page, const hr_row *row, int top) {
     return top + height;
 }
 
-void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count) {
+hr_chart *hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count) {
     g_autoptr(GString) block = g_string_new(NULL);
     layout page = {chart, ruler, {0}, g_str_equal(ruler.unit, HR_UNIT_RATIO), .block = block};
     measure(&page, rows, count);
@@ -113,16 +100,15 @@ void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, siz
     }
     g_string_append_printf(chart->body, "$rows << END\n%sEND\n", block->str);
     bool bars = page.ruler.kind == HR_RULER_FROM_ZERO && !page.forest;
-    hr_canvas_end(chart, page.plot, bars ? hr_bars_gp : hr_dots_gp);
+    return hr_canvas_end(chart, page.plot, bars ? hr_bars_gp : hr_dots_gp);
 }
 
-hr_row_range hr_page_range(unsigned total, unsigned page, unsigned pages) {
-    unsigned first = total * page / pages;
-    return (hr_row_range){first, total * (page + 1) / pages - first};
-}
-
-char *hr_range_text(hr_row_range span, const char *things, unsigned total) {
-    return span.count < total ? g_strdup_printf("%s %u to %u of %u", things, span.first + 1,
-                                                span.first + span.count, total)
-                              : g_strdup("");
+hr_row_range hr_page_range(const char *things, unsigned total, unsigned page, unsigned pages) {
+    hr_row_range range = {.first = total * page / pages};
+    range.count = total * (page + 1) / pages - range.first;
+    if (pages > 1) {
+        g_snprintf(range.text, sizeof range.text, "%s %u to %u of %u", things, range.first + 1,
+                   range.first + range.count, total);
+    }
+    return range;
 }

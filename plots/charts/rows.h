@@ -3,7 +3,6 @@
 #define HR_CHARTS_ROWS_H
 
 #include "charts/ruler.h"
-#include "charts/style.h"
 
 typedef struct {
     const char *group; /* a heading over the rows that share it; may be empty */
@@ -13,20 +12,18 @@ typedef struct {
     hr_style style;
 } hr_row;
 
-/* An array of hr_row. Adding one copies its text. */
-GArray *hr_rows_new(void);
+/* Appends to an array of hr_row, and interns the text, most of which recurs in other charts. */
 void hr_rows_add(GArray *rows, hr_row row);
 
 /* `ruler` needs only its title, unit and kind. With HR_UNIT_RATIO it makes a forest plot. */
-void hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count);
+hr_chart *hr_chart_draw_rows(hr_chart *chart, hr_ruler ruler, const hr_row *rows, size_t count);
 
 /* The part of a long list that one of its equal pages holds. */
 typedef struct {
     unsigned first, count;
+    char text[80]; /* "cells 43 to 84 of 126", or "" if it is all of them */
 } hr_row_range;
 
-hr_row_range hr_page_range(unsigned total, unsigned page, unsigned pages);
-/* "cells 43 to 84 of 126", or "" if the span is all of them. The caller frees it. */
-char *hr_range_text(hr_row_range span, const char *things, unsigned total);
+hr_row_range hr_page_range(const char *things, unsigned total, unsigned page, unsigned pages);
 
 #endif

@@ -42,11 +42,8 @@ static hr_scale scale_of(const hr_ruler *ruler, double value) {
 }
 
 static void add_number_tick(hr_ruler *ruler, double value, double divisor, const char *unit) {
-    char number[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(number, sizeof number, "%.7g", value / divisor);
-    g_autofree char *label = has_unit(ruler, HR_UNIT_RATIO)
-                                 ? g_strconcat(number, "×", NULL)
-                                 : g_strconcat(number, *unit ? " " : "", unit, NULL);
+    const char *mark = has_unit(ruler, HR_UNIT_RATIO) ? "×" : *unit ? " " : "";
+    g_autofree char *label = g_strdup_printf("%.7g%s%s", value / divisor, mark, unit);
     hr_ruler_add_tick(ruler, value, label);
 }
 
@@ -157,9 +154,7 @@ static void draw_ticks(const hr_ruler *ruler, GString *out, char name, int lengt
         g_autoptr(GString) label = g_string_new(tick->label);
         g_string_replace(label, "%", "%%", 0);
         hr_append_gnuplot_string(out, label->str);
-        char value[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(out, " %s",
-                               g_ascii_formatd(value, sizeof value, "%.12g", tick->value));
+        g_string_append_printf(out, " %.12g", tick->value);
     }
     g_string_append(out, ")\n");
 }
@@ -167,12 +162,9 @@ static void draw_ticks(const hr_ruler *ruler, GString *out, char name, int lengt
 /* Returns the title, cut to `length` pixels. */
 static GStrv draw(const hr_ruler *ruler, GString *out, char name, int length) {
     bool logarithmic = ruler->kind == HR_RULER_LOGARITHMIC;
-    char low[G_ASCII_DTOSTR_BUF_SIZE];
-    char high[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append_printf(out, "%c_low = %s; %c_high = %s\nset %crange [%c_low:%c_high]\n", name,
-                           g_ascii_formatd(low, sizeof low, "%.9e", ruler->low), name,
-                           g_ascii_formatd(high, sizeof high, "%.9e", ruler->high), name, name,
-                           name);
+    g_string_append_printf(out, "%c_low = %.9e; %c_high = %.9e\n", name, ruler->low, name,
+                           ruler->high);
+    g_string_append_printf(out, "set %crange [%c_low:%c_high]\n", name, name, name);
     g_string_append_printf(out, "%sset logscale %c\n", logarithmic ? "" : "un", name);
     draw_ticks(ruler, out, name, length);
     const char *remark = logarithmic ? "log scale" : ruler->scaled_unit;

@@ -70,7 +70,7 @@ void hr_grid_axis_free(hr_grid_axis *axis) {
 }
 
 const char *hr_axis_of(const hr_grid_axis *axis, const hr_cell *cell) {
-    return axis ? hr_pairs_get(&cell->axes, axis->name) : NULL;
+    return axis && cell ? hr_pairs_get(&cell->axes, axis->name) : NULL;
 }
 
 const hr_strategy *hr_strategy_of(const hr_cell *cell) {
@@ -78,6 +78,14 @@ const hr_strategy *hr_strategy_of(const hr_cell *cell) {
                ? &cell->description->strategy
                : NULL;
 }
+
+/* For series that have no look of their own. The lengths have no common factor, so a pair repeats
+ * only after 72 series. */
+static const unsigned colours[] = {HR_BLUE,   HR_VERMILION, HR_GREEN, HR_PINK,
+                                   HR_ORANGE, HR_SKY,       HR_BLACK, HR_OLIVE};
+static const hr_marker markers[] = {HR_CIRCLE,      HR_SQUARE,        HR_TRIANGLE,
+                                    HR_DIAMOND,     HR_WEDGE,         HR_OPEN_CIRCLE,
+                                    HR_OPEN_SQUARE, HR_OPEN_TRIANGLE, HR_CROSS};
 
 /* A strategy with a colour looks the same in every chart of every report. Peers are dashed. */
 hr_style hr_cell_style(const hr_cell *cell, const hr_grid_axis *series) {
@@ -92,5 +100,7 @@ hr_style hr_cell_style(const hr_cell *cell, const hr_grid_axis *series) {
         number++;
     }
     /* Users' own strategies start past the styles that look like built-in ones. */
-    return hr_numbered_style(number + (strategy ? 3 : 0));
+    number += strategy ? 3 : 0;
+    return (hr_style){colours[number % G_N_ELEMENTS(colours)],
+                      markers[number % G_N_ELEMENTS(markers)], false};
 }

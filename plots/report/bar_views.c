@@ -3,13 +3,8 @@
 
 static void add_row(GArray *rows, const char *group, const char *label, const hr_cell *cell,
                     const hr_metric *metric, const hr_grid_axis *series) {
-    hr_rows_add(rows, (hr_row){group, label, hr_figure_interval(hr_figure_of(cell, metric)),
-                               hr_absence(cell, metric), hr_cell_style(cell, series)});
-}
-
-static hr_chart *draw(const GArray *rows, hr_chart *chart, const hr_metric *metric) {
-    hr_chart_draw_rows(chart, hr_metric_ruler(metric), (const hr_row *)rows->data, rows->len);
-    return chart;
+    hr_rows_add(rows, (hr_row){group, label, hr_measured(cell, metric), hr_absence(cell, metric),
+                               hr_cell_style(cell, series)});
 }
 
 /* The axis whose values stand side by side: strategy, or else the longest. */
@@ -24,16 +19,15 @@ static const hr_grid_axis *compared_axis(hr_view view) {
 }
 
 /* The other axes that every cell has make the headings. The rest go into the rows' labels. */
-static hr_grid headings_of(hr_view view, GPtrArray *cells) {
-    const hr_grid_axis *compared = compared_axis(view);
-    hr_grid headings = {.cells = cells, .axes = g_ptr_array_new()};
+static GPtrArray *group_by_heading(hr_view view, GPtrArray *cells) {
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
     for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
         hr_grid_axis *axis = view.benchmark->axes->pdata[i];
-        if (axis != compared && !hr_find_cell(cells, axis, NULL)) {
-            g_ptr_array_add(headings.axes, axis);
+        if (!hr_find_cell(cells, axis, NULL)) {
+            g_ptr_array_add(axes, axis);
         }
     }
-    return headings;
+    return hr_grid_groups(&(hr_grid){.cells = cells, .axes = axes}, compared_axis(view), NULL);
 }
 
 static char *label_of(hr_view view, const hr_cell *cell, const hr_group *group) {
@@ -61,10 +55,8 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr
     if (cells->len == 0) {
         return NULL;
     }
-    hr_grid headings = headings_of(view, cells);
-    g_autoptr(GPtrArray) groups = hr_grid_groups(&headings, NULL, NULL);
-    g_ptr_array_unref(headings.axes);
-    g_autoptr(GArray) rows = hr_rows_new();
+    g_autoptr(GPtrArray) groups = group_by_heading(view, cells);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     for (unsigned i = 0, passed = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
         if (rows->len > 0 && rows->len + group->cells->len > limit) {
@@ -83,7 +75,8 @@ hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr
     page->left = cells->len - page->drawn;
     g_autofree char *phrase = hr_metric_phrase(metric);
     view.cells = cells;
-    return draw(rows, hr_view_chart(view, "%s", phrase), metric);
+    return hr_chart_draw_rows(hr_view_chart(view, "%s", phrase), hr_metric_ruler(metric),
+                              (const hr_row *)rows->data, rows->len);
 }
 
 hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, const char *subtitle) {
@@ -92,7 +85,7 @@ hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, cons
         repeats = repeats || g_str_equal(((const hr_cell *)cells->pdata[i - 1])->benchmark,
                                          ((const hr_cell *)cells->pdata[i])->benchmark);
     }
-    g_autoptr(GArray) rows = hr_rows_new();
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     for (unsigned i = 0; i < cells->len; i++) {
         const hr_cell *cell = cells->pdata[i];
         g_autofree char *setting = hr_setting_text(&cell->axes);
@@ -101,5 +94,6 @@ hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, cons
                                      : g_strdup_printf("%s (%s)", cell->benchmark, setting);
         add_row(rows, repeats ? cell->benchmark : "", label, cell, metric, NULL);
     }
-    return draw(rows, hr_chart_new(metric->title, subtitle), metric);
+    return hr_chart_draw_rows(hr_chart_new(metric->title, subtitle), hr_metric_ruler(metric),
+                              (const hr_row *)rows->data, rows->len);
 }

@@ -243,10 +243,9 @@ static void add_timelines(const plan *self) {
         if (!hr_store_load_timeline(self->report->store, cell, &timeline, self->error)) {
             return;
         }
-        g_autoptr(GPtrArray) one = g_ptr_array_new();
-        g_ptr_array_add(one, cell);
+        const GPtrArray one = {&cells->pdata[i], 1};
         hr_chart *chart =
-            timeline ? hr_view_timeline((hr_view){self->benchmark, one, NULL}, timeline) : NULL;
+            timeline ? hr_view_timeline((hr_view){self->benchmark, &one, NULL}, timeline) : NULL;
         if (chart) {
             add(self, chart, "One sample, with its longest pauses.");
             g_hash_table_add(drawn, g_steal_pointer(&kind));
@@ -284,10 +283,9 @@ static void add_overview_pages(hr_document *document, const GPtrArray *cells,
                                const hr_metric *metric) {
     unsigned pages = (cells->len + MOST_BARS - 1) / MOST_BARS;
     for (unsigned page = 0; page < MIN(pages, MOST_OVERVIEW_PAGES); page++) {
-        hr_row_range span = hr_page_range(cells->len, page, pages);
+        hr_row_range span = hr_page_range("cells", cells->len, page, pages);
         const GPtrArray part = {cells->pdata + span.first, span.count};
-        g_autofree char *subtitle = hr_range_text(span, "cells", cells->len);
-        hr_document_add_chart(document, hr_view_overview(&part, metric, subtitle), INTERVALS);
+        hr_document_add_chart(document, hr_view_overview(&part, metric, span.text), INTERVALS);
     }
     if (pages > MOST_OVERVIEW_PAGES) {
         hr_document_add(document, HR_BLOCK_PARAGRAPH, "The other cells are in the tables.");

@@ -1,5 +1,5 @@
-/* A report's content, free of markup. html.c and markdown.c each give it a form.
- * All text is plain text. */
+/* A report's content, free of markup. html.c and markdown.c each give it a form, and
+ * folder.c puts it on disk. All text is plain text. */
 #ifndef HR_REPORT_DOCUMENT_H
 #define HR_REPORT_DOCUMENT_H
 
@@ -51,5 +51,12 @@ bool hr_document_to_html(const hr_document *document, const char *chart_folder, 
                          GError **error);
 /* Markdown links to them, as charts/NAME.svg. */
 void hr_document_to_markdown(const hr_document *document, GString *out);
+
+/* Writes DIRECTORY/report, and returns the path of its page for the caller to free. The charts of
+ * an earlier report go; any other file stays. If drawing fails, the earlier report is untouched. */
+char *hr_document_publish(const hr_document *document, const char *directory, GError **error);
+
+/* Draws one chart into `path`, as `format`, with its script in PATH.gp and data in PATH.csv. */
+bool hr_chart_publish(hr_chart *chart, const char *path, const char *format, GError **error);
 
 #endif

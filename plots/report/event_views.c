@@ -51,13 +51,9 @@ hr_chart *hr_view_percentiles(hr_view view, const hr_events *events, const char 
             &events[i]);
         most_events = fmax(most_events, (double)events[i].total);
     }
-    if (!lines.curves) {
-        return NULL;
-    }
     lines.x = percentile_ruler(most_events);
     hr_chart *chart = hr_view_chart(view, "%c%s percentiles", g_ascii_tolower(*name), name + 1);
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
+    return hr_chart_draw_lines(chart, &lines);
 }
 
 /* An array of double with NAN where the timeline has nothing. */
@@ -135,28 +131,11 @@ static void add_pauses(hr_lines *lines, json_object *timeline) {
                                              HR_SHAPE_SPIKES);
         }
         double duration = hr_json_get_number(pause, "duration_ns");
+        double start = fmax(hr_json_get_number(pause, "start_ns"), 0);
         hr_curve_add(curves[stretched],
-                     (hr_point){.x = fmax(hr_json_get_number(pause, "start_ns"), 0),
-                                .y = HR_BARE_VALUE(duration),
-                                .width = duration});
+                     (hr_point){.x = start, .y = HR_BARE_VALUE(duration), .width = duration});
+        hr_ruler_include(&lines->x, start + duration);
     }
-}
-
-/* Gives both panels the span of both. */
-static void share_time(hr_lines *memory, hr_lines *pauses, const GArray *times) {
-    hr_ruler clock = {"Time into the sample", HR_UNIT_NS, .kind = HR_RULER_FROM_ZERO};
-    for (unsigned i = 0; i < times->len; i++) {
-        hr_ruler_include(&clock, g_array_index(times, double, i));
-    }
-    for (unsigned i = 0; pauses->curves && i < pauses->curves->len; i++) {
-        const GArray *points = ((const hr_curve *)pauses->curves->pdata[i])->points;
-        for (unsigned j = 0; j < points->len; j++) {
-            const hr_point *pause = &g_array_index(points, hr_point, j);
-            hr_ruler_include(&clock, pause->x + pause->width);
-        }
-    }
-    memory->x = pauses->x = clock;
-    memory->margins = pauses->margins = (hr_box){.left = PANEL_LEFT, .right = PANEL_RIGHT};
 }
 
 hr_chart *hr_view_timeline(hr_view view, json_object *timeline) {
@@ -164,24 +143,27 @@ hr_chart *hr_view_timeline(hr_view view, json_object *timeline) {
     g_auto(hr_lines) memory = {.y = {"Memory", HR_UNIT_BYTES, .kind = HR_RULER_FROM_ZERO},
                                .plot_height = 2 * PAUSE_PANEL_HEIGHT,
                                .shade_name = "throttled"};
-    g_auto(hr_lines) pauses = {.y = {"Pause", HR_UNIT_NS, .kind = HR_RULER_FROM_ZERO},
-                               .plot_height = PAUSE_PANEL_HEIGHT};
+    g_auto(hr_lines)
+        pauses = {.x = {"Time into the sample", HR_UNIT_NS, .kind = HR_RULER_FROM_ZERO},
+                  .y = {"Pause", HR_UNIT_NS, .kind = HR_RULER_FROM_ZERO},
+                  .plot_height = PAUSE_PANEL_HEIGHT};
     add_memory(&memory, timeline, times);
     if (!memory.curves || times->len < 3) {
         return NULL;
     }
     add_pauses(&pauses, timeline);
-    share_time(&memory, &pauses, times);
+    /* Both panels get the span of both. */
+    for (unsigned i = 0; i < times->len; i++) {
+        hr_ruler_include(&pauses.x, g_array_index(times, double, i));
+    }
+    memory.x = pauses.x;
+    memory.margins = pauses.margins = (hr_box){.left = PANEL_LEFT, .right = PANEL_RIGHT};
     shade_throttling(&memory, timeline, times);
     shade_throttling(&pauses, timeline, times);
     const hr_cell *cell = view.cells->pdata[0];
     hr_chart *chart = hr_view_chart(view, "timeline%s",
                                     cell->status == HR_CELL_OOM ? ", until out of memory" : "");
     hr_chart_draw_lines(chart, &memory);
-    if (pauses.curves) {
-        hr_chart *panel = hr_chart_new("", "");
-        hr_chart_draw_lines(panel, &pauses);
-        hr_chart_stack(chart, panel);
-    }
+    hr_chart_stack(chart, hr_chart_draw_lines(hr_chart_new("", ""), &pauses));
     return chart;
 }

@@ -7,8 +7,7 @@ enum { MOST_OWN_METRICS = 4 };
 static double largest(const hr_grid *benchmark, const hr_metric *metric) {
     double most = 0;
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *figure = hr_figure_of(benchmark->cells->pdata[i], metric);
-        most = figure ? fmax(most, figure->median) : most;
+        most = fmax(most, hr_measured(benchmark->cells->pdata[i], metric).value);
     }
     return most;
 }
@@ -39,8 +38,7 @@ static void feature_own_metrics(hr_grid *benchmark) {
 static bool has_one_footprint(const hr_grid *benchmark) {
     double most = largest(benchmark, HR_METRIC(peak_rss));
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_figure *resident = hr_figure_of(benchmark->cells->pdata[i], HR_METRIC(peak_rss));
-        if (resident && resident->median < 0.9 * most) {
+        if (hr_measured(benchmark->cells->pdata[i], HR_METRIC(peak_rss)).value < 0.9 * most) {
             return false;
         }
     }

@@ -6,8 +6,7 @@ static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
     return benchmark->subject && metric->better != HR_BENCH_NEITHER_IS_BETTER;
 }
 
-static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status,
-                         const char *verb) {
+static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     for (unsigned i = 0; i < benchmark->cells->len; i++) {
         if (((const hr_cell *)benchmark->cells->pdata[i])->status == status) {
@@ -26,8 +25,9 @@ static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cel
         }
     }
     g_autofree char *setting = hr_setting_text(&shared);
-    hr_document_add(document, HR_BLOCK_ITEM, "%s: %u of %u cells%s%s.", verb, cells->len,
-                    benchmark->cells->len,
+    const char *reason = hr_absence(cells->pdata[0], HR_METRIC(time));
+    hr_document_add(document, HR_BLOCK_ITEM, "%c%s: %u of %u cells%s%s.", g_ascii_toupper(*reason),
+                    reason + 1, cells->len, benchmark->cells->len,
                     !*setting        ? ""
                     : cells->len > 1 ? ", all with "
                                      : ", with ",
@@ -106,12 +106,9 @@ static void add_ranking_rows(hr_table *table, const hr_grid *benchmark, const hr
         hr_table_take_text(table, hr_setting_text(&group->setting));
         hr_table_add_text(table, metric->name);
         hr_table_add_text(table, hr_axis_of(benchmark->subject, cells[0]));
-        hr_table_add_measurement(table, hr_figure_interval(hr_figure_of(cells[0], metric)),
-                                 metric->unit);
+        hr_table_add_measurement(table, hr_measured(cells[0], metric), metric->unit);
         hr_table_add_text(table, ties->str);
-        hr_table_add_text(table, ranking.leaders < ranking.cells->len
-                                     ? hr_axis_of(benchmark->subject, cells[ranking.leaders])
-                                     : NULL);
+        hr_table_add_text(table, hr_axis_of(benchmark->subject, ranking.next));
         hr_table_add_quantity(table, ranking.margin, HR_UNIT_RATIO);
     }
 }
@@ -161,10 +158,9 @@ void hr_report_add_findings(const hr_report *report) {
                 add_figures(document, benchmark);
             }
             add_sentences(document, benchmark, metrics);
-            add_absences(document, benchmark, HR_CELL_OOM, "Out of memory");
-            add_absences(document, benchmark, HR_CELL_TIMEOUT, "Timed out");
-            add_absences(document, benchmark, HR_CELL_FAILED, "Failed");
-            add_absences(document, benchmark, HR_CELL_SKIPPED, "Skipped");
+            for (hr_cell_status status = HR_CELL_OK + 1; hr_cell_status_names[status]; status++) {
+                add_absences(document, benchmark, status);
+            }
         }
         for (unsigned j = 0; j < metrics; j++) {
             if (is_ranked(benchmark, benchmark->metrics->pdata[j])) {

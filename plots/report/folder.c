@@ -1,5 +1,5 @@
 /* Files are made in a scratch folder beside their place, and renamed into it once all are there. */
-#include "report/folder.h"
+#include "report/document.h"
 
 #include "charts/gnuplot.h"
 #include "support/error.h"

@@ -1,13 +1,14 @@
 #include "report/grid.h"
 
-hr_measurement hr_figure_interval(const hr_figure *figure) {
+hr_measurement hr_measured(const hr_cell *cell, const hr_metric *metric) {
+    const hr_figure *figure = hr_figure_of(cell, metric);
     return figure ? (hr_measurement){figure->median, figure->ci_low, figure->ci_high}
                   : HR_BARE_VALUE(NAN);
 }
 
 static bool never_paused(const hr_cell *cell, const hr_metric *metric) {
-    const hr_figure *share = hr_figure_of(cell, HR_METRIC(paused_share));
-    return g_strcmp0(metric->events, "pause") == 0 && share && share->median == 0;
+    return g_strcmp0(metric->events, "pause") == 0 &&
+           hr_measured(cell, HR_METRIC(paused_share)).value == 0;
 }
 
 bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric) {

@@ -3,7 +3,6 @@
 #define HR_REPORT_GRID_H
 
 #include "charts/ruler.h"
-#include "charts/style.h"
 #include "model/identity.h"
 #include "model/summary.h"
 
@@ -20,7 +19,7 @@ hr_grid_axis *hr_grid_axis_new(const GPtrArray *cells, const char *name);
 void hr_grid_axis_free(hr_grid_axis *axis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_grid_axis, hr_grid_axis_free)
 
-/* The cell's value, or NULL if `axis` is NULL or does not apply to it. */
+/* The cell's value, or NULL if either is NULL or the axis does not apply to it. */
 const char *hr_axis_of(const hr_grid_axis *axis, const hr_cell *cell);
 
 /* The cells of one benchmark. */
@@ -70,8 +69,8 @@ char *hr_setting_text(const hr_pairs *setting);
 /* The same, of the axes on which `cells` do not differ. */
 char *hr_shared_setting_text(const GPtrArray *cells);
 
-/* Absent if `figure` is NULL. */
-hr_measurement hr_figure_interval(const hr_figure *figure);
+/* Absent if the cell, which may be NULL, has no figure for the metric. */
+hr_measurement hr_measured(const hr_cell *cell, const hr_metric *metric);
 /* What to show in place of a figure: "out of memory", "no pauses" ... NULL if there is one. */
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric);
 /* Whether a chart of the metric owes the cell a place: for its figure, or for why it has none. */

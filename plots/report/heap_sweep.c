@@ -57,10 +57,8 @@ static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
 }
 
 typedef struct {
-    const char *smallest;  /* that ran */
-    const char *too_small; /* the largest below it that ran out of memory */
-    const hr_cell *at_smallest;
-    const hr_cell *at_largest;
+    const hr_cell *smallest, *largest; /* that ran */
+    const char *too_small;             /* the largest heap below them that ran out of memory */
 } extent;
 
 static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const char *strategy) {
@@ -74,9 +72,8 @@ static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const 
                 continue;
             }
             if (cell->status == HR_CELL_OK) {
-                found.at_smallest = found.smallest ? found.at_smallest : cell;
-                found.smallest = hr_axis_of(heap, found.at_smallest);
-                found.at_largest = cell;
+                found.smallest = found.smallest ?: cell;
+                found.largest = cell;
             } else if (cell->status == HR_CELL_OOM && !found.smallest) {
                 found.too_small = size;
             }
@@ -92,21 +89,19 @@ static void add_rows(hr_table *table, GString *list, hr_view view, const hr_grid
     for (unsigned i = 0; i < MAX(strategies->values->len, 1); i++) {
         const char *strategy = strategies->values->len ? strategies->values->pdata[i] : NULL;
         extent found = extent_of(view.cells, heap, strategy);
+        const char *smallest = hr_axis_of(heap, found.smallest);
         g_string_append_printf(list, "%s%s%s%s", hr_list_separator(i, strategies->values->len),
-                               found.smallest ? found.smallest : "none", strategy ? " for " : "",
-                               strategy ? strategy : "");
+                               smallest ?: "none", strategy ? " for " : "", strategy ?: "");
         hr_table_add_text(table, view.benchmark->name);
         hr_table_add_text(table, setting);
         hr_table_add_text(table, strategy);
         hr_table_add_text(table, found.too_small);
-        hr_table_add_text(table, found.smallest ? found.smallest : "none ran");
-        hr_table_add_measurement(
-            table, hr_figure_interval(hr_figure_of(found.at_smallest, &overhead_metric)),
-            overhead_metric.unit);
-        hr_table_add_text(table, found.at_largest ? hr_axis_of(heap, found.at_largest) : NULL);
-        hr_table_add_measurement(
-            table, hr_figure_interval(hr_figure_of(found.at_largest, &overhead_metric)),
-            overhead_metric.unit);
+        hr_table_add_text(table, smallest ?: "none ran");
+        hr_table_add_measurement(table, hr_measured(found.smallest, &overhead_metric),
+                                 HR_UNIT_RATIO);
+        hr_table_add_text(table, hr_axis_of(heap, found.largest));
+        hr_table_add_measurement(table, hr_measured(found.largest, &overhead_metric),
+                                 HR_UNIT_RATIO);
     }
 }
 

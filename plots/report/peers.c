@@ -46,8 +46,7 @@ static void add_match(hr_table *table, const match *pair) {
     const hr_cell *cells[] = {pair->ours, pair->peer};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
         hr_table_add_text(table, strategy_of(cells[i]));
-        hr_table_add_measurement(table, hr_figure_interval(hr_figure_of(cells[i], pair->metric)),
-                                 pair->metric->unit);
+        hr_table_add_measurement(table, hr_measured(cells[i], pair->metric), pair->metric->unit);
     }
     hr_table_add_measurement(table, advantage(pair), HR_UNIT_RATIO);
 }
@@ -88,10 +87,9 @@ static void add_matches(tally *found, match pair) {
 static void add_metric(tally *found, match pair, const hr_grid_axis *strategies,
                        const GPtrArray *groups) {
     for (unsigned i = 0; i < strategies->values->len; i++) {
-        const char *strategy = strategies->values->pdata[i];
         for (unsigned j = 0; j < groups->len; j++) {
             pair.group = groups->pdata[j];
-            pair.ours = hr_find_cell(pair.group->cells, strategies, strategy);
+            pair.ours = hr_find_cell(pair.group->cells, strategies, strategies->values->pdata[i]);
             if (hr_figure_of(pair.ours, pair.metric) && !is_peer(pair.ours)) {
                 add_matches(found, pair);
             }
@@ -120,9 +118,8 @@ static void add_charts(hr_document *document, const GArray *rows) {
                             .kind = HR_RULER_LOGARITHMIC};
     unsigned pages = (rows->len + MOST_ROWS_IN_A_CHART - 1) / MOST_ROWS_IN_A_CHART;
     for (unsigned page = 0; page < MIN(pages, MOST_CHARTS); page++) {
-        hr_row_range span = hr_page_range(rows->len, page, pages);
-        g_autofree char *subtitle = hr_range_text(span, "settings", rows->len);
-        hr_chart *chart = hr_chart_new("Ratio to the best peer", subtitle);
+        hr_row_range span = hr_page_range("settings", rows->len, page, pages);
+        hr_chart *chart = hr_chart_new("Ratio to the best peer", span.text);
         hr_chart_draw_rows(chart, ruler, &g_array_index(rows, hr_row, span.first), span.count);
         hr_document_add_chart(document, chart,
                               "Each benchmark's main metric, with the ratio's 95% interval and the "
@@ -136,7 +133,7 @@ static hr_table *new_table(const char *peer) {
 }
 
 void hr_report_add_peers(const hr_report *report) {
-    g_autoptr(GArray) rows = hr_rows_new();
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     tally found = {new_table("best peer"), new_table("peer"), rows};
     for (unsigned i = 0; i < report->benchmarks->len; i++) {
         add_benchmark(&found, report->benchmarks->pdata[i]);

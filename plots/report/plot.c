@@ -1,6 +1,6 @@
 #include "report/plot.h"
 
-#include "report/folder.h"
+#include "report/document.h"
 #include "report/views.h"
 #include "store/store.h"
 #include "support/glob.h"
@@ -115,19 +115,13 @@ static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary 
     return g_steal_pointer(&cells);
 }
 
-static void add_panel(hr_chart *chart, hr_chart *panel) {
-    if (panel) {
-        hr_chart_stack(chart, panel);
-    }
-}
-
 static void add_panels(hr_chart *chart, const hr_grid *benchmark, const hr_metric *metric,
                        const hr_plot_request *request) {
     const hr_grid_axis *series =
         request->series ? hr_grid_find_axis(benchmark, request->series) : benchmark->subject;
     if (!request->x) {
-        add_panel(chart, hr_view_bars((hr_view){benchmark, benchmark->cells, series}, metric,
-                                      G_MAXUINT / 2, &(hr_page){0}));
+        hr_chart_stack(chart, hr_view_bars((hr_view){benchmark, benchmark->cells, series}, metric,
+                                           G_MAXUINT / 2, &(hr_page){0}));
         return;
     }
     g_autoptr(hr_grid_axis) x = hr_grid_axis_new(benchmark->cells, request->x);
@@ -138,7 +132,7 @@ static void add_panels(hr_chart *chart, const hr_grid *benchmark, const hr_metri
         hr_view view = {benchmark, ((const hr_group *)groups->pdata[i])->cells,
                         series || x->numbers ? series : varying};
         if (hr_count_measured(view.cells, metric) > 0) {
-            add_panel(chart, hr_view_sweep(view, metric, x));
+            hr_chart_stack(chart, hr_view_sweep(view, metric, x));
         }
     }
 }

@@ -55,7 +55,8 @@ hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {
         }
     }
     if (ranking.leaders < ranking.cells->len) {
-        double next = hr_figure_of(ranking.cells->pdata[ranking.leaders], metric)->median;
+        ranking.next = ranking.cells->pdata[ranking.leaders];
+        double next = hr_figure_of(ranking.next, metric)->median;
         double least = fmin(next, best->median);
         ranking.margin = least > 0 ? fmax(next, best->median) / least : NAN;
     }
@@ -114,9 +115,7 @@ static char *setting_phrase(const hr_pairs *setting) {
 static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr_group *group,
                         const hr_grid_axis *subject) {
     g_autofree char *claim = claim_of(ranking, subject);
-    const char *next = ranking->leaders < ranking->cells->len
-                           ? hr_axis_of(subject, ranking->cells->pdata[ranking->leaders])
-                           : NULL;
+    const char *next = hr_axis_of(subject, ranking->next);
     unsigned index = 0;
     while (index < outcomes->len &&
            !g_str_equal(((outcome *)outcomes->pdata[index])->claim, claim)) {

@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include "report/folder.h"
 #include "report/sections.h"
 
 static void add_description(hr_document *document, const char *description) {
@@ -33,12 +32,10 @@ static void add_introduction(const hr_report *report) {
     if (run->description) {
         add_description(report->document, run->description);
     }
-    for (unsigned i = 0; i < report->summary->axes->len; i++) {
-        if (g_str_equal(report->summary->axes->pdata[i], "host_cpus")) {
-            hr_document_add(report->document, HR_BLOCK_PARAGRAPH,
-                            "host_cpus is the CPU count that the runtime was told, not this "
-                            "machine's. The cgroups and the threads are real.");
-        }
+    if (g_ptr_array_find_with_equal_func(report->summary->axes, "host_cpus", g_str_equal, NULL)) {
+        hr_document_add(report->document, HR_BLOCK_PARAGRAPH,
+                        "host_cpus is the CPU count that the runtime was told, not this "
+                        "machine's. The cgroups and the threads are real.");
     }
 }
 

@@ -31,7 +31,8 @@ typedef struct {
     GPtrArray *cells; /* those that have the metric, best first */
     unsigned leaders; /* how many of them the data cannot tell from the first, itself included */
     bool has_intervals;
-    double margin; /* of the first over the first that is no leader: at least 1, or NAN */
+    const hr_cell *next; /* the first that is no leader, or NULL */
+    double margin;       /* of the first over that one: at least 1, or NAN */
 } hr_ranking;
 
 hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric);

@@ -4,7 +4,7 @@
 
 static void add_figure(hr_table *table, const hr_cell *cell, const hr_metric *metric) {
     const hr_figure *figure = hr_figure_of(cell, metric);
-    hr_table_add_measurement(table, hr_figure_interval(figure), metric->unit);
+    hr_table_add_measurement(table, hr_measured(cell, metric), metric->unit);
     if (figure && figure->events > 0) {
         g_autofree char *count = hr_format_quantity((double)figure->events, HR_UNIT_COUNT);
         hr_table_add_detail(table, "n = %s", count);

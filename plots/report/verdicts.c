@@ -13,10 +13,6 @@ static const hr_style verdict_styles[] = {
     [HR_VERDICT_REGRESSED] = {HR_VERMILION, HR_SQUARE, false},
 };
 
-static hr_measurement ratio_of(const hr_judgement *judgement) {
-    return (hr_measurement){judgement->ratio, judgement->ci_low, judgement->ci_high};
-}
-
 /* Regressions first. */
 static int compare_judgements(const void *a, const void *b) {
     const hr_judgement *one = *(hr_judgement *const *)a;
@@ -45,7 +41,7 @@ static void add_sentences(hr_document *document, const GPtrArray *judgements) {
 
 static void add_forest(hr_document *document, const GPtrArray *judgements,
                        const hr_metric *metric) {
-    g_autoptr(GArray) rows = hr_rows_new();
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     unsigned count = 0;
     for (unsigned i = 0; i < judgements->len; i++) {
         const hr_judgement *judgement = judgements->pdata[i];
@@ -56,8 +52,8 @@ static void add_forest(hr_document *document, const GPtrArray *judgements,
         g_autofree char *label = hr_judgement_title(judgement);
         g_autofree char *note =
             g_strdup_printf("%s %s", change, hr_verdict_name(judgement->verdict));
-        hr_rows_add(rows, (hr_row){"", label, ratio_of(judgement), note,
-                                   verdict_styles[judgement->verdict]});
+        hr_measurement ratio = {judgement->ratio, judgement->ci_low, judgement->ci_high};
+        hr_rows_add(rows, (hr_row){"", label, ratio, note, verdict_styles[judgement->verdict]});
     }
     if (count == 0) {
         return;

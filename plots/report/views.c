@@ -61,16 +61,22 @@ static hr_ruler axis_ruler(const hr_grid_axis *axis) {
     return ruler;
 }
 
-static bool in_series(hr_view view, const hr_cell *cell, const hr_cell *member) {
-    return g_strcmp0(hr_axis_of(view.series, cell), hr_axis_of(view.series, member)) == 0;
+/* The cells of the series that `cell` starts, or none if an earlier one started it. */
+static GPtrArray *series_from(hr_view view, const hr_cell *cell) {
+    const char *value = hr_axis_of(view.series, cell);
+    GPtrArray *cells = g_ptr_array_new();
+    bool starts = hr_find_cell(view.cells, view.series, value) == cell;
+    for (unsigned i = 0; starts && i < view.cells->len; i++) {
+        if (g_strcmp0(hr_axis_of(view.series, view.cells->pdata[i]), value) == 0) {
+            g_ptr_array_add(cells, view.cells->pdata[i]);
+        }
+    }
+    return cells;
 }
 
-static bool starts_series(hr_view view, unsigned index) {
-    unsigned first = 0;
-    while (!in_series(view, view.cells->pdata[first], view.cells->pdata[index])) {
-        first++;
-    }
-    return first == index;
+static hr_curve *add_curve(hr_lines *lines, hr_view view, const hr_cell *cell, hr_shape shape) {
+    g_autofree char *name = hr_view_series_name(view, cell);
+    return hr_lines_add(lines, name, hr_cell_style(cell, view.series), shape);
 }
 
 static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric *metric,
@@ -79,48 +85,28 @@ static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric 
         const hr_cell *cell = hr_find_cell(cells, x, x->values->pdata[i]);
         if (cell) {
             hr_curve_add(curve, (hr_point){.x = position(x, i),
-                                           .y = hr_figure_interval(hr_figure_of(cell, metric)),
+                                           .y = hr_measured(cell, metric),
                                            .label = x->values->pdata[i],
                                            .note = hr_absence(cell, metric)});
         }
     }
 }
 
-/* Adds the series of `member`, unless the metric or the axis applies to none of its cells. */
-static void add_series(hr_lines *lines, hr_view view, const hr_cell *member,
-                       const hr_metric *metric, const hr_grid_axis *x) {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    bool eventful = false;
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        hr_cell *cell = view.cells->pdata[i];
-        if (in_series(view, cell, member) && hr_axis_of(x, cell)) {
-            g_ptr_array_add(cells, cell);
-            eventful = eventful || hr_has_outcome(cell, metric);
-        }
-    }
-    if (!eventful) {
-        return;
-    }
-    g_autofree char *name = hr_view_series_name(view, member);
-    hr_curve *curve = hr_lines_add(lines, name, hr_cell_style(member, view.series),
-                                   x->numbers ? HR_SHAPE_LINE : HR_SHAPE_MARKERS);
-    add_points(curve, cells, metric, x);
-}
-
+/* A series is left out if the metric or the axis applies to none of its cells. */
 hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axis *x) {
     g_auto(hr_lines) lines = {.x = axis_ruler(x), .y = hr_metric_ruler(metric)};
+    hr_shape shape = x->numbers ? HR_SHAPE_LINE : HR_SHAPE_MARKERS;
     for (unsigned i = 0; i < view.cells->len; i++) {
-        if (starts_series(view, i)) {
-            add_series(&lines, view, view.cells->pdata[i], metric, x);
+        g_autoptr(GPtrArray) cells = series_from(view, view.cells->pdata[i]);
+        for (unsigned j = 0; j < cells->len; j++) {
+            if (hr_axis_of(x, cells->pdata[j]) && hr_has_outcome(cells->pdata[j], metric)) {
+                add_points(add_curve(&lines, view, cells->pdata[0], shape), cells, metric, x);
+                break;
+            }
         }
     }
-    if (!lines.curves) {
-        return NULL;
-    }
     g_autofree char *phrase = hr_metric_phrase(metric);
-    hr_chart *chart = hr_view_chart(view, "%s by %s", phrase, x->name);
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
+    return hr_chart_draw_lines(hr_view_chart(view, "%s by %s", phrase, x->name), &lines);
 }
 
 hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x) {
@@ -140,15 +126,7 @@ hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x) {
     for (unsigned i = 0; i < curve->points->len; i++) {
         g_array_index(curve->points, hr_point, i).note = NULL;
     }
-    hr_chart *chart = hr_view_chart(view, "longest pause by %s", x->name);
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
-}
-
-static hr_heatmap_side side_of(const hr_grid_axis *axis) {
-    hr_heatmap_side side = {.title = axis->name, .count = axis->values->len};
-    memcpy((void *)side.labels, axis->values->pdata, side.count * sizeof *side.labels);
-    return side;
+    return hr_chart_draw_lines(hr_view_chart(view, "longest pause by %s", x->name), &lines);
 }
 
 static hr_tile tile_at(hr_view view, const hr_metric *metric, const char *row,
@@ -157,8 +135,7 @@ static hr_tile tile_at(hr_view view, const hr_metric *metric, const char *row,
         const hr_cell *cell = view.cells->pdata[i];
         if (g_strcmp0(hr_axis_of(view.series, cell), row) == 0 &&
             g_strcmp0(hr_axis_of(columns, cell), column) == 0) {
-            return (hr_tile){hr_figure_interval(hr_figure_of(cell, metric)),
-                             hr_absence(cell, metric)};
+            return (hr_tile){hr_measured(cell, metric), hr_absence(cell, metric)};
         }
     }
     return (hr_tile){HR_BARE_VALUE(NAN), NULL};
@@ -169,18 +146,18 @@ hr_chart *hr_view_heatmap(hr_view view, const hr_metric *metric, const hr_grid_a
         hr_count_measured(view.cells, metric) < 4) {
         return NULL;
     }
-    hr_heatmap map = {side_of(columns), side_of(view.series), .unit = metric->unit};
-    for (unsigned row = 0; row < map.rows.count; row++) {
-        for (unsigned column = 0; column < map.columns.count; column++) {
-            map.tiles[row][column] =
-                tile_at(view, metric, map.rows.labels[row], columns, map.columns.labels[column]);
+    const hr_grid_axis *rows = view.series;
+    hr_heatmap map = {
+        {columns->name, columns->values}, {rows->name, rows->values}, .unit = metric->unit};
+    for (unsigned row = 0; row < rows->values->len; row++) {
+        for (unsigned column = 0; column < columns->values->len; column++) {
+            map.tiles[row][column] = tile_at(view, metric, rows->values->pdata[row], columns,
+                                             columns->values->pdata[column]);
         }
     }
     g_autofree char *phrase = hr_metric_phrase(metric);
-    hr_chart *chart =
-        hr_view_chart(view, "%s by %s and %s", phrase, columns->name, view.series->name);
-    hr_chart_draw_heatmap(chart, &map);
-    return chart;
+    return hr_chart_draw_heatmap(
+        hr_view_chart(view, "%s by %s and %s", phrase, columns->name, rows->name), &map);
 }
 
 static int compare_points(const void *a, const void *b) {
@@ -213,35 +190,28 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
     const hr_metric *footprint = HR_METRIC(peak_rss);
     g_auto(hr_lines) lines = {.x = hr_metric_ruler(footprint), .y = hr_metric_ruler(cost)};
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(hr_point));
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        hr_curve *curve = NULL;
-        for (unsigned j = starts_series(view, i) ? i : view.cells->len; j < view.cells->len; j++) {
-            const hr_cell *cell = view.cells->pdata[j];
-            hr_point point = {.x = hr_figure_interval(hr_figure_of(cell, footprint)).value,
-                              .y = hr_figure_interval(hr_figure_of(cell, cost))};
-            if (!in_series(view, cell, view.cells->pdata[i]) || isnan(point.x + point.y.value)) {
-                continue;
-            }
-            g_autofree char *name = hr_view_series_name(view, cell);
-            curve = curve ? curve
-                          : hr_lines_add(&lines, name, hr_cell_style(cell, view.series),
-                                         HR_SHAPE_MARKERS);
-            hr_curve_add(curve, point);
-            g_array_append_val(points, point);
-        }
-    }
     hr_ruler spread = {0};
-    for (unsigned i = 0; i < points->len; i++) {
-        hr_ruler_include(&spread, g_array_index(points, hr_point, i).x);
+    for (unsigned i = 0; i < view.cells->len; i++) {
+        g_autoptr(GPtrArray) cells = series_from(view, view.cells->pdata[i]);
+        hr_curve *curve = NULL;
+        for (unsigned j = 0; j < cells->len; j++) {
+            const hr_cell *cell = cells->pdata[j];
+            hr_point point = {.x = hr_measured(cell, footprint).value,
+                              .y = hr_measured(cell, cost)};
+            if (!isnan(point.x + point.y.value)) {
+                curve = curve ?: add_curve(&lines, view, cell, HR_SHAPE_MARKERS);
+                hr_curve_add(curve, point);
+                g_array_append_val(points, point);
+                hr_ruler_include(&spread, point.x);
+            }
+        }
     }
     /* With one footprint there is nothing to trade. */
     if (points->len < 3 || spread.high < 1.05 * spread.low) {
         return NULL;
     }
     add_front(&lines, points);
-    hr_chart *chart = hr_view_chart(view, "cost against footprint");
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
+    return hr_chart_draw_lines(hr_view_chart(view, "cost against footprint"), &lines);
 }
 
 hr_chart *hr_view_utilisation(hr_view view) {
@@ -256,25 +226,17 @@ hr_chart *hr_view_utilisation(hr_view view) {
     }
     for (unsigned i = 0; i < view.cells->len; i++) {
         const hr_cell *cell = view.cells->pdata[i];
-        hr_measurement paused = hr_figure_interval(hr_figure_of(cell, HR_METRIC(paused_share)));
-        const hr_measurement shares[] = {
-            hr_figure_interval(hr_figure_of(cell, HR_METRIC(mmu_1ms))),
-            hr_figure_interval(hr_figure_of(cell, HR_METRIC(mmu_10ms))),
-            {1 - paused.value, 1 - paused.high, 1 - paused.low}};
+        hr_measurement paused = hr_measured(cell, HR_METRIC(paused_share));
+        const hr_measurement shares[] = {hr_measured(cell, HR_METRIC(mmu_1ms)),
+                                         hr_measured(cell, HR_METRIC(mmu_10ms)),
+                                         {1 - paused.value, 1 - paused.high, 1 - paused.low}};
         if (isnan(shares[0].value)) {
             continue;
         }
-        g_autofree char *name = hr_view_series_name(view, cell);
-        hr_curve *curve =
-            hr_lines_add(&lines, name, hr_cell_style(cell, view.series), HR_SHAPE_LINE);
+        hr_curve *curve = add_curve(&lines, view, cell, HR_SHAPE_LINE);
         for (unsigned j = 0; j < G_N_ELEMENTS(windows); j++) {
             hr_curve_add(curve, (hr_point){.x = j, .y = shares[j], .label = windows[j]});
         }
     }
-    if (!lines.curves) {
-        return NULL;
-    }
-    hr_chart *chart = hr_view_chart(view, "minimum mutator utilisation");
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
+    return hr_chart_draw_lines(hr_view_chart(view, "minimum mutator utilisation"), &lines);
 }

@@ -1,7 +1,6 @@
 #include "fixture.h"
 
 #include "charts/canvas.h"
-#include "charts/style.h"
 #include "report/plot.h"
 #include "report/report.h"
 
