@@ -88,22 +88,16 @@ static hr_definitions find_benchmark(const char *name) {
     hr_bench_fail("this suite has no benchmark \"%s\"", name ? name : "");
 }
 
-static const hr_benchmark *find_definition(hr_definitions definitions, unsigned variant) {
-    for (size_t i = 0; i < definitions.count; i++) {
-        const hr_benchmark *each = &definitions.items[i];
-        if (hr_words_have(each->strategies, cell.strategy.text) &&
+static const hr_benchmark *find_definition(const char *strategy, unsigned variant) {
+    for (size_t i = 0; i < cell.definitions.count; i++) {
+        const hr_benchmark *each = &cell.definitions.items[i];
+        if (hr_words_have(each->strategies, strategy) &&
             (variant == HR_ANY_VARIANT || each->variant == HR_ANY_VARIANT ||
              each->variant == variant)) {
             return each;
         }
     }
-    if (variant != HR_ANY_VARIANT) {
-        hr_abandon(HR_TRIAL_SKIPPED,
-                   "%s was not built for this layout, poll and collector; build every variant "
-                   "with heaprig_add_variants",
-                   definitions.items->name);
-    }
-    hr_bench_fail("%s has no strategy \"%s\"", definitions.items->name, cell.strategy.text);
+    return NULL;
 }
 
 static void read_settings(char *const *arguments) {
@@ -137,23 +131,19 @@ static void compute_ergonomics(void) {
     hr_ergonomics_compute(&container, &options, &cell.ergonomics);
 }
 
-static bool lists(hr_definitions definitions, const char *strategy) {
-    size_t i = 0;
-    while (i < definitions.count && !hr_words_have(definitions.items[i].strategies, strategy)) {
-        i++;
-    }
-    return i < definitions.count;
-}
-
 void hr_cell_select(const char *benchmark, const char *strategy, char *const *arguments) {
-    hr_definitions definitions = find_benchmark(benchmark);
-    const char *names = strategy ?: definitions.items->strategies;
+    cell.definitions = find_benchmark(benchmark);
+    const char *names = strategy ?: cell.definitions.items->strategies;
     /* Any other preloaded library serves the same code as the system's malloc does. */
-    if (strategy && hr_strategy_named(strategy).libraries && !lists(definitions, strategy)) {
+    if (strategy && hr_strategy_named(strategy).libraries &&
+        !find_definition(strategy, HR_ANY_VARIANT)) {
         names = hr_system_malloc()->name;
     }
     hr_words_next(&names, &cell.strategy);
-    cell.definition = find_definition(definitions, HR_ANY_VARIANT);
+    cell.definition = find_definition(cell.strategy.text, HR_ANY_VARIANT);
+    if (!cell.definition) {
+        hr_bench_fail("%s has no strategy \"%s\"", benchmark, cell.strategy.text);
+    }
     const char *unavailable =
         hr_definition_strategy(cell.definition, cell.strategy.text).unavailable;
     if (unavailable) {
@@ -163,11 +153,16 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
     compute_ergonomics();
     cell.bench = (hr_bench){.strategy = cell.strategy.text,
                             .threads = (unsigned)number_or("threads", hr_bench_processors())};
-    cell.definitions = definitions;
 }
 
 void hr_cell_select_variant(unsigned variant) {
-    cell.definition = find_definition(cell.definitions, variant);
+    cell.definition = find_definition(cell.strategy.text, variant);
+    if (!cell.definition) {
+        hr_abandon(HR_TRIAL_SKIPPED,
+                   "%s was not built for this layout, poll and collector; build every variant "
+                   "with heaprig_add_variants",
+                   cell.definitions.items->name);
+    }
 }
 
 const hr_bench *hr_cell_bench(void) {

@@ -55,13 +55,6 @@ static void put_strategies_and_axes(json_object *benchmark, hr_definitions defin
     }
 }
 
-static void put_metrics(json_object *benchmark, const hr_bench_metric *metrics) {
-    json_object *list = hr_reply_put(benchmark, "metrics", json_object_new_array());
-    for (size_t i = 0; i < HR_BENCH_MOST_METRICS && metrics[i].name; i++) {
-        put(list, hr_metric_fields, &metrics[i]);
-    }
-}
-
 void hr_reply_description(void) {
     json_object *reply = json_object_new_object();
     hr_reply_put_number(reply, "protocol", HR_PROTOCOL_VERSION);
@@ -76,7 +69,10 @@ void hr_reply_description(void) {
             hr_reply_put_number(benchmark, "minimum_ns", first->minimum_ns);
         }
         put_strategies_and_axes(benchmark, definitions);
-        put_metrics(benchmark, first->metrics);
+        json_object *metrics = hr_reply_put(benchmark, "metrics", json_object_new_array());
+        for (size_t i = 0; i < HR_BENCH_MOST_METRICS && first->metrics[i].name; i++) {
+            put(metrics, hr_metric_fields, &first->metrics[i]);
+        }
     }
     hr_reply_send(reply);
 }

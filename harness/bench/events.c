@@ -52,22 +52,20 @@ void hr_bench_record_request(hr_bench *bench, uint64_t latency_ns) {
     }
 }
 
-void hr_trial_events_settle(hr_time_span measured) {
+bool hr_trial_events_settle(hr_time_span measured) {
     size_t count;
     while (count = pauses_written, count != pauses_begun) {
     }
-    count = count < MOST_PAUSES ? count : MOST_PAUSES;
-    events->pause_count = hr_pauses_merge(events->pauses, count, measured);
+    size_t kept = count < MOST_PAUSES ? count : MOST_PAUSES;
+    events->pause_count = hr_pauses_merge(events->pauses, kept, measured);
     for (size_t i = 0; i < events->pause_count; i++) {
         hr_thread_pause *pause = &events->pauses[i];
         pause->throttled = hr_timeline_throttling_stretched(pause->span);
         hr_histogram_record(&events->pause, hr_time_span_ns(pause->span));
+        events->throttled_count += pause->throttled;
         if (!pause->throttled) {
             hr_histogram_record(&events->pause_unthrottled, hr_time_span_ns(pause->span));
         }
     }
-}
-
-bool hr_trial_events_overflowed(void) {
-    return pauses_begun > MOST_PAUSES;
+    return kept == count;
 }

@@ -55,9 +55,9 @@ static double all_operations(void) {
     return (double)trial.outcome->operations * trial.workers;
 }
 
-static void add_if_measured(const char *name, uint64_t value) {
+static void add_if_measured(const hr_metric *metric, uint64_t value) {
     if (value != HR_UNMEASURED) {
-        hr_outcome_add(trial.outcome, name, (double)value);
+        hr_outcome_add(trial.outcome, metric, (double)value);
     }
 }
 
@@ -95,12 +95,13 @@ static void add_cost(const hr_timeline *timeline) {
                                               : span_ns / (double)outcome->operations;
     outcome->working_ns = trial.own_time_ns ? span_ns : (double)trial.cpu_ns;
     uint64_t meter_ns = timeline->cpu_ns < trial.cpu_ns ? timeline->cpu_ns : 0;
-    hr_outcome_add(outcome, "time", outcome->operation_ns);
-    hr_outcome_add(outcome, "cpu_time", (double)(trial.cpu_ns - meter_ns) / all_operations());
-    hr_outcome_add(outcome, "throughput", all_operations() * 1e9 / span_ns);
+    hr_outcome_add(outcome, HR_METRIC(time), outcome->operation_ns);
+    hr_outcome_add(outcome, HR_METRIC(cpu_time),
+                   (double)(trial.cpu_ns - meter_ns) / all_operations());
+    hr_outcome_add(outcome, HR_METRIC(throughput), all_operations() * 1e9 / span_ns);
     if (outcome->after.allocated != HR_UNMEASURED) {
         uint64_t allocated = outcome->after.allocated - outcome->before.allocated;
-        hr_outcome_add(outcome, "allocated", (double)allocated / all_operations());
+        hr_outcome_add(outcome, HR_METRIC(allocated), (double)allocated / all_operations());
     }
 }
 
@@ -115,18 +116,18 @@ void hr_meters_stop(hr_bench *bench) {
     trial.outcome->after = read_totals(bench);
     trial.outcome->peaks = timeline->peaks;
     add_cost(timeline);
-    add_if_measured("throttled", timeline->last.throttled_ns);
+    add_if_measured(HR_METRIC(throttled), timeline->last.throttled_ns);
     if (status_known) {
-        add_if_measured("peak_rss", peak_kib * 1024);
-        add_if_measured("thread_count", threads - timeline->threads);
+        add_if_measured(HR_METRIC(peak_rss), peak_kib * 1024);
+        add_if_measured(HR_METRIC(thread_count), threads - timeline->threads);
     }
-    add_if_measured("heap_committed", timeline->peaks.heap_committed);
-    add_if_measured("direct_peak", timeline->peaks.direct);
-    add_if_measured("pool_peak", timeline->peaks.pool);
+    add_if_measured(HR_METRIC(heap_committed), timeline->peaks.heap_committed);
+    add_if_measured(HR_METRIC(direct_peak), timeline->peaks.direct);
+    add_if_measured(HR_METRIC(pool_peak), timeline->peaks.pool);
     const hr_bench_host *host = trial.definition->host;
     trial.outcome->live_bytes =
         host->measure_live_bytes ? host->measure_live_bytes(bench) : HR_UNMEASURED;
-    add_if_measured("heap_live", trial.outcome->live_bytes);
+    add_if_measured(HR_METRIC(heap_live), trial.outcome->live_bytes);
 }
 
 void hr_meters_cover(hr_time_span span) {
@@ -143,10 +144,9 @@ void hr_meters_cover(hr_time_span span) {
 
 static void add_pause_figures(void) {
     hr_outcome *outcome = trial.outcome;
-    if (hr_trial_events_overflowed()) {
+    if (!hr_trial_events_settle(outcome->measured)) {
         hr_bench_fail("the sample had too many pauses to record; shorten it or enlarge the heap");
     }
-    hr_trial_events_settle(outcome->measured);
     const hr_trial_events *events = hr_trial_events_recorded();
     /* Without a host that would report a pause, the absence of pauses says nothing. */
     if (!trial.definition->host->read_totals) {
@@ -156,14 +156,10 @@ static void add_pause_figures(void) {
     size_t count = hr_pauses_figures(events->pauses, events->pause_count, outcome->measured,
                                      hr_threads_most_attached(), figures);
     for (size_t i = 0; i < count; i++) {
-        hr_outcome_add(outcome, figures[i].name, figures[i].value);
+        hr_outcome_add(outcome, figures[i].metric, figures[i].value);
     }
     if (hr_timeline_stop()->last.throttled_ns != HR_UNMEASURED) {
-        size_t throttled = 0;
-        for (size_t i = 0; i < events->pause_count; i++) {
-            throttled += events->pauses[i].throttled;
-        }
-        add_if_measured("pauses_throttled", throttled);
+        add_if_measured(HR_METRIC(pauses_throttled), events->throttled_count);
     }
 }
 
@@ -171,7 +167,7 @@ static void add_own_figures(void) {
     for (size_t i = 0; i < HR_BENCH_MOST_METRICS; i++) {
         const hr_bench_metric *metric = &trial.definition->metrics[i];
         if (trial.counted[i]) {
-            hr_outcome_add(trial.outcome, metric->name,
+            hr_outcome_add(trial.outcome, metric,
                            trial.sums[i] / (metric->per_operation ? all_operations() : 1));
         }
     }

@@ -12,12 +12,13 @@ enum { EXIT_BAD_INPUT = 2 };
 static hr_outcome *abandoned;
 static void (*report_abandoned)(const hr_outcome *outcome);
 
-void hr_outcome_add(hr_outcome *outcome, const char *name, double value) {
+void hr_outcome_add(hr_outcome *outcome, const hr_metric *metric, double value) {
     size_t i = 0;
-    while (i < outcome->figure_count && strcmp(outcome->figures[i].name, name) != 0) {
+    while (i < outcome->figure_count &&
+           strcmp(outcome->figures[i].metric->name, metric->name) != 0) {
         i++;
     }
-    outcome->figures[i] = (hr_bench_figure){name, value};
+    outcome->figures[i] = (hr_bench_figure){metric, value};
     outcome->figure_count += i == outcome->figure_count;
 }
 

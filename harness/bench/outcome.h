@@ -34,7 +34,7 @@ typedef struct hr_outcome {
 } hr_outcome;
 
 /* Replaces an earlier figure of that name. */
-void hr_outcome_add(hr_outcome *outcome, const char *name, double value);
+void hr_outcome_add(hr_outcome *outcome, const hr_metric *metric, double value);
 
 /* Says where hr_abandon leaves its status and message, and what it calls, if anything, before the
  * process exits. Until then it prints the message and exits 2. */

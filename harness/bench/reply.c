@@ -164,7 +164,7 @@ void hr_reply_sample(const hr_outcome *outcome) {
     for (size_t i = 0; i < outcome->figure_count; i++) {
         const hr_bench_figure *figure = &outcome->figures[i];
         if (isfinite(figure->value)) {
-            hr_reply_put(metrics, figure->name, json_object_new_double(figure->value));
+            hr_reply_put(metrics, figure->metric->name, json_object_new_double(figure->value));
         }
     }
     put_distributions(reply);

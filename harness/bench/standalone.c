@@ -28,6 +28,7 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
     static const entry *last_entry;
     static uint64_t last_iterations;
     static hr_outcome last;
+    static const hr_metric operations_run = {.name = "operations"};
     const entry *chosen = context;
     hr_cell_select(chosen->definition->name, chosen->strategy.text, settings);
     double wanted = (double)iterations;
@@ -40,7 +41,7 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
     uint64_t operations = fixed ? fixed : hr_trial_whole_operations(wanted);
     if (chosen != last_entry || operations != last.operations || iterations <= last_iterations) {
         hr_trial_run_forked(operations, &last);
-        hr_outcome_add(&last, "operations", (double)operations);
+        hr_outcome_add(&last, &operations_run, (double)operations);
     }
     last_entry = last.status == HR_TRIAL_OK ? chosen : NULL;
     last_iterations = iterations;
@@ -51,7 +52,8 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
 static void register_entry(const entry *added) {
     const char *strategy = added->strategy.text;
     const char *provider = hr_malloc_provider();
-    if (strcmp(strategy, "glibc") == 0 && provider && !strstr(provider, "/libc.so")) {
+    if (strcmp(strategy, hr_system_malloc()->name) == 0 && provider &&
+        !strstr(provider, "/libc.so")) {
         strategy = basename(provider);
     }
     char name[512];

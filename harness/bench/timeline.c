@@ -70,12 +70,12 @@ static void raise_peak(uint64_t *peak, uint64_t value) {
 
 /* Halves the rows when they run out, so that they always cover the whole span evenly. One place is
  * left for the final reading. */
-static void keep_row(const hr_timeline_row *row) {
+static void keep_last_row(void) {
     hr_timeline *timeline = &meter.timeline;
-    if (meter.readings++ % meter.stride != 0) {
+    if (!meter.keep_rows || meter.readings++ % meter.stride != 0) {
         return;
     }
-    timeline->rows[timeline->row_count++] = *row;
+    timeline->rows[timeline->row_count++] = timeline->last;
     if (timeline->row_count == HR_TIMELINE_ROWS) {
         timeline->row_count /= 2;
         for (size_t i = 1; i < timeline->row_count; i++) {
@@ -121,9 +121,7 @@ static void *read_periodically(void *unused) {
             break;
         }
         take_reading();
-        if (meter.keep_rows) {
-            keep_row(&meter.timeline.last);
-        }
+        keep_last_row();
         meter.timeline.cpu_ns = hr_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_ns;
     }
     return unused;
@@ -134,9 +132,7 @@ void hr_timeline_start(const hr_bench_host *host) {
     meter.timeline.peaks = no_gauges;
     meter.throttled_at_start_ns = meter.cpu_stat >= 0 ? read_throttled_ns() : 0;
     take_reading();
-    if (meter.keep_rows) {
-        keep_row(&meter.timeline.last);
-    }
+    keep_last_row();
     if (meter.keep_rows || meter.cpu_stat >= 0 || (host->read_gauges && !host->read_peaks)) {
         sem_init(&meter.started, 0, 0);
         sem_init(&meter.stopping, 0, 0);

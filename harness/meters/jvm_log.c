@@ -100,7 +100,7 @@ static void summarise(GArray *pauses, hr_time_span measured, unsigned threads, h
     hr_bench_figure figures[HR_PAUSE_FIGURES];
     size_t figure_count = hr_pauses_figures(list, count, measured, threads, figures);
     for (size_t i = 0; i < figure_count; i++) {
-        hr_sample_set(sample, hr_metric_find(figures[i].name), figures[i].value);
+        hr_sample_set(sample, figures[i].metric, figures[i].value);
     }
     if (sample->timeline) {
         add_to_timeline(sample->timeline, list, count, measured.start_ns);

@@ -6,14 +6,16 @@ static uint64_t larger(uint64_t left, uint64_t right) {
     return left > right ? left : right;
 }
 
-static int by_thread_and_start(const void *left_pause, const void *right_pause) {
-    const hr_thread_pause *left = left_pause;
-    const hr_thread_pause *right = right_pause;
-    if (left->thread != right->thread) {
-        return left->thread < right->thread ? -1 : 1;
-    }
-    return (left->span.start_ns > right->span.start_ns) -
-           (left->span.start_ns < right->span.start_ns);
+static int by_start(const void *left, const void *right) {
+    uint64_t left_ns = ((const hr_thread_pause *)left)->span.start_ns;
+    uint64_t right_ns = ((const hr_thread_pause *)right)->span.start_ns;
+    return (left_ns > right_ns) - (left_ns < right_ns);
+}
+
+static int by_thread_and_start(const void *left, const void *right) {
+    uint32_t left_thread = ((const hr_thread_pause *)left)->thread;
+    uint32_t right_thread = ((const hr_thread_pause *)right)->thread;
+    return (left_thread > right_thread) - (left_thread < right_thread) ?: by_start(left, right);
 }
 
 static size_t clip(hr_thread_pause *pauses, size_t count, hr_time_span measured) {
@@ -87,16 +89,17 @@ double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count
 size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
                          unsigned threads, hr_bench_figure figures[HR_PAUSE_FIGURES]) {
     static const struct {
-        const char *name;
+        const hr_metric *metric;
         uint64_t ns;
-    } windows[HR_PAUSE_FIGURES - 1] = {{"mmu_1ms", 1000000}, {"mmu_10ms", 10000000}};
+    } windows[HR_PAUSE_FIGURES - 1] = {{HR_METRIC(mmu_1ms), 1000000},
+                                       {HR_METRIC(mmu_10ms), 10000000}};
     size_t given = 0;
     figures[given++] =
-        (hr_bench_figure){"paused_share", paused_share(pauses, count, measured, threads)};
+        (hr_bench_figure){HR_METRIC(paused_share), paused_share(pauses, count, measured, threads)};
     for (size_t i = 0; i < sizeof windows / sizeof *windows; i++) {
         if (windows[i].ns <= hr_time_span_ns(measured)) {
             figures[given++] = (hr_bench_figure){
-                windows[i].name, hr_pauses_minimum_utilisation(pauses, count, windows[i].ns)};
+                windows[i].metric, hr_pauses_minimum_utilisation(pauses, count, windows[i].ns)};
         }
     }
     return given;
@@ -106,12 +109,6 @@ static int by_length_descending(const void *left, const void *right) {
     uint64_t left_ns = hr_time_span_ns(((const hr_thread_pause *)left)->span);
     uint64_t right_ns = hr_time_span_ns(((const hr_thread_pause *)right)->span);
     return (left_ns < right_ns) - (left_ns > right_ns);
-}
-
-static int by_start(const void *left, const void *right) {
-    uint64_t left_ns = ((const hr_thread_pause *)left)->span.start_ns;
-    uint64_t right_ns = ((const hr_thread_pause *)right)->span.start_ns;
-    return (left_ns > right_ns) - (left_ns < right_ns);
 }
 
 size_t hr_pauses_keep_longest(hr_thread_pause *pauses, size_t count, size_t most) {
