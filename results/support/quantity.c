@@ -3,7 +3,6 @@
 #include "support/error.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,19 +81,12 @@ static const char *suffix_of(const char *text) {
 }
 
 /* A long double holds every whole number that a quantity may be; a double does not. */
-static long double read_number(const char *text, size_t length) {
-    g_autofree char *number = g_strndup(text, length);
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
-    long double value = strtold_l(number, NULL, plain);
-    freelocale(plain);
-    return value;
-}
-
 static bool parse(const char *text, const dimension *kind, long double *value, GError **error) {
     size_t length = number_length(text);
     for (const unit *each = kind->units; length && each->suffix; each++) {
         if (strcmp(suffix_of(text), each->suffix) == 0) {
-            *value = read_number(text, length) * each->scale;
+            g_autofree char *number = g_strndup(text, length);
+            *value = strtold(number, NULL) * each->scale;
             return *value <= INT64_MAX || hr_bad_input(error, "\"%s\" is too large", text);
         }
     }

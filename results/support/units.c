@@ -3,7 +3,6 @@
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
-#include <string.h>
 
 enum { STEP_COUNT = 4 };
 
@@ -57,13 +56,12 @@ static const char *three_digit_format(double value, bool is_time) {
 }
 
 static char *format_factor(double value) {
-    const char *format = value < 0.095   ? "%.2g"
-                         : value < 9.995 ? "%.2f"
-                         : value < 99.95 ? "%.1f"
-                         : value < 1e15  ? "%.0f"
-                                         : "%.3g";
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), "×", NULL);
+    const char *format = value < 0.095   ? "%.2g×"
+                         : value < 9.995 ? "%.2f×"
+                         : value < 99.95 ? "%.1f×"
+                         : value < 1e15  ? "%.0f×"
+                                         : "%.3g×";
+    return g_strdup_printf(format, value);
 }
 
 char *hr_format_quantity(double value, const char *unit) {
@@ -72,9 +70,8 @@ char *hr_format_quantity(double value, const char *unit) {
     }
     hr_scale scale = hr_unit_scale(value, unit);
     double scaled = value / scale.divisor;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
     const char *format = three_digit_format(scaled, g_str_equal(unit, HR_UNIT_NS));
-    g_ascii_formatd(digits, sizeof digits, fabs(scaled) < 1e15 ? format : "%.3g", scaled);
+    g_autofree char *digits = g_strdup_printf(fabs(scaled) < 1e15 ? format : "%.3g", scaled);
     bool spaced = scale.unit[0] != '\0' && scale.unit[0] != '%';
     return g_strconcat(digits, spaced ? " " : "", scale.unit, NULL);
 }
@@ -83,24 +80,18 @@ char *hr_format_change(double ratio) {
     if (!isfinite(ratio)) {
         return g_strdup(isnan(ratio) ? "?" : "+∞");
     }
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (ratio >= 2) {
-        g_ascii_formatd(digits, sizeof digits, three_digit_format(ratio, true), ratio);
+        g_autofree char *digits = g_strdup_printf(three_digit_format(ratio, true), ratio);
         return g_strconcat(digits, "x", NULL);
     }
-    g_ascii_formatd(digits, sizeof digits, "%+.1f",
-                    fabs(ratio - 1) < 0.0005 ? 0 : (ratio - 1) * 100);
-    return g_strconcat(digits, "%", NULL);
+    return g_strdup_printf("%+.1f%%", fabs(ratio - 1) < 0.0005 ? 0 : (ratio - 1) * 100);
 }
 
 char *hr_format_number(double value) {
-    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, formats[i], value), NULL) ==
-            value) {
-            break;
-        }
-    }
+    int precision = 15;
+    do {
+        g_snprintf(digits, sizeof digits, "%.*g", precision, value);
+    } while (++precision <= 17 && g_ascii_strtod(digits, NULL) != value);
     return g_strdup(digits);
 }

@@ -1,4 +1,5 @@
-/* Numbers as text. The decimal mark is a point in every locale. The caller frees each string. */
+/* Numbers as text. The decimal mark is a point, since heaprig never sets LC_NUMERIC.
+ * The caller frees each string. */
 #ifndef HR_SUPPORT_UNITS_H
 #define HR_SUPPORT_UNITS_H
 
