@@ -1,6 +1,5 @@
 /* A run holds a lock on its group's directory, which the kernel drops however the run ends.
  * So a group that can be locked is a leftover, whatever has become of its process id. */
-#include "cgroup/files.h"
 #include "cgroup/internal.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* On v2, limits need a group that is heaprig's alone to arrange. It is either started in one, or
  * asks systemd for one. */
-#include "cgroup/files.h"
 #include "cgroup/internal.h"
+#include "support/glob.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -112,7 +112,7 @@ static void clear_other_scopes(const char *own_scope) {
     g_autofree char *slice = g_path_get_dirname(own_scope);
     g_autoptr(GPtrArray) units = hr_cgroup_children(slice);
     for (unsigned i = 0; i < units->len; i++) {
-        if (g_pattern_match_simple("*/heaprig-*.scope", units->pdata[i])) {
+        if (hr_glob_matches("*/heaprig-*.scope", units->pdata[i])) {
             hr_cgroup_clear_leftovers(units->pdata[i]);
         }
     }

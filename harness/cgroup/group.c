@@ -1,5 +1,4 @@
 /* A sample's group: making it, limiting it and removing it. */
-#include "cgroup/files.h"
 #include "cgroup/internal.h"
 #include "support/error.h"
 

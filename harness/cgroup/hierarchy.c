@@ -1,5 +1,4 @@
 /* The run's own group in one hierarchy: making it, giving it controllers, and undoing both. */
-#include "cgroup/files.h"
 #include "cgroup/internal.h"
 
 #include <errno.h>

@@ -2,7 +2,6 @@
 #include "experiment/matrix.h"
 
 #include "axes/axes.h"
-#include "support/error.h"
 #include "support/text.h"
 
 typedef struct {

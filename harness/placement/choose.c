@@ -3,8 +3,6 @@
 #include "placement/topology.h"
 #include "support/error.h"
 
-const char *const hr_placement_policy_names[] = {"compact", "spread", "smt", NULL};
-
 typedef struct selection {
     const hr_topology *topology;
     hr_bitmap *available; /* hardware threads, as is `chosen` */

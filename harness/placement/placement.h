@@ -13,17 +13,13 @@ typedef enum hr_placement_policy {
     HR_PLACEMENT_COMPACT, /* one thread of each core, sharing as few nodes and caches as can be */
     HR_PLACEMENT_SPREAD,  /* one thread of each core, evenly over sockets, nodes and caches */
     HR_PLACEMENT_SMT,     /* the cores of `compact`, with all their hardware threads */
-    HR_PLACEMENT_POLICY_COUNT
 } hr_placement_policy;
-
-/* "compact", "spread", "smt", NULL: indexed by policy. */
-extern const char *const hr_placement_policy_names[HR_PLACEMENT_POLICY_COUNT + 1];
 
 /* The whole machine, except for `usable_cores`. */
 typedef struct hr_topology_summary {
     const char *cpu_model;
-    const char *shape; /* "2 sockets, 2 nodes, 18 cores, 36 threads" */
-    unsigned sockets, nodes, cores, hardware_threads;
+    char *shape; /* "2 sockets, 2 nodes, 18 cores, 36 threads" */
+    unsigned nodes, cores;
     unsigned core_kinds; /* above 1 on a hybrid CPU */
     uint64_t memory_bytes;
     bool can_bind_memory;  /* a container's system call filter may forbid it */

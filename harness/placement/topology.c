@@ -29,19 +29,18 @@ static void summarise(hr_topology *topology) {
     hwloc_obj_t socket = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0) ?: root;
     hr_topology_summary summary = {
         .cpu_model = hwloc_obj_get_info_by_name(socket, "CPUModel") ?: "unknown",
-        .sockets = count_objects(machine, HWLOC_OBJ_PACKAGE),
         .nodes = count_objects(machine, HWLOC_OBJ_NUMANODE),
         .cores = hwloc_get_nbobjs_by_depth(machine, topology->core_depth),
-        .hardware_threads = count_objects(machine, HWLOC_OBJ_PU),
         .core_kinds = (unsigned)MAX(hwloc_cpukinds_get_nr(machine, 0), 1),
         .memory_bytes = root->total_memory,
         .can_bind_memory = syscall(SYS_get_mempolicy, NULL, NULL, 0, NULL, 0) == 0,
         .usable_cores = hr_topology_count_cores(topology, topology->usable),
     };
-    summary.shape = topology->shape = g_strdup_printf(
-        "%u socket%s, %u node%s, %u core%s, %u thread%s", summary.sockets, plural(summary.sockets),
-        summary.nodes, plural(summary.nodes), summary.cores, plural(summary.cores),
-        summary.hardware_threads, plural(summary.hardware_threads));
+    unsigned sockets = count_objects(machine, HWLOC_OBJ_PACKAGE);
+    unsigned threads = count_objects(machine, HWLOC_OBJ_PU);
+    summary.shape = g_strdup_printf("%u socket%s, %u node%s, %u core%s, %u thread%s", sockets,
+                                    plural(sockets), summary.nodes, plural(summary.nodes),
+                                    summary.cores, plural(summary.cores), threads, plural(threads));
     topology->summary = summary;
 }
 
@@ -87,7 +86,7 @@ void hr_topology_free(hr_topology *topology) {
     if (topology != NULL) {
         hwloc_topology_destroy(topology->machine);
         hwloc_bitmap_free(topology->usable);
-        g_free(topology->shape);
+        g_free(topology->summary.shape);
         g_free(topology);
     }
 }

@@ -14,7 +14,6 @@ struct hr_topology {
     hr_bitmap *usable; /* hardware threads */
     int core_depth;    /* that of the hardware threads, where hwloc finds no cores */
     hr_topology_summary summary;
-    char *shape;
 };
 
 /* Takes over a loaded `machine`, on which this process may use the threads in `affinity`. */

@@ -2,23 +2,22 @@
 #include "plan/plan.h"
 
 typedef struct {
-    unsigned first, count; /* of the jobs of one benchmark, which are adjacent */
+    const hr_workload *workload;
+    unsigned count; /* of its jobs, which are adjacent */
 } span;
 
 static int largest_first(const void *left, const void *right) {
-    const span *a = left;
-    const span *b = right;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                                : (a->first > b->first) - (a->first < b->first);
+    return (int)((const span *)right)->count - (int)((const span *)left)->count;
 }
 
+/* The sort is stable, so equal ones keep the experiment's order. */
 static GArray *spans_of(const GPtrArray *jobs) {
     GArray *spans = g_array_new(FALSE, FALSE, sizeof(span));
     const hr_workload *current = NULL;
     for (unsigned i = 0; i < jobs->len; i++) {
         const hr_workload *benchmark = ((const hr_job *)jobs->pdata[i])->workload;
         if (benchmark != current) {
-            g_array_append_vals(spans, &(span){i, 0}, 1);
+            g_array_append_vals(spans, &(span){benchmark, 0}, 1);
             current = benchmark;
         }
         g_array_index(spans, span, spans->len - 1).count++;
@@ -30,7 +29,7 @@ static GArray *spans_of(const GPtrArray *jobs) {
 void hr_plan_keep_shard(hr_plan *plan, unsigned index, unsigned count) {
     g_autoptr(GArray) spans = spans_of(plan->jobs);
     g_autofree unsigned *loads = g_new0(unsigned, count);
-    g_autofree unsigned *shard_of = g_new0(unsigned, plan->jobs->len);
+    g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     for (unsigned s = 0; s < spans->len; s++) {
         const span *each = &g_array_index(spans, span, s);
         unsigned emptiest = 0;
@@ -38,17 +37,13 @@ void hr_plan_keep_shard(hr_plan *plan, unsigned index, unsigned count) {
             emptiest = loads[shard] < loads[emptiest] ? shard : emptiest;
         }
         loads[emptiest] += each->count;
-        for (unsigned i = 0; i < each->count; i++) {
-            shard_of[each->first + i] = emptiest + 1;
+        if (emptiest + 1 == index) {
+            g_hash_table_add(kept, (void *)each->workload);
         }
     }
-    unsigned kept = 0;
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        if (shard_of[i] == index) {
-            void *job = plan->jobs->pdata[i];
-            plan->jobs->pdata[i] = plan->jobs->pdata[kept];
-            plan->jobs->pdata[kept++] = job;
+    for (unsigned i = plan->jobs->len; i-- > 0;) {
+        if (!g_hash_table_contains(kept, ((const hr_job *)plan->jobs->pdata[i])->workload)) {
+            g_ptr_array_remove_index(plan->jobs, i);
         }
     }
-    g_ptr_array_set_size(plan->jobs, (int)kept);
 }

@@ -22,10 +22,9 @@ static void operate(hr_bench *bench, uint64_t operations) {
 }
 
 __attribute__((constructor)) static void register_workloads(void) {
-    static hr_benchmark benchmarks[STUDY_WORKLOADS];
     for (unsigned i = 0; i < STUDY_WORKLOADS; i++) {
-        benchmarks[i] = (hr_benchmark){.name = workloads[i].name, .set_up = choose, .run = operate};
-        hr_bench_register(&benchmarks[i]);
+        hr_bench_register(
+            &(hr_benchmark){.name = workloads[i].name, .set_up = choose, .run = operate});
     }
 }
 

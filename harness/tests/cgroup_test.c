@@ -1,7 +1,6 @@
 /* Real cgroups. Where none can be made, each test checks the refusal instead, unless
  * HEAPRIG_EXPECT_CGROUPS is set, as it is in the guests. */
 #include "cgroup/cgroup.h"
-#include "cgroup/files.h"
 #include "cgroup/internal.h"
 #include "cli.h"
 

@@ -8,17 +8,12 @@
 #include <yaml.h>
 
 typedef struct {
-    hr_yaml public;
-    GPtrArray *memory; /* every block that the nodes point to */
-} stream;
-
-typedef struct {
     hr_yaml_node *node;
     unsigned weight; /* its nodes, with aliases expanded */
 } anchor;
 
 typedef struct {
-    stream *stream;
+    hr_yaml *yaml;
     yaml_parser_t parser;
     yaml_event_t event;
     const char *file;
@@ -73,7 +68,7 @@ unsigned hr_yaml_length(const hr_yaml_node *node, hr_yaml_kind kind) {
 }
 
 static void *keep(loader *self, void *block) {
-    g_ptr_array_add(self->stream->memory, block);
+    g_ptr_array_add(self->yaml->memory, block);
     return block;
 }
 
@@ -89,7 +84,7 @@ static hr_yaml_node place_of(const loader *self, yaml_mark_t mark) {
 /* The parser's own words do not give the usual causes away, and it may stumble some lines after
  * one. Moves `place` to the first suspect line that it has not made sense of. */
 static const char *find_flaw(const loader *self, hr_yaml_node *place) {
-    const char *line = self->stream->public.text;
+    const char *line = self->yaml->text;
     for (unsigned number = 1; number <= place->line && *line; number++) {
         size_t length = strcspn(line, "\n");
         g_autofree char *content = number > self->sound_lines ? g_strndup(line, length) : NULL;
@@ -109,7 +104,7 @@ static bool fail_to_parse(const loader *self, GError **error) {
     hr_yaml_node place = place_of(self, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR) {
         for (size_t i = 0; i < parser->problem_offset; i++) {
-            bool ends_line = self->stream->public.text[i] == '\n';
+            bool ends_line = self->yaml->text[i] == '\n';
             place.line += ends_line;
             place.column = ends_line ? 1 : place.column + 1;
         }
@@ -153,21 +148,9 @@ static bool read_children(loader *self, unsigned depth, GPtrArray *children, GEr
     return false;
 }
 
-typedef struct {
-    GPtrArray *keys;
-    GPtrArray *values;
-    GHashTable *seen;
-} entries;
-
-static void add_entry(entries *map, hr_yaml_node *key, hr_yaml_node *value) {
-    if (!g_hash_table_contains(map->seen, key->text)) {
-        g_hash_table_insert(map->seen, (char *)key->text, key);
-        g_ptr_array_add(map->keys, key);
-        g_ptr_array_add(map->values, value);
-    }
-}
-
-static bool merge_into(entries *map, hr_yaml_node *source, GError **error) {
+/* `given` holds the keys that the map has so far, which a merged one yields to. */
+static bool merge_into(GPtrArray *keys, GPtrArray *values, GHashTable *given, hr_yaml_node *source,
+                       GError **error) {
     bool many = source->kind == HR_YAML_LIST;
     for (unsigned i = 0; i < (many ? source->count : 1); i++) {
         const hr_yaml_node *from = many ? source->items[i] : source;
@@ -175,18 +158,16 @@ static bool merge_into(entries *map, hr_yaml_node *source, GError **error) {
             return false;
         }
         for (unsigned entry = 0; entry < from->count; entry++) {
-            add_entry(map, from->keys[entry], from->items[entry]);
+            if (g_hash_table_add(given, (char *)from->keys[entry]->text)) {
+                g_ptr_array_add(keys, from->keys[entry]);
+                g_ptr_array_add(values, from->items[entry]);
+            }
         }
     }
     return true;
 }
 
 static bool build_map(loader *self, hr_yaml_node *node, const GPtrArray *children, GError **error) {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    entries map = {keys, values, seen};
-    g_autoptr(GPtrArray) merged = g_ptr_array_new();
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal); /* key -> its child */
     for (unsigned i = 0; i + 1 < children->len; i += 2) {
         hr_yaml_node *key = children->pdata[i];
@@ -200,16 +181,20 @@ static bool build_map(loader *self, hr_yaml_node *node, const GPtrArray *childre
         }
         g_hash_table_insert(latest, (char *)key->text, &children->pdata[i]);
     }
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GPtrArray) merged = g_ptr_array_new();
     for (unsigned i = 0; i + 1 < children->len; i += 2) {
         hr_yaml_node *key = children->pdata[i];
         if (strcmp(key->text, "<<") == 0) {
             g_ptr_array_add(merged, children->pdata[i + 1]);
         } else if (g_hash_table_lookup(latest, key->text) == &children->pdata[i]) {
-            add_entry(&map, key, children->pdata[i + 1]);
+            g_ptr_array_add(keys, key);
+            g_ptr_array_add(values, children->pdata[i + 1]);
         }
     }
     for (unsigned i = merged->len; i-- > 0;) {
-        if (!merge_into(&map, merged->pdata[i], error)) {
+        if (!merge_into(keys, values, latest, merged->pdata[i], error)) {
             return false;
         }
     }
@@ -310,8 +295,8 @@ static bool read_documents(loader *self, GError **error) {
     g_autoptr(GPtrArray) documents = g_ptr_array_new();
     while (advance(self, error)) {
         if (self->event.type == YAML_STREAM_END_EVENT) {
-            self->stream->public.count = documents->len;
-            self->stream->public.documents = keep_nodes(self, documents);
+            self->yaml->count = documents->len;
+            self->yaml->documents = keep_nodes(self, documents);
             return true;
         }
         if (self->event.type == YAML_DOCUMENT_START_EVENT) {
@@ -337,9 +322,9 @@ hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError 
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    loader self = {.stream = g_new0(stream, 1), .anchors = anchors, .dialect = dialect};
-    self.stream->memory = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(hr_yaml) yaml = &self.stream->public;
+    g_autoptr(hr_yaml) yaml = g_new0(hr_yaml, 1);
+    yaml->memory = g_ptr_array_new_with_free_func(g_free);
+    loader self = {.yaml = yaml, .anchors = anchors, .dialect = dialect};
     self.file = keep(&self, g_strdup(g_str_equal(path, "-") ? "standard input" : path));
     yaml->text = keep(&self, g_string_free(text, FALSE));
     yaml_parser_initialize(&self.parser);
@@ -353,7 +338,7 @@ hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError 
 
 void hr_yaml_free(hr_yaml *yaml) {
     if (yaml) {
-        g_ptr_array_unref(((stream *)yaml)->memory);
+        g_ptr_array_unref(yaml->memory);
         g_free(yaml);
     }
 }

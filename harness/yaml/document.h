@@ -32,6 +32,7 @@ typedef struct hr_yaml {
     unsigned count;           /* empty documents are left out */
     hr_yaml_node **documents; /* they live as long as this object */
     const char *text;         /* the whole file */
+    GPtrArray *memory;        /* every block that the nodes point to */
 } hr_yaml;
 
 /* Reads a file or a pipe; "-" is standard input. */

@@ -131,8 +131,7 @@ hr_run *hr_store_find_run(hr_store *store, const char *name, GError **error) {
         hr_bad_input(error, "%s: the store has no runs yet", store->directory);
         return NULL;
     }
-    hr_run *run = take_newest(runs, has_label, name);
-    run = run ? run : take_newest(runs, has_id_or_commit, name);
+    hr_run *run = take_newest(runs, has_label, name) ?: take_newest(runs, has_id_or_commit, name);
     if (!run) {
         g_auto(GStrv) titles = g_new0(char *, runs->len + 1);
         for (guint i = 0; i < runs->len; i++) {

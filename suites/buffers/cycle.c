@@ -1,4 +1,3 @@
-#include "peers/hotspot.h"
 #include "strategies.h"
 
 enum { LAP = 256 };

@@ -1,7 +1,6 @@
 /* Bursts of 16 MiB, each of another size of buffer. One buffer in 64 outlives its burst by several
  * rounds, and pins whatever it was cut from. A thread needs 22 MiB at most. */
 #include "shelf.h"
-#include "twins.h"
 
 enum {
     BURST_BYTES = 16 << 20,

@@ -1,7 +1,6 @@
 /* Each thread gets buffers and passes them through a ring to a thread of its own, which gives them
  * up. Both tell of their progress once a batch, so the ring costs little beside the buffers. */
 #include "shelf.h"
-#include "twins.h"
 
 #include <sched.h>
 

@@ -1,7 +1,6 @@
 /* Seven of eight buffers replace one of a few, and so die young. The rest replace one of many. */
 #include "random.h"
 #include "shelf.h"
-#include "twins.h"
 
 enum { BRIEF_SLOTS = 32, SLOTS = 2048, SMALLEST = 64, DOUBLINGS = 10, LAP = 256 };
 

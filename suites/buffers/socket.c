@@ -1,6 +1,5 @@
 /* Each thread writes to one end of its socket pair and reads from the other. */
 #include "strategies.h"
-#include "twins.h"
 
 #include <errno.h>
 #include <sys/socket.h>

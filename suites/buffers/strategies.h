@@ -3,6 +3,8 @@
 #ifndef SUITES_BUFFERS_STRATEGIES_H
 #define SUITES_BUFFERS_STRATEGIES_H
 
+#include "peers/hotspot.h"
+
 #include <errno.h>
 #include <heaprig/bench_runtime.h>
 #include <heaprig/direct.h>
@@ -58,6 +60,9 @@ static inline buffer_kind kind_of(const hr_bench *bench) {
     HR_ON_RUNTIME, .strategies = (strategy_list), .ignored_axes = "layout poll"
 #define BUFFER_BENCHMARK(...)                                                                      \
     HR_BENCHMARK(__VA_ARGS__, RUNTIME_BUFFERS(HR_BUFFER_STRATEGIES)) HR_BENCHMARK(__VA_ARGS__)
+
+/* All twins but the confined Arena, whose memory belongs to one thread and one block of code. */
+#define UNCONFINED_JAVA_BUFFERS "hotspot-direct-cleaner hotspot-direct-explicit netty"
 
 #define BUFFER_SIZE_AXIS(default_bytes, most_bytes)                                                \
     {                                                                                              \
