@@ -5,25 +5,32 @@
 
 #define POLICIES "compact spread smt" /* in the order of hr_placement_policy */
 
-static bool place(hr_job *job, const hr_rig *rig, hr_placement_policy policy, GError **error) {
-    unsigned cores = (unsigned)hr_job_number(job, "cores");
-    g_autofree char *key = g_strdup_printf("%u %d", cores, policy);
-    job->placement = g_hash_table_lookup(rig->placements, key);
-    if (!job->placement) {
-        g_autofree hr_placement *chosen = g_new0(hr_placement, 1);
-        g_autoptr(GError) cause = NULL;
-        if (!hr_placement_choose(rig->topology, cores, policy, chosen, &cause)) {
-            return hr_bad_input(error, "%s", cause->message);
-        }
-        job->placement = chosen;
-        g_hash_table_insert(rig->placements, g_steal_pointer(&key), g_steal_pointer(&chosen));
+/* Gives the job the rig's copy of `chosen`. */
+static void place(hr_job *job, const hr_rig *rig, const hr_placement *chosen) {
+    g_autofree char *cpus = hr_placement_cpu_list(chosen);
+    if (!g_hash_table_contains(rig->placements, cpus)) {
+        g_hash_table_insert(rig->placements, g_strdup(cpus), g_memdup2(chosen, sizeof *chosen));
     }
-    hr_pairs_printf(&job->cell->asked, "cores", "%u", job->placement->cores);
-    return true;
+    job->placement = g_hash_table_lookup(rig->placements, cpus);
+    hr_pairs_printf(&job->cell->asked, "cores", "%u", chosen->cores);
+    hr_pairs_set(&job->cell->asked, "affinity", cpus);
+    if (chosen->binds_memory) {
+        g_autofree char *nodes = hr_placement_node_list(chosen);
+        hr_pairs_set(&job->cell->asked, "memory_nodes", nodes);
+    }
+}
+
+static bool choose(const hr_rig *rig, uint64_t cores, hr_placement_policy policy,
+                   hr_placement *chosen, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    return hr_placement_choose(rig->topology, (unsigned)cores, policy, chosen, &cause) ||
+           hr_bad_input(error, "%s", cause->message);
 }
 
 static bool count_cores(hr_job *job, const hr_rig *rig, GError **error) {
-    return place(job, rig, HR_PLACEMENT_COMPACT, error);
+    uint64_t cores = hr_job_number(job, "cores");
+    return cores <= hr_topology_get_summary(rig->topology)->usable_cores ||
+           choose(rig, cores, HR_PLACEMENT_COMPACT, &(hr_placement){0}, error);
 }
 
 const hr_enforced_axis hr_cores_axis = {{"cores", "Physical cores that the sample is pinned to",
@@ -33,15 +40,11 @@ const hr_enforced_axis hr_cores_axis = {{"cores", "Physical cores that the sampl
 
 static bool choose_cpus(hr_job *job, const hr_rig *rig, GError **error) {
     int policy = hr_words_find(POLICIES, hr_cell_value(job->cell, "placement"));
-    if (!place(job, rig, (hr_placement_policy)policy, error)) {
+    hr_placement chosen;
+    if (!choose(rig, hr_job_number(job, "cores"), (hr_placement_policy)policy, &chosen, error)) {
         return false;
     }
-    g_autofree char *cpus = hr_placement_cpu_list(job->placement);
-    hr_pairs_set(&job->cell->asked, "affinity", cpus);
-    if (job->placement->binds_memory) {
-        g_autofree char *nodes = hr_placement_node_list(job->placement);
-        hr_pairs_set(&job->cell->asked, "memory_nodes", nodes);
-    }
+    place(job, rig, &chosen);
     return true;
 }
 
@@ -56,3 +59,37 @@ const hr_enforced_axis hr_placement_axis = {
      HR_BENCH_CHOICE, "compact", .choices = POLICIES},
     choose_cpus,
     {.read = read_affinity}};
+
+static bool take_few_cpus(hr_job *job, const hr_rig *rig, GError **error) {
+    const size_t bits = sizeof *job->placement->cpu_mask * CHAR_BIT;
+    uint64_t most = hr_job_number(job, "max_cpus");
+    hr_placement chosen;
+    hr_placement with_siblings;
+    if (!most) {
+        return true;
+    }
+    if (hr_job_number(job, "cores") ||
+        hr_words_find(POLICIES, hr_cell_value(job->cell, "placement"))) {
+        return hr_bad_input(error,
+                            "max_cpus chooses the CPUs itself; remove `cores` and `placement`");
+    }
+    if (!choose(rig, MIN(most, job->placement->cores), HR_PLACEMENT_COMPACT, &chosen, error)) {
+        return false;
+    }
+    bool has_siblings = choose(rig, chosen.cores, HR_PLACEMENT_SMT, &with_siblings, NULL);
+    for (size_t cpu = 0;
+         has_siblings && chosen.hardware_threads < most && cpu < bits * HR_PLACEMENT_MASK_WORDS;
+         cpu++) {
+        unsigned long added =
+            with_siblings.cpu_mask[cpu / bits] & ~chosen.cpu_mask[cpu / bits] & 1UL << cpu % bits;
+        chosen.cpu_mask[cpu / bits] |= added;
+        chosen.hardware_threads += added != 0;
+    }
+    place(job, rig, &chosen);
+    return true;
+}
+
+const hr_enforced_axis hr_max_cpus_axis = {
+    {"max_cpus", "At most so many CPUs: one thread of each core, and then their siblings",
+     HR_BENCH_COUNT, "none", .word = "none", .minimum = 1, .maximum = 1 << 16},
+    .prepare = take_few_cpus};

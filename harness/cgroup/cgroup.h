@@ -85,6 +85,9 @@ pid_t hr_cgroup_spawn(const hr_cgroup *group, void (*child)(void *argument), voi
 /* May be called while the members run, and after they have ended. */
 void hr_cgroup_read_usage(const hr_cgroup *group, hr_cgroup_usage *out);
 
+/* Reads just `periods`, `throttled_periods` and `throttled_ns`, of any group. */
+void hr_cgroup_read_throttling(const char *directory, hr_cgroup_usage *out);
+
 /* The file in which a member can watch its own throttling, or NULL. The group owns the text. */
 const char *hr_cgroup_cpu_stat_path(const hr_cgroup *group);
 

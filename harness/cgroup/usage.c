@@ -6,12 +6,13 @@ static int64_t microseconds_to_ns(int64_t microseconds) {
     return microseconds < 0 ? HR_CGROUP_UNMEASURED : microseconds * 1000;
 }
 
-static void read_throttling(const char *directory, bool v2, hr_cgroup_usage *out) {
+void hr_cgroup_read_throttling(const char *directory, hr_cgroup_usage *out) {
     g_autofree char *text = hr_cgroup_file_read(directory, "cpu.stat");
     out->periods = hr_cgroup_text_number(text, "nr_periods ");
     out->throttled_periods = hr_cgroup_text_number(text, "nr_throttled ");
-    out->throttled_ns = v2 ? microseconds_to_ns(hr_cgroup_text_number(text, "throttled_usec "))
-                           : hr_cgroup_text_number(text, "throttled_time ");
+    out->throttled_ns =
+        MAX(microseconds_to_ns(hr_cgroup_text_number(text, "throttled_usec ")), /* v2 */
+            hr_cgroup_text_number(text, "throttled_time "));
 }
 
 static void read_memory(const char *directory, bool v2, hr_cgroup_usage *out) {
@@ -37,7 +38,7 @@ void hr_cgroup_read_usage(const hr_cgroup *group, hr_cgroup_usage *out) {
     const char *memory = hr_cgroup_directory(group, HR_CGROUP_MEMORY);
     const char *unified = hr_cgroup_directory(group, HR_CGROUP_UNIFIED);
     if (cpu != NULL) {
-        read_throttling(cpu, hr_cgroup_is_v2(group, HR_CGROUP_CPU), out);
+        hr_cgroup_read_throttling(cpu, out);
     }
     if (memory != NULL) {
         read_memory(memory, hr_cgroup_is_v2(group, HR_CGROUP_MEMORY), out);

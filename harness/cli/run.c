@@ -1,5 +1,6 @@
 #include "command.h"
 #include "compare/budgets.h"
+#include "compare/coverage.h"
 #include "formats/export.h"
 #include "plan/tables.h"
 #include "report/report.h"
@@ -97,41 +98,25 @@ static bool measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GE
                              cause->message);
 }
 
-static hr_exit_status status_of_cells(const GPtrArray *cells) {
-    bool measured_any = !cells->len;
-    for (unsigned i = 0; i < cells->len; i++) {
-        hr_cell_status status = ((const hr_cell *)cells->pdata[i])->status;
-        if (status == HR_CELL_FAILED || status == HR_CELL_TIMEOUT) {
-            return HR_EXIT_CANNOT_MEASURE;
-        }
-        measured_any |= status != HR_CELL_SKIPPED;
-    }
-    return measured_any ? HR_EXIT_OK : HR_EXIT_CANNOT_MEASURE;
-}
-
-/* Names each budget that is broken or was not measured. A part of an experiment may well lack the
- * cells that measure one. */
-static hr_exit_status check_budgets(const GPtrArray *cells, const hr_pairs *budgets) {
-    g_autoptr(hr_comparison) verdicts = hr_comparison_new("budget", "run", false);
-    hr_judge_budgets(verdicts, cells, budgets);
-    bool is_broken = false;
-    bool is_undecided = false;
+/* The cells' own losses have been told already, so it names only what else is amiss. */
+static hr_exit_status judge(const hr_experiment *experiment, const hr_summary *summary) {
+    g_autoptr(hr_comparison) verdicts = hr_comparison_new("experiment", "run", false);
+    const hr_request asked = {NULL, experiment->skip_unavailable, hr_run_is_part(summary->run)};
+    hr_judge_measured(verdicts, summary->cells);
+    hr_judge_coverage(verdicts, summary->cells, &asked);
+    hr_judge_budgets(verdicts, summary->cells, &experiment->budgets, asked.is_part);
+    hr_comparison_conclude(verdicts);
     for (unsigned i = 0; i < verdicts->judgements->len; i++) {
         const hr_judgement *each = verdicts->judgements->pdata[i];
-        if (each->verdict == HR_VERDICT_REGRESSED) {
+        if (each->note && each->verdict != HR_VERDICT_UNCHANGED) {
             g_autofree char *title = hr_judgement_title(each);
             g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
-            hr_note("%s: %s is %s, %s", title, each->metric->name, figure, each->note);
-            is_broken = true;
-        } else if (each->verdict == HR_VERDICT_UNDECIDED) {
-            hr_note("%s: %s", each->metric->name, each->note);
-            is_undecided = true;
+            g_autofree char *lead =
+                isnan(each->candidate) ? g_strdup(":") : g_strdup_printf(" is %s,", figure);
+            hr_note("%s: %s%s %s", title, each->metric->name, lead, each->note);
         }
     }
-    if (is_broken) {
-        return HR_EXIT_REGRESSION;
-    }
-    return is_undecided && !shard && !changes.filters ? HR_EXIT_CANNOT_MEASURE : HR_EXIT_OK;
+    return hr_comparison_exit_status(verdicts);
 }
 
 /* The run is safe in the store by now, so a failure here must not read as bad input. */
@@ -163,12 +148,12 @@ static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_stor
     if (crowding) {
         hr_note("%s", crowding);
     }
-    hr_exit_status status = check_budgets(summary->cells, &plan->experiment->budgets);
-    bool reported = no_report || !summary->cells->len || write_report(self, run);
-    if (status != HR_EXIT_OK) {
-        return status;
+    if (!summary->cells->len) {
+        return HR_EXIT_OK; /* an empty shard */
     }
-    return reported ? status_of_cells(summary->cells) : HR_EXIT_CANNOT_MEASURE;
+    hr_exit_status status = judge(plan->experiment, summary);
+    return no_report || write_report(self, run) || status != HR_EXIT_OK ? status
+                                                                        : HR_EXIT_CANNOT_MEASURE;
 }
 
 static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **error) {

@@ -47,8 +47,8 @@ static void ask(hr_attempt *attempt) {
     if (attempt->with_timeline) {
         hr_process_add_word(process, "timeline=1");
     }
-    if (job->limits.cpu_limit_millicpus) {
-        hr_process_add_word(process, "cpu_stat=%s", hr_cgroup_cpu_stat_path(process->group));
+    if (attempt->cpu_stat_path) {
+        hr_process_add_word(process, "cpu_stat=%s", attempt->cpu_stat_path);
     }
     for (unsigned i = 0; i < attempt->jvm_options->len; i++) {
         hr_process_add_word(process, "jvm_option=%s", (char *)attempt->jvm_options->pdata[i]);
@@ -120,6 +120,13 @@ static bool read_sample(hr_attempt *attempt, json_object *reply, GError **error)
                 return hr_cannot_measure(error, "its reply has a broken distribution \"%s\"", name);
             }
         }
+    }
+    /* A suite that gives a paused share has looked for pauses. */
+    if (!isnan(hr_sample_get(sample, HR_METRIC(paused_share)))) {
+        hr_sample_events(sample, HR_METRIC(pause_max)->events);
+    }
+    if (!isnan(hr_sample_get(sample, HR_METRIC(pauses_throttled)))) {
+        hr_sample_events(sample, HR_METRIC(pause_unthrottled_max)->events);
     }
     if (effective) {
         hr_json_to_pairs(effective, &sample->effective);

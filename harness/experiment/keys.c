@@ -269,10 +269,14 @@ static bool read_exclude(void *target, entry given, GError **error) {
 
 /* ---- Thresholds and budgets ---- */
 
-static bool parse_threshold(const char *metric G_GNUC_UNUSED, const char *text, double *value,
-                            GError **error) {
-    return hr_parse_percentage(text, value, error) &&
-           (*value > 0 || hr_bad_input(error, "a threshold must be above 0%%"));
+/* Only what is counted repeats exactly, so only that can be held to 0. */
+static bool parse_threshold(const char *name, const char *text, double *value, GError **error) {
+    const hr_metric *metric = hr_metric_find(name);
+    bool is_counted =
+        !metric || metric == HR_METRIC(allocated) || g_str_equal(metric->unit, HR_UNIT_COUNT);
+    return hr_parse_percentage(g_str_equal(text, "0") ? "0%" : text, value, error) &&
+           (*value > 0 || is_counted ||
+            hr_bad_input(error, "a threshold must be above 0%%, unless it is on a count"));
 }
 
 static bool parse_budget(const char *name, const char *text, double *value, GError **error) {

@@ -1,6 +1,8 @@
 #include "gate/gate.h"
 
 #include "compare/budgets.h"
+#include "compare/coverage.h"
+#include "compare/match.h"
 #include "gate/looks.h"
 #include "plan/plan.h"
 
@@ -8,6 +10,8 @@
 
 /* Short samples keep the two of a pair close in time, which matters more than their length. */
 enum { SAMPLE_NS = 10 * 1000 * 1000 };
+
+static const char *const side_names[] = {"baseline", "candidate"};
 
 typedef struct {
     hr_rig *rig;
@@ -26,39 +30,49 @@ static void gate_clear(gate *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate, gate_clear)
 
-/* What one build lacks was added or removed. What both lack is a mistake in the experiment: then
- * the two messages start with the same place in it. */
-static bool check_mismatches(const gate *self, hr_comparison *comparison, GError **error) {
-    const GArray *lists[] = {self->plans[HR_BASELINE]->mismatches,
-                             self->plans[HR_CANDIDATE]->mismatches};
-    const GError *baseline = lists[0]->len ? g_array_index(lists[0], hr_mismatch, 0).error : NULL;
-    const GError *candidate = lists[1]->len ? g_array_index(lists[1], hr_mismatch, 0).error : NULL;
-    if (baseline && candidate) {
-        const char *place_end = strstr(candidate->message, ": ");
-        size_t place = place_end ? (size_t)(place_end - candidate->message) + 1 : 0;
-        if (strncmp(baseline->message, candidate->message, place) == 0) {
-            return hr_bad_input(error, "%s", candidate->message);
+/* Two messages are of the same mismatch if they start with the same place in the experiment. */
+static bool has_mismatch(const hr_plan *plan, const char *message) {
+    size_t place = (size_t)((strstr(message, ": ") ?: message) - message) + 1;
+    for (guint i = 0; i < plan->mismatches->len; i++) {
+        if (strncmp(g_array_index(plan->mismatches, hr_mismatch, i).error->message, message,
+                    place) == 0) {
+            return true;
         }
     }
-    if (baseline) {
-        hr_comparison_note(comparison, "In the baseline: %s", baseline->message);
-    }
-    if (candidate) {
-        hr_comparison_note(comparison, "In the candidate: %s", candidate->message);
+    return false;
+}
+
+/* What both builds lack is a mistake in the experiment. What only the baseline lacks was added. */
+static bool check_mismatches(const gate *self, hr_comparison *comparison, GError **error) {
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int side = HR_CANDIDATE; side >= HR_BASELINE; side--) {
+        const GArray *mismatches = self->plans[side]->mismatches;
+        for (guint i = 0; i < mismatches->len; i++) {
+            const hr_mismatch *each = &g_array_index(mismatches, hr_mismatch, i);
+            char *message = each->error->message;
+            if (has_mismatch(self->plans[1 - side], message)) {
+                return hr_bad_input(error, "%s", message);
+            }
+            if (side == HR_BASELINE || each->is_pattern) {
+                hr_comparison_note(comparison, "In the %s: %s", side_names[side], message);
+            } else if (g_hash_table_add(told, message)) {
+                hr_comparison_lack(comparison, &hr_every_cell, hr_metric_status(),
+                                   "in the candidate: %s", message);
+            }
+        }
     }
     return true;
 }
 
+/* A cell that the candidate adds is measured alone, for its status and its budgets. */
 static void match_cells(gate *self, hr_comparison *comparison) {
     const GPtrArray *jobs[] = {self->plans[HR_BASELINE]->jobs, self->plans[HR_CANDIDATE]->jobs};
     g_autoptr(GPtrArray) baseline = hr_jobs_cells(jobs[HR_BASELINE]);
     g_autoptr(GPtrArray) candidate = hr_jobs_cells(jobs[HR_CANDIDATE]);
-    g_autoptr(GArray) matches = hr_match_cells(comparison, baseline, candidate);
-    hr_judge_added_failures(comparison, candidate);
-    for (guint i = 0; i < matches->len; i++) {
-        const hr_match *match = &g_array_index(matches, hr_match, i);
-        hr_task task = {{jobs[HR_BASELINE]->pdata[match->baseline],
-                         jobs[HR_CANDIDATE]->pdata[match->candidate]}};
+    g_autofree int *partners = hr_match_cells(comparison, baseline, candidate, false);
+    for (guint i = 0; i < candidate->len; i++) {
+        hr_task task = {{partners[i] < 0 ? NULL : jobs[HR_BASELINE]->pdata[partners[i]],
+                         jobs[HR_CANDIDATE]->pdata[i]}};
         g_array_append_val(self->tasks, task);
     }
 }
@@ -116,7 +130,7 @@ static bool open_runs(gate *self, const hr_gate_options *options, GError **error
                 g_ptr_array_add(jobs, job);
             }
         }
-        opened = hr_schedule_open(options->store, &self->runs[side], jobs, false, error);
+        opened = hr_schedule_open(options->store, &self->runs[side], jobs, options->resume, error);
     }
     return hr_store_end(options->store, opened, error);
 }
@@ -130,7 +144,11 @@ static bool judge(const gate *self, hr_looks *looks, hr_comparison *comparison, 
         }
         g_ptr_array_add(cells, task->sides[HR_CANDIDATE]->cell);
     }
-    hr_judge_budgets(comparison, cells, &self->plans[HR_CANDIDATE]->experiment->budgets);
+    const hr_experiment *experiment = self->plans[HR_CANDIDATE]->experiment;
+    const hr_request asked = {&experiment->thresholds, experiment->skip_unavailable,
+                              hr_run_is_part(self->runs[HR_CANDIDATE])};
+    hr_judge_budgets(comparison, cells, &experiment->budgets, asked.is_part);
+    hr_judge_coverage(comparison, cells, &asked);
     hr_comparison_conclude(comparison);
     return true;
 }
@@ -147,7 +165,7 @@ static bool finish(const gate *self, const hr_comparison *comparison, hr_store *
 }
 
 hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *options,
-                       GError **error) {
+                       bool *finished, GError **error) {
     g_autoptr(hr_comparison) comparison =
         hr_comparison_new(options->baseline, options->candidate, true);
     g_auto(gate) self = {.tasks = g_array_new(FALSE, FALSE, sizeof(hr_task))};
@@ -162,17 +180,23 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
                       (int)options->most_pairs,
                       {.thresholds = &experiment->thresholds}};
     const hr_stop_rule rule = {looks.most_pairs, .look = hr_look, .context = &looks};
-    if (!hr_schedule(self.rig, options->store, self.tasks, self.runs[HR_CANDIDATE]->seed, &rule,
-                     error) ||
-        !judge(&self, &looks, comparison, error)) {
+    g_autoptr(GError) cause = NULL;
+    *finished = hr_schedule(self.rig, options->store, self.tasks, self.runs[HR_CANDIDATE]->seed,
+                            &rule, &cause);
+    if (!*finished) {
+        hr_comparison_lack(
+            comparison, &hr_every_cell, hr_metric_status(),
+            "%s. The samples so far are stored; repeat the command with --resume to go on",
+            cause->message);
+    }
+    if (!judge(&self, &looks, comparison, error)) {
         return NULL;
     }
     hr_plan_report_losses(self.plans[HR_CANDIDATE]);
 
     /* The verdict is worth more than its record, so a full disk does not cost it. */
-    g_autoptr(GError) failure = NULL;
-    if (!finish(&self, comparison, options->store, &failure)) {
-        hr_comparison_note(comparison, "The gate was not stored: %s", failure->message);
+    if (*finished && !finish(&self, comparison, options->store, &cause)) {
+        hr_comparison_note(comparison, "The gate was not stored: %s", cause->message);
     }
     return g_steal_pointer(&comparison);
 }

@@ -17,9 +17,12 @@ typedef struct {
     hr_store *store;   /* keeps both runs and the verdicts */
     const char *label; /* of the candidate's run; may be NULL */
     const char *command_line;
+    gboolean resume;
 } hr_gate_options;
 
+/* A gate that is cut short still gives the verdicts that its samples allow, and is not `finished`.
+ */
 hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *options,
-                       GError **error);
+                       bool *finished, GError **error);
 
 #endif

@@ -89,8 +89,10 @@ bool hr_looks_judge(hr_looks *looks, const hr_task *task, hr_comparison *compari
     looks->rules.last_look = true;
     hr_cell *cell = task->sides[HR_CANDIDATE]->cell;
     hr_cell_summarise(cell, samples.of[HR_CANDIDATE]);
-    if (task->sides[HR_BASELINE] &&
-        hr_judge_status(comparison, task->sides[HR_BASELINE]->cell, cell)) {
+    const hr_job *baseline = task->sides[HR_BASELINE];
+    /* The pairs from before a baseline failed may still show a regression. */
+    if (hr_judge_status(comparison, baseline ? baseline->cell : NULL, cell) ||
+        (cell->status == HR_CELL_OK && samples.of[HR_BASELINE]->len >= HR_FEWEST_FOR_INTERVAL)) {
         hr_judge_pairs(comparison, cell, samples.of[HR_BASELINE], samples.of[HR_CANDIDATE],
                        &looks->rules);
     }

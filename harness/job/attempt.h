@@ -11,7 +11,7 @@
 #include "protocol/pauses.h"
 
 typedef struct {
-    const hr_job *job;
+    hr_job *job;
     const hr_rig *rig;
     bool calibrates;
     uint64_t operations; /* of each thread. Calibration starts with 0, and the driver sets it */
@@ -19,6 +19,8 @@ typedef struct {
     hr_process process;
     hr_mailbox reply;
     GPtrArray *jvm_options; /* text that meters add, and that the driver hands to any JVM */
+    const char
+        *cpu_stat_path; /* where the quota that it runs under counts its throttling, or NULL */
     hr_sample *sample;
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;

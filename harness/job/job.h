@@ -2,6 +2,7 @@
 #ifndef HR_JOB_JOB_H
 #define HR_JOB_JOB_H
 
+#include "cgroup/outer.h"
 #include "job/workload.h"
 #include "model/identity.h"
 
@@ -16,7 +17,8 @@ typedef struct {
 typedef struct {
     hr_topology *topology;
     hr_cgroups *cgroups;
-    GHashTable *placements; /* by "CORES POLICY", so that equal ones are shared */
+    hr_outer_limits outer;
+    GHashTable *placements; /* by their CPUs, so that equal ones are shared */
 } hr_rig;
 
 typedef struct {

@@ -28,6 +28,20 @@ GPtrArray *hr_workloads_new(void) {
     return g_ptr_array_new_with_free_func(free_workload);
 }
 
+void hr_workloads_number_namesakes(GPtrArray *workloads) {
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < workloads->len; i++) {
+        hr_workload *workload = workloads->pdata[i];
+        for (unsigned count;
+             (count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, workload->name)));) {
+            g_autofree char *name = g_strdup_printf("%s #%u", workload->name, count + 1);
+            g_hash_table_insert(counts, (char *)workload->name, GUINT_TO_POINTER(count + 1));
+            workload->name = g_intern_string(name);
+        }
+        g_hash_table_insert(counts, (char *)workload->name, GUINT_TO_POINTER(1));
+    }
+}
+
 bool hr_workload_matches(const hr_workload *workload, const hr_values *globs) {
     return workload->broken || hr_globs_match(globs, workload->name);
 }

@@ -31,6 +31,9 @@ hr_workload *hr_workload_new(const char *name);
 /* An array that owns its hr_workload. One that is stolen from it may leave NULL. */
 GPtrArray *hr_workloads_new(void);
 
+/* Renames the second benchmark of one name to "NAME #2", and so on, as `import` does. */
+void hr_workloads_number_namesakes(GPtrArray *workloads);
+
 /* With no globs, every benchmark matches. So does a broken program, which could hold any name. */
 bool hr_workload_matches(const hr_workload *workload, const hr_values *globs);
 

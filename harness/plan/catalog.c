@@ -59,6 +59,7 @@ bool hr_catalog_add_program(GPtrArray *workloads, const hr_program *program, con
         g_ptr_array_set_size(found, 0);
         g_ptr_array_add(found, stub);
     }
+    hr_workloads_number_namesakes(found);
     hr_answer_clear(&inquiry.listed);
     g_ptr_array_extend_and_steal(workloads, g_steal_pointer(&found));
     return asked;

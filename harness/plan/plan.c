@@ -100,8 +100,8 @@ static bool add_program(hr_plan *plan, const hr_program *program, GError **error
     return true;
 }
 
-/* Where two executables use one name, each benchmark goes by "PROGRAM/NAME". */
-static void tell_namesakes_apart(GPtrArray *workloads) {
+/* Where two programs use one name, each benchmark goes by "PROGRAM/NAME". */
+static void add_program_names(GPtrArray *workloads) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < workloads->len; i++) {
@@ -120,6 +120,27 @@ static void tell_namesakes_apart(GPtrArray *workloads) {
     }
 }
 
+static bool spells_out(const hr_values *globs, const char *name) {
+    for (unsigned i = 0; i < globs->count; i++) {
+        if (g_str_equal(globs->values[i]->text, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *claim_of(const hr_experiment *experiment, const hr_workload *workload) {
+    const hr_program *program = workload->program;
+    bool is_named = program
+                        ? !program->executable || spells_out(&program->filter, workload->own_name)
+                        : spells_out(&experiment->benchmarks, workload->name);
+    for (unsigned i = 0; i < experiment->matrices->len; i++) {
+        is_named |= spells_out(&g_array_index(experiment->matrices, hr_matrix, i).benchmarks,
+                               workload->name);
+    }
+    return is_named ? workload->name : program ? program->name->text : NULL;
+}
+
 static bool find_benchmarks(hr_plan *plan, GError **error) {
     const hr_experiment *experiment = plan->experiment;
     if (experiment->benchmarks.count) {
@@ -134,7 +155,12 @@ static bool find_benchmarks(hr_plan *plan, GError **error) {
             return false;
         }
     }
-    tell_namesakes_apart(plan->workloads);
+    add_program_names(plan->workloads);
+    hr_workloads_number_namesakes(plan->workloads);
+    for (unsigned i = 0; i < plan->workloads->len; i++) {
+        hr_workload *workload = plan->workloads->pdata[i];
+        workload->claim = claim_of(experiment, workload);
+    }
     return true;
 }
 

@@ -40,6 +40,9 @@ void hr_plan_keep_shard(hr_plan *plan, unsigned index, unsigned count);
  * long a sample measures if the experiment does not say. */
 bool hr_plan_prepare(hr_plan *plan, const hr_rig *rig, uint64_t target_ns, GError **error);
 
+/* Fills in the `conditions` that are known before a prepared job runs. */
+void hr_job_note_conditions(hr_job *job, const hr_rig *rig);
+
 /* A new run that records the experiment, the machine, the kernel, the compiler, the commit, the
  * seed and, as the fact HR_BUILD_ID_FACT, a checksum of the plan's programs. The caller adds label
  * and command. */

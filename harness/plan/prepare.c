@@ -11,6 +11,7 @@ static const char *prepare(hr_job *job, const hr_rig *rig, GError **error) {
             return (*row)->axis.name;
         }
     }
+    hr_job_note_conditions(job, rig);
     return NULL;
 }
 

@@ -109,6 +109,10 @@ hr_run *hr_plan_describe(const hr_plan *plan, const hr_rig *rig, hr_run_kind kin
         g_autofree char *sample_time = hr_plan_sample_time(plan);
         hr_pairs_set(&run->facts, HR_SAMPLE_TIME_FACT, sample_time);
     }
+    if (experiment->filters) {
+        g_autofree char *filters = g_strjoinv(" ", experiment->filters);
+        hr_pairs_set(&run->facts, HR_FILTER_FACT, filters);
+    }
     hr_tuning tunings[HR_TUNING_COUNT];
     hr_tuning_read("/sys", tunings);
     for (int i = 0; i < HR_TUNING_COUNT; i++) {

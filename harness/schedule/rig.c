@@ -20,7 +20,8 @@ hr_rig *hr_rig_open(GError **error) {
     hr_catch_interruptions();
     hr_rig *rig = g_new(hr_rig, 1);
     *rig = (hr_rig){topology, hr_cgroups_open(),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                    .placements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    rig->outer = hr_outer_limits_read();
     return rig;
 }
 

@@ -6,6 +6,7 @@ static hr_judgement *add(hr_comparison *comparison, const hr_cell *cell, const h
                          double budget) {
     hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
     judgement->budget = budget;
+    judgement->is_required = true;
     return judgement;
 }
 
@@ -20,21 +21,30 @@ static void judge_figure(hr_judgement *judgement, const hr_figure *figure) {
                                       broken ? (floor ? "under" : "over") : "within", limit);
 }
 
-void hr_judge_budgets(hr_comparison *comparison, const GPtrArray *cells, const hr_pairs *budgets) {
+/* A cell that was killed has not kept its budgets. Of one that failed, nobody knows. */
+static void judge_loss(hr_judgement *judgement, hr_cell_status status) {
+    judgement->verdict = status == HR_CELL_FAILED ? HR_VERDICT_UNDECIDED : HR_VERDICT_REGRESSED;
+    judgement->note = g_strdup_printf("its status is %s, so it has not kept its budget",
+                                      hr_cell_status_name(status));
+}
+
+void hr_judge_budgets(hr_comparison *comparison, const GPtrArray *cells, const hr_pairs *budgets,
+                      bool is_part) {
     for (const hr_pair *each = budgets->items; each < budgets->items + budgets->count; each++) {
         double budget = g_ascii_strtod(each->value, NULL);
-        const hr_metric *metric =
-            hr_metric_find(each->name)
-                ?: hr_metric_define(each->name, "", HR_BENCH_NEITHER_IS_BETTER);
         guint before = comparison->judgements->len;
         for (guint i = 0; i < cells->len; i++) {
-            const hr_figure *figure = hr_cell_figure(cells->pdata[i], each->name);
+            const hr_cell *cell = cells->pdata[i];
+            const hr_figure *figure = hr_cell_figure(cell, each->name);
             if (figure) {
-                judge_figure(add(comparison, cells->pdata[i], figure->metric, budget), figure);
+                judge_figure(add(comparison, cell, figure->metric, budget), figure);
+            } else if (cell->status != HR_CELL_OK && cell->status != HR_CELL_SKIPPED) {
+                judge_loss(add(comparison, cell, hr_metric_named(each->name), budget),
+                           cell->status);
             }
         }
-        if (comparison->judgements->len == before) {
-            add(comparison, &(hr_cell){.benchmark = "*"}, metric, budget)->note =
+        if (comparison->judgements->len == before && !is_part) {
+            add(comparison, &hr_every_cell, hr_metric_named(each->name), budget)->note =
                 g_strdup("it has a budget, but no cell measured it");
         }
     }

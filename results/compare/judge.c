@@ -1,90 +1,100 @@
 #include "compare/judge.h"
 
-#include "model/identity.h"
 #include "support/units.h"
 
 #include <math.h>
 
-GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
-                       const GPtrArray *candidate) {
-    g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) defaults = hr_defaults_new();
-    for (guint i = 0; i < baseline->len + candidate->len; i++) {
-        hr_defaults_learn(defaults, i < baseline->len ? baseline->pdata[i]
-                                                      : candidate->pdata[i - baseline->len]);
-    }
-    for (guint i = 0; i < baseline->len; i++) {
-        g_hash_table_insert(indexes, hr_cell_key(baseline->pdata[i], defaults),
-                            GUINT_TO_POINTER(i));
-    }
-    GArray *matches = g_array_new(FALSE, FALSE, sizeof(hr_match));
-    g_autofree bool *matched = g_new0(bool, baseline->len);
-    for (guint i = 0; i < candidate->len; i++) {
-        g_autofree char *key = hr_cell_key(candidate->pdata[i], defaults);
-        void *index = NULL;
-        if (g_hash_table_lookup_extended(indexes, key, NULL, &index)) {
-            matched[GPOINTER_TO_UINT(index)] = true;
-            g_array_append_vals(matches, &(hr_match){GPOINTER_TO_UINT(index), i}, 1);
-        } else {
-            g_ptr_array_add(comparison->added, hr_cell_title(candidate->pdata[i]));
-        }
-    }
-    for (guint i = 0; i < baseline->len; i++) {
-        if (!matched[i]) {
-            g_ptr_array_add(comparison->removed, hr_cell_title(baseline->pdata[i]));
-        }
-    }
-    return matches;
-}
-
-void hr_judge_added_failures(hr_comparison *comparison, const GPtrArray *candidate) {
-    for (guint i = 0; i < candidate->len; i++) {
-        const hr_cell *cell = candidate->pdata[i];
-        if (cell->status != HR_CELL_FAILED && cell->status != HR_CELL_TIMEOUT) {
-            continue;
-        }
-        g_autofree char *title = hr_cell_title(cell);
-        guint index = 0;
-        if (g_ptr_array_find_with_equal_func(comparison->added, title, g_str_equal, &index)) {
-            g_ptr_array_remove_index(comparison->added, index);
-            hr_judgement *judgement = hr_comparison_add(comparison, cell, hr_metric_status());
-            judgement->verdict = HR_VERDICT_REGRESSED;
-            judgement->note = g_strconcat("fails in the candidate only: ", cell->message, NULL);
-        }
+void hr_note_difference(hr_comparison *comparison, const char *what, const char *before,
+                        const char *after) {
+    if (before && after && !g_str_equal(before, after)) {
+        hr_comparison_note(comparison, "The sides differ in %s: \"%s\" against \"%s\".", what,
+                           before, after);
     }
 }
 
-static hr_verdict status_verdict(hr_cell_status baseline, hr_cell_status candidate) {
-    if (baseline == HR_CELL_SKIPPED || candidate == HR_CELL_SKIPPED) {
+static void note_conditions(hr_comparison *comparison, const hr_pairs *before,
+                            const hr_pairs *after) {
+    for (size_t i = 0; i < before->count + after->count; i++) {
+        const char *name =
+            (i < before->count ? before->items[i] : after->items[i - before->count]).name;
+        hr_note_difference(comparison, name, hr_pairs_get(before, name) ?: "none recorded",
+                           hr_pairs_get(after, name) ?: "none recorded");
+    }
+}
+
+/* A sample that shows how memory ran out is stored too. */
+static bool ran_at_times(const hr_cell *cell) {
+    return cell->sample_count > (cell->status == HR_CELL_OOM);
+}
+
+static hr_verdict status_verdict(const hr_cell *baseline, const hr_cell *candidate) {
+    if (baseline->status == HR_CELL_SKIPPED || candidate->status == HR_CELL_SKIPPED) {
         return HR_VERDICT_UNDECIDED;
     }
-    if (baseline == HR_CELL_OK || candidate == HR_CELL_OK) {
-        return baseline == HR_CELL_OK ? HR_VERDICT_REGRESSED : HR_VERDICT_IMPROVED;
+    if (baseline->status == HR_CELL_OK) {
+        return HR_VERDICT_REGRESSED;
+    }
+    if (candidate->status == HR_CELL_OK) {
+        return ran_at_times(baseline) ? HR_VERDICT_UNDECIDED : HR_VERDICT_IMPROVED;
     }
     /* Out of memory is a result; a crash on both sides is a cell that was not measured. */
-    return baseline == HR_CELL_OOM && candidate == HR_CELL_OOM ? HR_VERDICT_UNCHANGED
-                                                               : HR_VERDICT_UNDECIDED;
+    return hr_cell_is_broken(baseline) || hr_cell_is_broken(candidate) ? HR_VERDICT_UNDECIDED
+                                                                       : HR_VERDICT_UNCHANGED;
 }
 
 bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const hr_cell *candidate) {
-    if (baseline->status == HR_CELL_OK && candidate->status == HR_CELL_OK) {
+    if (baseline && baseline->status == HR_CELL_OK && candidate->status == HR_CELL_OK) {
+        note_conditions(comparison, &baseline->conditions, &candidate->conditions);
         return true;
     }
-    const char *cause = candidate->status == HR_CELL_OK ? baseline->message : candidate->message;
-    if (baseline->status == HR_CELL_SKIPPED && candidate->status == HR_CELL_OK) {
-        g_ptr_array_add(comparison->added, hr_cell_title(candidate));
-    } else if (baseline->status == HR_CELL_SKIPPED && candidate->status == HR_CELL_SKIPPED) {
-        g_autofree char *title = hr_cell_title(candidate);
-        hr_comparison_note(comparison, "Skipped %s%s%s", title, cause ? ": " : ".",
-                           cause ? cause : "");
+    bool is_new = !baseline || baseline->status == HR_CELL_SKIPPED;
+    const char *cause =
+        (candidate->status == HR_CELL_OK && baseline ? baseline : candidate)->message
+            ?: "no reason was given";
+    g_autofree char *title = hr_cell_title(candidate);
+    if (is_new && candidate->status == HR_CELL_SKIPPED) {
+        hr_comparison_note(comparison, "Skipped %s: %s", title, cause);
+    } else if (is_new && !hr_cell_is_broken(candidate)) {
+        g_ptr_array_add(comparison->added, g_steal_pointer(&title));
+    } else if (is_new) {
+        hr_comparison_lack(comparison, candidate, hr_metric_status(),
+                           "fails in the candidate only: %s", cause)
+            ->verdict = HR_VERDICT_REGRESSED;
     } else {
-        hr_judgement *judgement = hr_comparison_add(comparison, candidate, hr_metric_status());
-        judgement->verdict = status_verdict(baseline->status, candidate->status);
-        judgement->note = g_strdup_printf(
-            "was %s, is %s%s%s", hr_cell_status_name(baseline->status),
-            hr_cell_status_name(candidate->status), cause ? ": " : "", cause ? cause : "");
+        bool is_fitful = candidate->status == HR_CELL_OK && ran_at_times(baseline);
+        hr_comparison_lack(comparison, candidate, hr_metric_status(), "was %s%s, is %s: %s",
+                           hr_cell_status_name(baseline->status),
+                           is_fitful ? " only at times, which left its cost in doubt" : "",
+                           hr_cell_status_name(candidate->status), cause)
+            ->verdict = status_verdict(baseline, candidate);
     }
     return false;
+}
+
+bool hr_is_speed(const hr_metric *metric) {
+    return metric == HR_METRIC(time) || metric == HR_METRIC(cpu_time) ||
+           metric == HR_METRIC(throughput);
+}
+
+void hr_judge_one_sided(hr_comparison *comparison, const hr_cell *cell, const hr_metric *metric,
+                        bool in_candidate, const hr_pairs *thresholds) {
+    if (!in_candidate && hr_pairs_get(thresholds, metric->name)) {
+        hr_comparison_lack(comparison, cell, metric,
+                           "it has a threshold, but the candidate does not measure it");
+    } else {
+        hr_comparison_note(comparison, "Only the %s has %s in %s.",
+                           in_candidate ? "candidate" : "baseline", metric->name, cell->benchmark);
+    }
+}
+
+void hr_require_cost(hr_comparison *comparison, const hr_cell *cell, guint first) {
+    for (guint i = first; i < comparison->judgements->len; i++) {
+        if (hr_is_speed(((const hr_judgement *)comparison->judgements->pdata[i])->metric)) {
+            return;
+        }
+    }
+    hr_comparison_lack(comparison, cell, HR_METRIC(time),
+                       "it can run on both sides, but its cost was never compared");
 }
 
 hr_evidence hr_evidence_start(const hr_judgement *judgement, bool all_positive) {
@@ -123,11 +133,14 @@ bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
         judgement->threshold = margin / fabs(judgement->baseline);
     }
 
-    /* From here on, more is worse. */
-    bool flip = judgement->metric->better == HR_BENCH_HIGHER_IS_BETTER;
+    /* From here on, more is worse. A metric with no direction is worse either way. */
+    bool either_way = judgement->metric->better == HR_BENCH_NEITHER_IS_BETTER;
+    bool flip =
+        either_way ? evidence->shift < 0 : judgement->metric->better == HR_BENCH_HIGHER_IS_BETTER;
     double worsening = flip ? -evidence->shift : evidence->shift;
     double least = flip ? -evidence->interval.high : evidence->interval.low;
     double most = flip ? -evidence->interval.low : evidence->interval.high;
+    most = either_way ? fmax(most, -least) : most;
     if (evidence->significant && worsening > margin) {
         judgement->verdict = HR_VERDICT_REGRESSED;
         /* A change just short of the threshold will stray past it if looked at often enough. */
@@ -142,6 +155,10 @@ bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
         return !(worsening < -margin && most < 0);
     }
     judgement->verdict = HR_VERDICT_UNDECIDED;
-    judgement->note = what_could_hide(judgement);
+    judgement->is_required |= least > margin;
+    judgement->note = least > margin
+                          ? g_strdup("its interval is past the threshold, but among so many "
+                                     "verdicts that may be chance; take more samples")
+                          : what_could_hide(judgement);
     return false;
 }

@@ -7,21 +7,24 @@
 /* The chance that an unchanged build fails, which all of a comparison's tests share. */
 #define HR_FALSE_ALARM_RATE 0.05
 
-typedef struct {
-    guint baseline, candidate;
-} hr_match;
-
-/* Returns the indexes (hr_match) of the cells (hr_cell) that both sides have, in the candidate's
- * order, and lists the others as added or removed. */
-GArray *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
-                       const GPtrArray *candidate);
-
-/* A program that crashes before it lists its benchmarks is one failed cell, and would otherwise
- * read as benchmarks added and removed. Call it after hr_match_cells. */
-void hr_judge_added_failures(hr_comparison *comparison, const GPtrArray *candidate);
-
-/* Judges the statuses of one cell on two sides. Returns true, and adds nothing, if both are ok. */
+/* Judges the statuses of one cell on two sides, and notes where its conditions differ. `baseline`
+ * is NULL for a cell that the candidate adds. Returns true if both are ok, so that figures can be
+ * compared. */
 bool hr_judge_status(hr_comparison *comparison, const hr_cell *baseline, const hr_cell *candidate);
+
+/* Whether it is time, cpu_time or throughput: what a cell's cost is judged by. */
+bool hr_is_speed(const hr_metric *metric);
+
+/* For a metric that would be judged, but that only one side has. */
+void hr_judge_one_sided(hr_comparison *comparison, const hr_cell *cell, const hr_metric *metric,
+                        bool in_candidate, const hr_pairs *thresholds);
+
+/* After the metrics of a cell that ran on both sides, whose judgements start at `first`. */
+void hr_require_cost(hr_comparison *comparison, const hr_cell *cell, guint first);
+
+/* Notes that the sides differ in `what`, if both state it. */
+void hr_note_difference(hr_comparison *comparison, const char *what, const char *before,
+                        const char *after);
 
 typedef struct {
     const hr_pairs *thresholds;

@@ -1,6 +1,7 @@
 #include "compare/judge.h"
 
 #include "stats/signed_rank.h"
+#include "stats/student.h"
 
 #include <math.h>
 
@@ -84,6 +85,27 @@ typedef struct {
     fallback wider;
 } paired_values;
 
+/* Ranks cannot tell a tenfold change from a slight one, and so need many pairs for both. Where
+ * every pair is past the margin, Student's test of the distance from it may decide sooner. */
+static bool is_far_past(const double *differences, size_t count, const hr_evidence *evidence,
+                        double alpha) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double distance =
+            (evidence->shift > 0 ? differences[i] : -differences[i]) - evidence->margin;
+        if (!(distance > 0)) {
+            return false;
+        }
+        sum += distance;
+        squares += distance * distance;
+    }
+    double mean = sum / (double)count;
+    double error = sqrt(fmax(squares / (double)count - mean * mean, 0) / (double)(count - 1));
+    return count >= HR_FEWEST_FOR_INTERVAL &&
+           (error == 0 || hr_student_tail(mean / error, count - 1) <= alpha);
+}
+
 static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, double alpha) {
     size_t count = pairs->count;
     judgement->samples = (int64_t)count;
@@ -102,9 +124,11 @@ static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, do
     hr_signed_rank test = hr_signed_rank_test(differences, count);
     evidence.shift = test.shift;
     evidence.interval = test.interval;
-    evidence.significant = (test.shift > 0 ? test.p_greater : test.p_less) <= alpha;
+    evidence.significant = (test.shift > 0 ? test.p_greater : test.p_less) <= alpha ||
+                           is_far_past(differences, count, &evidence, alpha);
     bool clear = hr_judgement_decide(judgement, &evidence);
-    if (judgement->verdict == HR_VERDICT_UNDECIDED && pairs->wider.threshold > 0 && all_positive) {
+    if (judgement->verdict == HR_VERDICT_UNDECIDED && !judgement->is_required &&
+        pairs->wider.threshold > 0 && all_positive) {
         return rule_out_wider(judgement, differences, count, pairs->wider);
     }
     return clear;
@@ -122,6 +146,7 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
     g_autofree double *before = g_new(double, pairs);
     g_autofree double *after = g_new(double, pairs);
     bool clear = true;
+    guint first = comparison->judgements->len;
     for (guint m = 0; m < metrics->len; m++) {
         const hr_metric *metric = metrics->pdata[m];
         double threshold = hr_threshold(rules->thresholds, metric, has_time);
@@ -132,8 +157,9 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
             count += isnan(before[count]) || isnan(after[count]) ? 0 : 1;
         }
         if (threshold > 0 && count == 0) {
-            hr_comparison_note(comparison, "Only one side measures %s in %s.", metric->name,
-                               cell->benchmark);
+            hr_judge_one_sided(comparison, cell, metric,
+                               g_ptr_array_find(candidate_metrics, metric, NULL),
+                               rules->thresholds);
         } else if (threshold > 0) {
             hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
             judgement->threshold = threshold;
@@ -141,5 +167,6 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
             clear = judge_metric(judgement, &values, rules->alpha) && clear;
         }
     }
+    hr_require_cost(comparison, cell, first);
     return clear;
 }

@@ -1,6 +1,8 @@
 #include "compare/runs.h"
 
+#include "compare/coverage.h"
 #include "compare/judge.h"
+#include "compare/match.h"
 #include "model/identity.h"
 #include "stats/student.h"
 
@@ -83,13 +85,30 @@ static void estimate(hr_evidence *evidence, const hr_figure *before, const hr_fi
         shift + hypot(after->ci_high - after->median, before->median - before->ci_low)};
 }
 
+/* Whether the interval, or without one the estimate, is wholly on the bad side of `threshold`. */
+static bool is_past(const hr_judgement *judgement, double threshold) {
+    const hr_metric *metric = judgement->metric;
+    double low = isnan(judgement->ci_low) ? judgement->ratio : judgement->ci_low;
+    double high = isnan(judgement->ci_high) ? judgement->ratio : judgement->ci_high;
+    return fabs(judgement->candidate - judgement->baseline) > metric->resolution &&
+           ((metric->better != HR_BENCH_HIGHER_IS_BETTER && low > 1 + threshold) ||
+            (metric->better != HR_BENCH_LOWER_IS_BETTER && high < 1 / (1 + threshold)));
+}
+
 static void judge_figures(comparer *with, const hr_cell *cell, const hr_figure *before,
                           const hr_figure *after, double threshold) {
     hr_judgement *judgement = hr_comparison_add(with->comparison, cell, after->metric);
     judgement->baseline = before->median;
     judgement->candidate = after->median;
     judgement->samples = MIN(before->samples, after->samples);
-    judgement->threshold = fmax(threshold, drift_margin(with, cell, after->metric));
+    /* A figure that is the same in every sample does not drift, nor does a count that may not grow.
+     */
+    bool is_given = hr_pairs_get(with->thresholds, after->metric->name) != NULL;
+    bool is_exact =
+        is_given && ((before->ci_low == before->ci_high && after->ci_low == after->ci_high) ||
+                     threshold <= HR_ANY_CHANGE);
+    judgement->threshold =
+        is_exact ? threshold : fmax(threshold, drift_margin(with, cell, after->metric));
 
     hr_evidence evidence = hr_evidence_start(judgement, is_positive(before) && is_positive(after));
     estimate(&evidence, before, after);
@@ -106,13 +125,10 @@ static void judge_figures(comparer *with, const hr_cell *cell, const hr_figure *
     if (!has_interval) {
         judgement->ci_low = judgement->ci_high = NAN;
     }
-}
-
-static void note_difference(hr_comparison *comparison, const char *what, const char *before,
-                            const char *after) {
-    if (before && after && !g_str_equal(before, after)) {
-        hr_comparison_note(comparison, "The runs differ in %s: \"%s\" against \"%s\".", what,
-                           before, after);
+    if (is_given && judgement->verdict == HR_VERDICT_UNCHANGED && is_past(judgement, threshold)) {
+        judgement->verdict = HR_VERDICT_UNDECIDED;
+        judgement->note = g_strdup("it is past the experiment's threshold, but within the drift "
+                                   "between runs; heaprig gate can tell");
     }
 }
 
@@ -125,15 +141,16 @@ static void note_run_differences(hr_comparison *comparison, const hr_run *a, con
                            "against \"%s\".",
                            before, after);
     }
-    note_difference(comparison, "kernel", a->kernel, b->kernel);
-    note_difference(comparison, "compiler", a->compiler, b->compiler);
-    note_difference(comparison, "flags", a->flags, b->flags);
+    hr_note_difference(comparison, "kernel", a->kernel, b->kernel);
+    hr_note_difference(comparison, "compiler", a->compiler, b->compiler);
+    hr_note_difference(comparison, "flags", a->flags, b->flags);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        note_difference(comparison, settings[i], hr_pairs_get(&a->facts, settings[i]),
-                        hr_pairs_get(&b->facts, settings[i]));
+        hr_note_difference(comparison, settings[i], hr_pairs_get(&a->facts, settings[i]),
+                           hr_pairs_get(&b->facts, settings[i]));
     }
     if (!a->finished || !b->finished) {
-        hr_comparison_note(comparison, "The %s is unfinished.",
+        hr_comparison_lack(comparison, &hr_every_cell, hr_metric_status(),
+                           "the %s is unfinished; see --resume",
                            a->finished ? "candidate" : "baseline");
     }
     if (g_strcmp0(a->uid, b->uid) == 0) {
@@ -147,9 +164,10 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
     }
     for (size_t i = 0; i < candidate->asked.count; i++) {
         const hr_pair *asked = &candidate->asked.items[i];
-        note_difference(with->comparison, asked->name, hr_pairs_get(&baseline->asked, asked->name),
-                        asked->value);
+        hr_note_difference(with->comparison, asked->name,
+                           hr_pairs_get(&baseline->asked, asked->name), asked->value);
     }
+    guint first = with->comparison->judgements->len;
     bool has_time =
         hr_figure_of(baseline, HR_METRIC(time)) && hr_figure_of(candidate, HR_METRIC(time));
     for (guint i = 0; i < candidate->figures->len; i++) {
@@ -159,18 +177,17 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
         if (threshold > 0 && before) {
             judge_figures(with, candidate, before, after, threshold);
         } else if (threshold > 0) {
-            hr_comparison_note(with->comparison, "Only the candidate has %s in %s.",
-                               after->metric->name, candidate->benchmark);
+            hr_judge_one_sided(with->comparison, candidate, after->metric, true, with->thresholds);
         }
     }
     for (guint i = 0; i < baseline->figures->len; i++) {
         const hr_metric *metric = g_array_index(baseline->figures, hr_figure, i).metric;
         if (hr_threshold(with->thresholds, metric, has_time) > 0 &&
             !hr_figure_of(candidate, metric)) {
-            hr_comparison_note(with->comparison, "Only the baseline has %s in %s.", metric->name,
-                               candidate->benchmark);
+            hr_judge_one_sided(with->comparison, candidate, metric, false, with->thresholds);
         }
     }
+    hr_require_cost(with->comparison, candidate, first);
 }
 
 static void note_margins(const comparer *with) {
@@ -200,15 +217,14 @@ void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
     comparer with = {comparison, &candidate->run->thresholds,         history,
                      series,     HR_FALSE_ALARM_RATE / (double)tests, 0,
                      0};
-    g_autoptr(GArray) matches = hr_match_cells(comparison, baseline->cells, candidate->cells);
-    if (candidate->run->kind != HR_RUN_IMPORTED) {
-        hr_judge_added_failures(comparison, candidate->cells);
+    const hr_request request = {with.thresholds, true, hr_run_is_part(candidate->run)};
+    g_autofree int *partners =
+        hr_match_cells(comparison, baseline->cells, candidate->cells, request.is_part);
+    for (guint i = 0; i < candidate->cells->len; i++) {
+        judge_cell(&with, partners[i] < 0 ? NULL : baseline->cells->pdata[partners[i]],
+                   candidate->cells->pdata[i]);
     }
-    for (guint i = 0; i < matches->len; i++) {
-        const hr_match *match = &g_array_index(matches, hr_match, i);
-        judge_cell(&with, baseline->cells->pdata[match->baseline],
-                   candidate->cells->pdata[match->candidate]);
-    }
+    hr_judge_coverage(comparison, candidate->cells, &request);
     note_margins(&with);
     hr_comparison_conclude(comparison);
 }

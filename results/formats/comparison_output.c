@@ -203,24 +203,35 @@ static char *judgement_message(const hr_judgement *judgement) {
     return g_string_free(message, FALSE);
 }
 
+static const char *outcome_of(const hr_judgement *judgement) {
+    if (judgement->verdict == HR_VERDICT_UNDECIDED) {
+        return judgement->is_required ? "error" : "skipped";
+    }
+    return judgement->verdict == HR_VERDICT_REGRESSED ? "failure" : NULL;
+}
+
 static void render_junit(const hr_comparison *comparison, GString *out) {
-    static const char *const outcomes[] = {
-        [HR_VERDICT_UNDECIDED] = "skipped", [HR_VERDICT_REGRESSED] = "failure"};
     hr_verdict_counts counts = hr_comparison_count(comparison);
-    guint errors = comparison->verdict == HR_VERDICT_UNDECIDED;
+    guint required = 0;
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const hr_judgement *judgement = comparison->judgements->pdata[i];
+        required += judgement->verdict == HR_VERDICT_UNDECIDED && judgement->is_required;
+    }
+    /* The whole is a case of its own if it is undecided for no one judgement's sake. */
+    guint errors = comparison->verdict == HR_VERDICT_UNDECIDED && !required;
     g_string_append_printf(out,
                            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                            "  <testsuite name=\"heaprig\" tests=\"%u\" failures=\"%zu\" "
                            "errors=\"%u\" skipped=\"%zu\">\n",
                            comparison->judgements->len + errors, counts.of[HR_VERDICT_REGRESSED],
-                           errors, counts.of[HR_VERDICT_UNDECIDED]);
+                           errors + required, counts.of[HR_VERDICT_UNDECIDED] - required);
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *judgement = comparison->judgements->pdata[i];
         g_autofree char *title = hr_judgement_title(judgement);
         g_autofree char *message = judgement_message(judgement);
         g_autofree char *name =
             g_strconcat(judgement->metric->name, isnan(judgement->budget) ? "" : " budget", NULL);
-        append_case(out, title, name, outcomes[judgement->verdict], message);
+        append_case(out, title, name, outcome_of(judgement), message);
     }
     if (errors) {
         g_autofree char *headline = hr_comparison_headline(comparison);

@@ -55,6 +55,11 @@ hr_cell *hr_cell_new(const char *benchmark);
 void hr_cell_free(hr_cell *cell);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_cell, hr_cell_free)
 
+/* Whether it failed or timed out. Running out of memory is a result. */
+static inline bool hr_cell_is_broken(const hr_cell *cell) {
+    return cell->status == HR_CELL_FAILED || cell->status == HR_CELL_TIMEOUT;
+}
+
 /* NULL if the cell, which may be NULL, has no figure for the metric. */
 const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric);
 /* The same for a name that a user typed. */

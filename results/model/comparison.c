@@ -53,9 +53,24 @@ hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
                                 .ci_low = NAN,
                                 .ci_high = NAN,
                                 .threshold = NAN,
-                                .budget = NAN};
+                                .budget = NAN,
+                                .is_required = metric == hr_metric_status(),
+                                .cell = cell};
     hr_pairs_set_all(&judgement->axes, &cell->axes);
     g_ptr_array_add(comparison->judgements, judgement);
+    return judgement;
+}
+
+const hr_cell hr_every_cell = {.benchmark = "*"};
+
+hr_judgement *hr_comparison_lack(hr_comparison *comparison, const hr_cell *cell,
+                                 const hr_metric *metric, const char *format, ...) {
+    hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
+    va_list values;
+    va_start(values, format);
+    judgement->note = g_strdup_vprintf(format, values);
+    va_end(values);
+    judgement->is_required = true;
     return judgement;
 }
 
@@ -81,15 +96,14 @@ hr_verdict_counts hr_comparison_count(const hr_comparison *comparison) {
     return counts;
 }
 
-/* Footprint is nearly always decided, so it must not outvote times that are not. Nor may anything
- * outvote a cell that could not be measured, or a budget that could not be checked. */
+/* Footprint is nearly always decided, so it must not outvote times that are not. */
 static bool too_little_is_known(const hr_comparison *comparison) {
     size_t times = 0;
     size_t undecided_times = 0;
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *judgement = comparison->judgements->pdata[i];
         bool undecided = judgement->verdict == HR_VERDICT_UNDECIDED;
-        if (undecided && (judgement->metric == hr_metric_status() || !isnan(judgement->budget))) {
+        if (undecided && judgement->is_required) {
             return true;
         }
         if (judgement->metric == HR_METRIC(time) || judgement->metric == HR_METRIC(cpu_time)) {
@@ -111,9 +125,6 @@ void hr_comparison_conclude(hr_comparison *comparison) {
     } else {
         comparison->verdict =
             counts.of[HR_VERDICT_IMPROVED] > 0 ? HR_VERDICT_IMPROVED : HR_VERDICT_UNCHANGED;
-    }
-    if (comparison->judgements->len == 0) {
-        hr_comparison_note(comparison, "The two sides have nothing in common that can be judged.");
     }
 }
 

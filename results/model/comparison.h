@@ -1,4 +1,5 @@
-/* The outcome of a gate, or of comparing two stored runs. */
+/* The outcome of a run, a gate, a comparison of two stored runs or a history. Each gets its exit
+ * status from hr_comparison_conclude. */
 #ifndef HR_MODEL_COMPARISON_H
 #define HR_MODEL_COMPARISON_H
 
@@ -28,6 +29,9 @@ typedef struct {
     double budget;    /* if set, this holds `candidate` against a budget and has no ratio */
     int64_t samples;  /* of each side */
     char *note;       /* NULL, or such as "a regression of up to +4.1% could be hiding" */
+    /* While it is undecided the whole is, whatever the others say. A store does not keep these. */
+    bool is_required;
+    const hr_cell *cell; /* that it was made for; only its address is of use */
 } hr_judgement;
 
 typedef struct {
@@ -47,6 +51,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_comparison, hr_comparison_free)
 hr_judgement *hr_comparison_add(hr_comparison *comparison, const hr_cell *cell,
                                 const hr_metric *metric);
 
+/* Appends a required judgement that is undecided, with a note that says why. */
+hr_judgement *hr_comparison_lack(hr_comparison *comparison, const hr_cell *cell,
+                                 const hr_metric *metric, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Stands for the whole experiment in a judgement. */
+extern const hr_cell hr_every_cell;
+
 /* Adds a sentence to the notes, unless it is there. */
 void hr_comparison_note(hr_comparison *comparison, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -59,8 +71,8 @@ typedef struct {
 
 hr_verdict_counts hr_comparison_count(const hr_comparison *comparison);
 
-/* Sets `comparison->verdict`: regressed if any judgement is; else undecided if more than a fifth
- * of all judgements are, or of those on time, or any on a status or a budget. */
+/* Sets `comparison->verdict`: regressed if any judgement is; else undecided if a required one is,
+ * if more than a fifth of all are or of those on time, or if there are none. */
 void hr_comparison_conclude(hr_comparison *comparison);
 
 hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);

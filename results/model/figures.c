@@ -16,6 +16,11 @@ static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples
     return (hr_figure){metric, median, interval.low, interval.high, (int64_t)count, 0};
 }
 
+bool hr_figure_is_maximum(const hr_figure *figure) {
+    double events = (double)figure->events;
+    return events > 0 && ceil(figure->metric->quantile * events) >= events;
+}
+
 static hr_figure percentile_figure(const hr_metric *metric, const GPtrArray *samples) {
     g_autofree const hr_events **parts = g_new(const hr_events *, samples->len);
     g_auto(hr_events) pooled = {0};
@@ -26,16 +31,21 @@ static hr_figure percentile_figure(const hr_metric *metric, const GPtrArray *sam
             hr_events_pool(&pooled, parts[count++]);
         }
     }
-    if (pooled.total == 0) { /* a benchmark worked the percentile out itself */
+    if (pooled.total == 0) { /* nothing happened, or a benchmark worked the percentile out itself */
         return scalar_figure(metric, samples);
     }
-    hr_interval interval = {NAN, NAN};
-    if (count >= HR_FEWEST_FOR_INTERVAL) {
-        interval = hr_events_interval(&pooled, parts, count, metric->quantile);
+    hr_figure figure = {metric,
+                        hr_events_quantile(&pooled, metric->quantile),
+                        NAN,
+                        NAN,
+                        (int64_t)count,
+                        (int64_t)pooled.total};
+    if (count >= HR_FEWEST_FOR_INTERVAL && !hr_figure_is_maximum(&figure)) {
+        hr_interval interval = hr_events_interval(&pooled, parts, count, metric->quantile);
+        figure.ci_low = interval.low;
+        figure.ci_high = interval.high;
     }
-    return (hr_figure){metric,         hr_events_quantile(&pooled, metric->quantile),
-                       interval.low,   interval.high,
-                       (int64_t)count, (int64_t)pooled.total};
+    return figure;
 }
 
 void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples) {

@@ -12,6 +12,10 @@
 /* Replaces `cell->figures` with those of `samples` (hr_sample). */
 void hr_cell_summarise(hr_cell *cell, const GPtrArray *samples);
 
+/* Whether it is the longest of its events, as a percentile of too few is too. No resample can
+ * exceed that, so it has no interval. */
+bool hr_figure_is_maximum(const hr_figure *figure);
+
 /* `numerator` over `denominator`, two figures of independent samples, with a 95% interval that
  * combines theirs. The interval is NAN if either has none. */
 hr_measurement hr_figure_ratio(const hr_figure *numerator, const hr_figure *denominator);

@@ -77,10 +77,14 @@ const hr_metric *hr_metric_status(void) {
     return hr_metric_define("status", "", HR_BENCH_NEITHER_IS_BETTER);
 }
 
+const hr_metric *hr_metric_named(const char *name) {
+    return hr_metric_find(name) ?: hr_metric_define(name, "", HR_BENCH_NEITHER_IS_BETTER);
+}
+
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time) {
     const char *given = hr_pairs_get(thresholds, metric->name);
     if (given) {
-        return fmax(g_ascii_strtod(given, NULL), 1e-9); /* 0 means that any change counts */
+        return fmax(g_ascii_strtod(given, NULL), HR_ANY_CHANGE);
     }
     return cell_has_time && metric == HR_METRIC(throughput) ? 0 : metric->threshold;
 }

@@ -19,10 +19,16 @@ const hr_metric *hr_metric_read(json_object *descriptor);
 /* The metric of a judgement on a cell's status. */
 const hr_metric *hr_metric_status(void);
 
+/* What a threshold of 0 comes to, which allows for rounding. */
+#define HR_ANY_CHANGE 1e-9
+
 /* The smallest change that counts, from an experiment's `thresholds` (see hr_run) or by default; 0
  * if the metric is not judged. Throughput only restates time, so by default it is not judged in a
  * cell that has one. */
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
+
+/* The metric that a user's name means when no figure tells: heaprig's own, or else a bare one. */
+const hr_metric *hr_metric_named(const char *name);
 
 /* The order of reports: heaprig's own as in the table, then the others by name. */
 int hr_metric_compare(const hr_metric *a, const hr_metric *b);

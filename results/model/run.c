@@ -43,6 +43,10 @@ void hr_run_free(hr_run *run) {
     g_free(run);
 }
 
+bool hr_run_is_part(const hr_run *run) {
+    return run->shard_index > 0 || hr_pairs_get(&run->facts, HR_FILTER_FACT);
+}
+
 char *hr_run_title(const hr_run *run) {
     return run->label ? g_strdup(run->label) : g_strdup_printf("#%" G_GINT64_FORMAT, run->id);
 }

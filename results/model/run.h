@@ -55,6 +55,11 @@ hr_run *hr_run_new(hr_run_kind kind);
 void hr_run_free(hr_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_run, hr_run_free)
 
+#define HR_FILTER_FACT "filter"
+
+/* Whether a shard or a filter left some of its experiment's cells out. */
+bool hr_run_is_part(const hr_run *run);
+
 /* Its label, or else "#ID". Either finds it again as DIR@NAME. The caller frees it. */
 char *hr_run_title(const hr_run *run);
 

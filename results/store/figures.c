@@ -29,6 +29,9 @@ static bool load_figures(hr_store *store, hr_cell *cell, GError **error) {
         figure.ci_high = hr_query_real(&rows);
         figure.samples = hr_query_integer(&rows);
         figure.events = hr_query_integer(&rows);
+        if (hr_figure_is_maximum(&figure)) { /* version 1 stored one */
+            figure.ci_low = figure.ci_high = NAN;
+        }
         g_array_append_val(cell->figures, figure);
     }
     if (cell->figures->len > 0) {

@@ -1,0 +1,124 @@
+#include "compare/match.h"
+
+#include "model/identity.h"
+
+static const hr_cell *cell_at(const GPtrArray *cells, guint index) {
+    return cells->pdata[index];
+}
+
+static const char *program_of(const hr_cell *cell) {
+    return cell->description ? cell->description->program : NULL;
+}
+
+/* A key that outlasts what changes hr_cell_key: a default that moves, and a namesake in another
+ * program, which puts the program's name in front. */
+static char *key_as_asked(const hr_cell *cell, GHashTable *defaults G_GNUC_UNUSED) {
+    g_autofree char *prefix = g_strconcat(program_of(cell) ?: "", "/", NULL);
+    g_autofree char *name =
+        g_strconcat(g_str_has_prefix(cell->benchmark, prefix) ? "" : prefix, cell->benchmark, NULL);
+    g_autoptr(hr_cell) asked = hr_cell_new(name);
+    for (size_t i = 0; i < cell->axes.count; i++) {
+        const char *axis = cell->axes.items[i].name;
+        hr_pairs_set(&asked->axes, axis, hr_cell_value(cell, axis));
+    }
+    return hr_cell_key(asked, NULL);
+}
+
+typedef struct {
+    const GPtrArray *baseline, *candidate;
+    GHashTable *defaults;
+    int *partners;
+    bool *taken; /* of the baseline */
+} matching;
+
+static void match_by(const matching *self, char *(*key_of)(const hr_cell *, GHashTable *)) {
+    g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < self->baseline->len; i++) {
+        if (!self->taken[i]) {
+            g_hash_table_insert(indexes, key_of(cell_at(self->baseline, i), self->defaults),
+                                GUINT_TO_POINTER(i + 1));
+        }
+    }
+    for (guint i = 0; i < self->candidate->len; i++) {
+        g_autofree char *key = key_of(cell_at(self->candidate, i), self->defaults);
+        int found = GPOINTER_TO_INT(g_hash_table_lookup(indexes, key)) - 1;
+        if (self->partners[i] < 0 && found >= 0 && !self->taken[found]) {
+            self->partners[i] = found;
+            self->taken[found] = true;
+        }
+    }
+}
+
+enum { IS_PROGRAM = 1, IS_BENCHMARK = 2, IS_MATCHED = 4, IS_TOLD = 8 };
+
+static int marks_of(GHashTable *marks, const char *name) {
+    return name ? GPOINTER_TO_INT(g_hash_table_lookup(marks, name)) : 0;
+}
+
+static void mark(GHashTable *marks, const char *name, int more) {
+    if (name) {
+        g_hash_table_insert(marks, (char *)name, GINT_TO_POINTER(marks_of(marks, name) | more));
+    }
+}
+
+/* Why the loss of a cell leaves something unjudged, or NULL. Stored runs may differ in their
+ * matrices, but both builds of a gate were asked the same. */
+static const char *fault_of_loss(const hr_cell *cell, GHashTable *marks, bool paired) {
+    int its = marks_of(marks, cell->benchmark);
+    if (its & IS_BENCHMARK) {
+        return paired || !(its & IS_MATCHED) ? "the candidate has this benchmark, but not this cell"
+                                             : NULL;
+    }
+    bool is_named = g_strcmp0(cell->claim, cell->benchmark) == 0;
+    return is_named || (cell->claim && !(marks_of(marks, cell->claim) & IS_PROGRAM))
+               ? "the experiment names it, and the candidate lacks it"
+               : NULL;
+}
+
+static void judge_losses(hr_comparison *comparison, const matching *self, bool is_part) {
+    g_autoptr(GHashTable) marks = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self->candidate->len; i++) {
+        const hr_cell *cell = cell_at(self->candidate, i);
+        mark(marks, program_of(cell), IS_PROGRAM);
+        mark(marks, cell->benchmark, IS_BENCHMARK | (self->partners[i] < 0 ? 0 : IS_MATCHED));
+    }
+    for (guint i = 0; i < self->baseline->len; i++) {
+        const hr_cell *cell = cell_at(self->baseline, i);
+        int its = marks_of(marks, cell->benchmark);
+        /* A program that cannot list its benchmarks is one cell with the program's name. */
+        bool is_mended = hr_cell_is_broken(cell) && !(its & IS_BENCHMARK) &&
+                         (program_of(cell) ? its & IS_PROGRAM : comparison->paired);
+        const char *fault = is_part ? NULL : fault_of_loss(cell, marks, comparison->paired);
+        if (self->taken[i]) {
+            continue;
+        }
+        if (is_mended) {
+            hr_comparison_lack(comparison, cell, hr_metric_status(), "fails in the baseline only")
+                ->verdict = HR_VERDICT_IMPROVED;
+            continue;
+        }
+        g_ptr_array_add(comparison->removed, hr_cell_title(cell));
+        if (fault && !(its & IS_TOLD)) {
+            hr_comparison_lack(comparison, cell, hr_metric_status(), "%s", fault);
+            mark(marks, cell->benchmark, IS_TOLD);
+        }
+    }
+}
+
+int *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
+                    const GPtrArray *candidate, bool is_part) {
+    g_autoptr(GHashTable) defaults = hr_defaults_new();
+    g_autofree bool *taken = g_new0(bool, baseline->len);
+    matching self = {baseline, candidate, defaults, g_new(int, candidate->len), taken};
+    for (guint i = 0; i < baseline->len; i++) {
+        hr_defaults_learn(defaults, cell_at(baseline, i));
+    }
+    for (guint i = 0; i < candidate->len; i++) {
+        hr_defaults_learn(defaults, cell_at(candidate, i));
+        self.partners[i] = -1;
+    }
+    match_by(&self, key_as_asked);
+    match_by(&self, hr_cell_key);
+    judge_losses(comparison, &self, is_part);
+    return self.partners;
+}
