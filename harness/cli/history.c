@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 
+/* The smallest threshold that any metric in a store has. */
+static const double default_threshold = 0.02;
+
 static char *values_path;
 static char *better_name;
 static char *threshold_text;
@@ -14,7 +17,7 @@ static const GOptionEntry options[] = {
     {"better", 0, 0, G_OPTION_ARG_STRING, &better_name,
      "With --values: lower (the default) or higher", "WAY"},
     {"threshold", 0, 0, G_OPTION_ARG_STRING, &threshold_text,
-     "With --values: the smallest change that counts, such as 3%", "PERCENT"},
+     "With --values: the smallest change that counts (2% by default)", "PERCENT"},
     {0}};
 
 static hr_history *read_values(GError **error) {
@@ -23,7 +26,7 @@ static hr_history *read_values(GError **error) {
         hr_bad_input(error, "--better: \"%s\" is neither lower nor higher", better_name);
         return NULL;
     }
-    double threshold = 0;
+    double threshold = default_threshold;
     if (threshold_text && !hr_parse_percentage(threshold_text, &threshold, error)) {
         g_prefix_error(error, "--threshold: ");
         return NULL;
@@ -60,14 +63,6 @@ static int history(const hr_invocation *call, GError **error) {
     fputs(out->str, stdout);
     fflush(stdout);
 
-    guint longest = 0;
-    for (guint i = 0; i < found->series->len; i++) {
-        longest = MAX(longest, ((const hr_series *)found->series->pdata[i])->values->len);
-    }
-    if (longest < 2 * HR_RUNS_TO_CONFIRM) {
-        hr_note("the longest series has %u of the %d points that it takes to confirm a change",
-                longest, 2 * HR_RUNS_TO_CONFIRM);
-    }
     if (hr_history_count_open(found) == 0) {
         return HR_EXIT_OK;
     }

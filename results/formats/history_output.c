@@ -1,5 +1,9 @@
 #include "formats/verdicts.h"
 
+#include "support/text.h"
+
+enum { MOST_REMARKS = 10 };
+
 static void add_change_object(json_object *array, const hr_history *history,
                               const hr_series *series, const hr_change *change) {
     json_object *object = hr_json_append_object(array);
@@ -27,6 +31,7 @@ static void render_json(const hr_history *history, GString *out) {
         hr_json_set_text(object, "unit", series->metric->unit);
         hr_json_set_text(object, "machine", machine);
         hr_json_set_number(object, "points", series->values->len);
+        hr_json_set_text(object, "remark", series->remark);
         json_object *confirmed = hr_json_add_array(object, "changes");
         json_object *suspected = hr_json_add_array(object, "suspected");
         for (guint i = 0; i < series->changes->len; i++) {
@@ -49,6 +54,51 @@ static void add_change_row(hr_table *table, const hr_history *history, const hr_
     hr_table_add_quantity(table, change->before, series->metric->unit);
     hr_table_add_quantity(table, change->after, series->metric->unit);
     hr_table_add_ratio(table, change->ratio);
+}
+
+/* Short series are many when a store is new, so they share one line. */
+static GPtrArray *list_remarks(const hr_history *history) {
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    guint too_short = 0;
+    guint left_out = 0;
+    for (guint s = 0; s < history->series->len; s++) {
+        const hr_series *series = history->series->pdata[s];
+        if (series->values->len < HR_FEWEST_TO_JUDGE && history->series->len > 1) {
+            too_short++;
+        } else if (series->remark && lines->len == MOST_REMARKS) {
+            left_out++;
+        } else if (series->remark) {
+            g_autofree char *title = hr_cell_title(series->cell);
+            g_ptr_array_add(
+                lines, g_strdup_printf("%s, %s: %s", title, series->metric->name, series->remark));
+        }
+    }
+    if (left_out > 0) {
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%u more series with modes or a cycle; --format json "
+                                        "has each one's remark",
+                                        left_out));
+    }
+    if (too_short > 0) {
+        g_ptr_array_add(lines, g_strdup_printf("%u series too short to judge: it takes %d runs",
+                                               too_short, HR_FEWEST_TO_JUDGE));
+    }
+    return lines;
+}
+
+/* A table for programs has no place for prose, so there the remarks go to standard error. */
+static void add_remarks(const hr_history *history, hr_format format, GString *out) {
+    g_autoptr(GPtrArray) lines = list_remarks(history);
+    bool markdown = format == HR_FORMAT_MARKDOWN;
+    for (guint i = 0; i < lines->len; i++) {
+        if (format == HR_FORMAT_CSV) {
+            hr_note("%s", (const char *)lines->pdata[i]);
+            continue;
+        }
+        g_string_append(out, !markdown ? "Note: " : i == 0 ? "\n- " : "- ");
+        (markdown ? hr_append_markdown : hr_append_terminal)(out, lines->pdata[i]);
+        g_string_append_c(out, '\n');
+    }
 }
 
 void hr_history_render(const hr_history *history, hr_format format, GString *out) {
@@ -84,4 +134,5 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
                                changes > 0 ? "\n" : "", changes, changes == 1 ? "" : "s",
                                history->series->len, open, open == 1 ? "" : "s");
     }
+    add_remarks(history, format, out);
 }

@@ -1,131 +1,38 @@
 #include "history/changes.h"
 
+#include "history/levels.h"
 #include "history/segments.h"
 #include "stats/order.h"
+#include "support/units.h"
 
 #include <math.h>
 
 /* In standard deviations of the noise. */
-static const double spike_distance = 3.5;
 static const double suspect_distance = 5;
-static const double smallest_visible = 1.2;
 
-/* Past this share, spikes are the noise: the benchmark has two modes. */
-static const double most_spikes = 0.15;
-enum { FEWEST_FOR_TWO_MODES = 4, FEWEST_TO_SUSPECT = 4, MOST_SPIKE_PASSES = 3 };
+enum { FEWEST_TO_SUSPECT = 4, FEWEST_TO_NAME_A_MODE = 4, RAMPS_APART = 10 };
 
 typedef struct {
     const double *values;
     size_t count;
     const hr_metric *metric;
     double threshold;
-    bool logarithmic; /* noise grows with the level, so positive values are fitted as logarithms */
-    /* The points that are not spikes: where they are, and (scaled value - origin) / noise. */
-    size_t *places;
-    double *points;
-    size_t kept;
-    double origin, noise;
+    hr_levels found;
 } search;
 
-static bool all_positive(const double *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] <= 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static double scaled(const search *in, double value) {
-    return in->logarithmic ? log(value) : value;
+    return in->found.logarithmic ? log(value) : value;
 }
 
+/* To thirteen digits, so that an exact series comes back from its logarithms as it was. */
 static double value_of(const search *in, double point) {
-    double value = point * in->noise + in->origin;
-    return in->logarithmic ? exp(value) : value;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.13g", in->found.logarithmic ? exp(point) : point);
+    return g_ascii_strtod(digits, NULL);
 }
 
-/* A spike is far from the median of the `reach` points on each side, so a run of `reach` + 1
- * points is none. */
-static bool is_spike(const search *in, size_t index, size_t reach) {
-    size_t width = 2 * reach + 1;
-    if (width > in->kept) {
-        return false;
-    }
-    size_t start = MIN(index - MIN(index, reach), in->kept - width);
-    size_t above = 0;
-    size_t below = 0;
-    for (size_t i = start; i < start + width; i++) {
-        double gap = in->points[i] - in->points[index];
-        above += gap > spike_distance * in->noise;
-        below += -gap > spike_distance * in->noise;
-    }
-    return above > reach || below > reach;
-}
-
-static size_t drop_spikes(search *in, size_t reach) {
-    g_autofree bool *spikes = g_new(bool, in->kept);
-    size_t before = in->kept;
-    for (size_t i = 0; i < before; i++) {
-        spikes[i] = is_spike(in, i, reach);
-    }
-    in->kept = 0;
-    for (size_t i = 0; i < before; i++) {
-        in->points[in->kept] = in->points[i];
-        in->places[in->kept] = in->places[i];
-        in->kept += spikes[i] ? 0 : 1;
-    }
-    return before - in->kept;
-}
-
-/* The floor keeps an exact series, which has no noise, clear of rounding errors. */
-static void measure_noise(search *in) {
-    double range = 0;
-    for (size_t i = 0; i < in->kept; i++) {
-        range = MAX(range, fabs(in->points[i] - in->points[0]));
-    }
-    in->noise = fmax(hr_series_noise(in->points, in->kept), fmax(range * 1e-4, 1e-150));
-}
-
-static double noise_with_spikes(const search *in) {
-    double squares = 0;
-    for (size_t i = 1; i < in->kept; i++) {
-        squares += pow(in->points[i] - in->points[i - 1], 2);
-    }
-    return sqrt(squares / (double)(in->kept - 1) / 2);
-}
-
-static void clean(search *in) {
-    measure_noise(in);
-    size_t spikes = 0;
-    for (size_t i = 0; i < in->kept; i++) {
-        spikes += is_spike(in, i, HR_RUNS_TO_CONFIRM - 1);
-    }
-    double count = (double)in->count;
-    if (spikes >= FEWEST_FOR_TWO_MODES && (double)spikes > most_spikes * count) {
-        in->noise = fmax(in->noise, noise_with_spikes(in));
-    } else if (spikes > 0) {
-        /* Where spikes are common, a few in a row are to be expected too. */
-        size_t reach = HR_RUNS_TO_CONFIRM - 1;
-        while (count * pow((double)(spikes - 1) / count, (double)(reach + 1)) > 0.01) {
-            reach++;
-        }
-        for (int pass = 0; pass < MOST_SPIKE_PASSES && drop_spikes(in, reach) > 0; pass++) {
-        }
-        measure_noise(in);
-    }
-    in->origin = in->kept > 0 ? in->points[0] : 0;
-    for (size_t i = 0; i < in->kept; i++) {
-        in->points[i] = (in->points[i] - in->origin) / in->noise;
-    }
-}
-
-static double median_between(const search *in, size_t from, size_t to) {
-    g_autofree double *values = g_new(double, to - from);
-    for (size_t i = from; i < to; i++) {
-        values[i - from] = in->values[in->places[i]];
-    }
-    return hr_median(values, to - from);
+static const hr_level *last_level(const search *in) {
+    return &g_array_index(in->found.levels, hr_level, in->found.levels->len - 1);
 }
 
 static hr_change make_change(const search *in, size_t index, size_t last_index, double before,
@@ -141,110 +48,175 @@ static hr_change make_change(const search *in, size_t index, size_t last_index, 
                        .confirmed = true};
 }
 
-static hr_change change_of(const search *in, const hr_move *move) {
-    size_t index = in->places[move->first];
-    if (move->first < move->last) {
-        return make_change(in, index, in->places[move->last], value_of(in, move->before),
-                           value_of(in, move->after));
-    }
-    return make_change(in, index, index, median_between(in, move->from, move->first),
-                       median_between(in, move->first, move->to));
-}
-
 static bool is_large(const search *in, const hr_change *change) {
     double size = fabs(change->after - change->before);
     return size > in->metric->resolution &&
            size > in->threshold * fmin(fabs(change->before), fabs(change->after));
 }
 
-static bool counts(const search *in, const hr_move *move) {
-    hr_change change = change_of(in, move);
-    return fabs(move->after - move->before) >= smallest_visible * fmax(1, move->spread) &&
-           is_large(in, &change);
+/* The steps between the levels, with those that lie on a ramp joined. Their ends are scaled. */
+static GArray *find_moves(const search *in) {
+    const double *cleaned = in->found.cleaned;
+    double range = 0;
+    for (size_t i = 0; i < in->count; i++) {
+        range = fmax(range, fabs(cleaned[i] - cleaned[0]));
+    }
+    /* The floor keeps an exact series, which has no noise, clear of rounding errors. */
+    double noise = fmax(hr_series_noise(cleaned, in->count), fmax(range * 1e-4, 1e-150));
+    g_autofree double *points = g_new(double, in->count);
+    for (size_t i = 0; i < in->count; i++) {
+        points[i] = (cleaned[i] - cleaned[0]) / noise;
+    }
+    const hr_level *level = (const void *)in->found.levels->data;
+    size_t stairs = in->found.levels->len - 1;
+    g_autofree size_t *edges = g_new(size_t, stairs + 2);
+    for (size_t i = 0; i <= stairs + 1; i++) {
+        edges[i] = i <= stairs ? level[i].start : in->count;
+    }
+    GArray *moves = hr_join_stairs(points, edges, stairs);
+    for (guint i = 0; i < moves->len; i++) {
+        hr_move *move = &g_array_index(moves, hr_move, i);
+        bool ramp = move->first < move->last;
+        move->before = ramp ? move->before * noise + cleaned[0] : level->value;
+        level += move->stairs;
+        move->after = ramp ? move->after * noise + cleaned[0] : level->value;
+    }
+    return moves;
 }
 
-static bool rises(const hr_move *move) {
-    return move->after > move->before;
+static hr_change change_of(const search *in, const hr_move *first, const hr_move *last) {
+    return make_change(in, first->first, last->last, value_of(in, first->before),
+                       value_of(in, last->after));
 }
 
-/* Moves that are each too small to count are creep when they add up. */
-static void add_confirmed(const search *in, GArray *changes) {
-    g_autoptr(GArray) found = hr_find_moves(in->points, in->kept);
-    const hr_move *moves = (const void *)found->data;
-    for (guint i = 0; i < found->len;) {
-        hr_move move = moves[i++];
-        bool small = !counts(in, &move);
-        for (;
-             small && i < found->len && rises(&moves[i]) == rises(&move) && !counts(in, &moves[i]);
-             i++) {
-            move.last = moves[i].last;
-            move.after = moves[i].after;
+static bool is_small(const search *in, const hr_move *move) {
+    hr_change change = change_of(in, move, move);
+    return !is_large(in, &change);
+}
+
+/* Moves that are each too small to count are creep when they add up. `level` is the first that
+ * `next` leads to. */
+static bool adds_up(const search *in, const hr_move *next, const hr_level *level) {
+    const hr_move *move = next - 1;
+    bool one_ramp = move->first < move->last && next->first < next->last &&
+                    next->first <= move->last + RAMPS_APART;
+    return (next->after > next->before) == (move->after > move->before) &&
+           (level->continues || one_ramp || (is_small(in, move) && is_small(in, next)));
+}
+
+/* A regression is undone by any later fall to where it began, even one too small to count.
+ * `level` is the one that it led to. */
+static bool is_undone(const search *in, const hr_change *change, const hr_level *level) {
+    double start = scaled(in, change->before);
+    double height = scaled(in, change->after) - start;
+    for (level++; level <= last_level(in); level++) {
+        double left = (level->value - start) / height;
+        if ((level->value - level[-1].value) * height < 0 && left < 0.75) {
+            hr_change rest = make_change(in, 0, 0, change->before, value_of(in, level->value));
+            if (left <= 0 || !is_large(in, &rest) ||
+                left < fmin(in->found.noise.deviation / fabs(height), 0.5)) {
+                return true;
+            }
         }
-        if (counts(in, &move)) {
-            hr_change change = change_of(in, &move);
+    }
+    return false;
+}
+
+static void add_confirmed(const search *in, GArray *changes) {
+    g_autoptr(GArray) found = find_moves(in);
+    const hr_move *moves = (const void *)found->data;
+    const hr_level *level = &g_array_index(in->found.levels, hr_level, 1);
+    for (guint i = 0; i < found->len;) {
+        const hr_move *first = &moves[i];
+        bool counts = false;
+        do {
+            for (size_t stair = 0; stair < moves[i].stairs; stair++) {
+                counts |= level++->counts;
+            }
+        } while (++i < found->len && adds_up(in, &moves[i], level));
+        if (counts) {
+            hr_change change = change_of(in, first, &moves[i - 1]);
+            change.recovered = change.regression && is_undone(in, &change, level - 1);
             g_array_append_val(changes, change);
         }
     }
 }
 
-/* The newest points, when too few to confirm anything are far off to one side. */
+/* The value of the mode that the point is nearest to. */
+static double mode_near(const search *in, size_t index) {
+    double level = last_level(in)->value;
+    return level + hr_noise_nearest(&in->found.noise, in->found.points[index] - level)->centre;
+}
+
+/* The newest points, when they are far off to one side but do not yet confirm anything. */
 static void add_suspected(const search *in, GArray *changes) {
-    enum { RECENT = 20 };
+    const double *points = in->found.points;
+    size_t newest = in->count - 1;
+    double level = mode_near(in, newest);
     size_t settled =
         changes->len > 0 ? g_array_index(changes, hr_change, changes->len - 1).last_index : 0;
-    for (size_t fresh = HR_RUNS_TO_CONFIRM - 1; fresh > 0; fresh--) {
-        size_t index = in->count - MIN(fresh, in->count);
-        size_t from = MAX(settled, index - MIN(index, RECENT));
-        if (index < FEWEST_TO_SUSPECT || from >= index) {
-            continue;
-        }
-        g_autofree double *recent = g_memdup2(in->values + from, (index - from) * sizeof(double));
-        double level = hr_median(recent, index - from);
-        hr_change change = make_change(in, index, index, level, in->values[in->count - 1]);
-        bool far = is_large(in, &change);
-        for (size_t i = index; i < in->count; i++) {
-            double gap = scaled(in, in->values[i]) - scaled(in, level);
-            far = far && (change.after > level ? gap : -gap) > suspect_distance * in->noise;
-        }
-        if (far) {
-            change.confirmed = false;
-            g_array_append_val(changes, change);
-            return;
-        }
+    size_t index = in->count;
+    while (index - 1 > MAX(settled, last_level(in)->start) &&
+           (points[index - 1] - mode_near(in, index - 1)) * copysign(1, points[newest] - level) >
+               suspect_distance * in->found.noise.deviation) {
+        index--;
+    }
+    hr_change change = make_change(in, index, index, value_of(in, level), in->values[newest]);
+    if (index < in->count && index >= FEWEST_TO_SUSPECT && is_large(in, &change)) {
+        change.confirmed = false;
+        g_array_append_val(changes, change);
     }
 }
 
-static void mark_recovered(const search *in, GArray *changes) {
-    for (guint i = 0; i < changes->len; i++) {
-        hr_change *change = &g_array_index(changes, hr_change, i);
-        for (guint j = i + 1; change->regression && !change->recovered && j < changes->len; j++) {
-            const hr_change *later = &g_array_index(changes, hr_change, j);
-            hr_change left = make_change(in, 0, 0, change->before, later->after);
-            double gap = fabs(scaled(in, left.after) - scaled(in, left.before));
-            bool back = !left.regression || !is_large(in, &left) || gap < in->noise;
-            change->recovered = later->confirmed && back;
-        }
+static char *remark_on_modes(const search *in) {
+    const hr_noise *noise = &in->found.noise;
+    const hr_mode *other = &noise->modes[1];
+    if (noise->common < 2 || other->count < FEWEST_TO_NAME_A_MODE) {
+        return NULL;
     }
+    double level = last_level(in)->value;
+    hr_change gap = make_change(in, 0, 0, value_of(in, level + noise->modes[0].centre),
+                                value_of(in, level + other->centre));
+    g_autofree char *usual = hr_format_quantity(gap.before, in->metric->unit);
+    g_autofree char *rarer = hr_format_quantity(gap.after, in->metric->unit);
+    return is_large(in, &gap) ? g_strdup_printf("its runs fall into modes, near %s and %s; a step "
+                                                "from one to the other is found late, if at all",
+                                                usual, rarer)
+                              : NULL;
+}
+
+static char *remark_on_cycle(const search *in) {
+    double level = last_level(in)->value;
+    hr_change swing = make_change(in, 0, 0, value_of(in, level),
+                                  value_of(in, level + 3 * in->found.noise.deviation));
+    bool matters = in->found.levels->len > 1 || in->found.noise.common > 1 || is_large(in, &swing);
+    size_t period = matters ? hr_find_period(in->found.points, in->count) : 0;
+    return period ? g_strdup_printf("it has a cycle of %zu runs; a step that is smaller than the "
+                                    "cycle's swing is found late, if at all",
+                                    period)
+                  : NULL;
 }
 
 GArray *hr_find_changes(const double *values, size_t count, const hr_metric *metric,
-                        double threshold) {
+                        double threshold, char **remark) {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(hr_change));
-    if (count <= FEWEST_TO_SUSPECT) {
+    if (count < HR_FEWEST_TO_JUDGE) {
+        if (remark) {
+            *remark = g_strdup_printf("too short to judge: %zu of the %d runs that it takes", count,
+                                      HR_FEWEST_TO_JUDGE);
+        }
         return changes;
     }
-    g_autofree size_t *places = g_new(size_t, count);
-    g_autofree double *points = g_new(double, count);
-    search in = {values, count,  metric, threshold, all_positive(values, count),
-                 places, points, count,  0,         0};
-    for (size_t i = 0; i < count; i++) {
-        places[i] = i;
-        points[i] = scaled(&in, values[i]);
+    g_auto(hr_levels) found = hr_find_levels(values, count, metric, threshold);
+    const search in = {values, count, metric, threshold, found};
+    if (found.levels->len > 1) {
+        add_confirmed(&in, changes);
     }
-    clean(&in);
-    add_confirmed(&in, changes);
     add_suspected(&in, changes);
-    mark_recovered(&in, changes);
+    if (remark) {
+        *remark = remark_on_cycle(&in);
+        *remark = *remark ? *remark : remark_on_modes(&in);
+    }
     return changes;
 }
 
@@ -267,6 +239,15 @@ const char *hr_change_state(const hr_change *change) {
 
 const char *hr_change_kind(const hr_change *change) {
     return change->last_index > change->index ? "creep" : "step";
+}
+
+static bool all_positive(const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] <= 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 double hr_relative_noise(const double *values, size_t count) {

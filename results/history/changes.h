@@ -2,9 +2,10 @@
 #ifndef HR_HISTORY_CHANGES_H
 #define HR_HISTORY_CHANGES_H
 
+#include "history/split.h"
 #include "store/metric.h"
 
-enum { HR_RUNS_TO_CONFIRM = 3 };
+enum { HR_FEWEST_TO_JUDGE = HR_SHORTEST_PAST + HR_RUNS_TO_CONFIRM };
 
 typedef struct {
     size_t index;         /* the first changed point, from 0 */
@@ -18,9 +19,13 @@ typedef struct {
 } hr_change;
 
 /* Returns the changes (hr_change), in order, that stand out from the noise and are past both
- * `threshold`, a fraction, and the metric's resolution. The values must be finite. */
+ * `threshold`, a fraction, and the metric's resolution. The values must be finite. A change that
+ * is confirmed stays so, whatever values are added, for as long as it lasts.
+ *
+ * Unless it is NULL, `remark` is set to NULL or to a sentence on what may hide a change: too few
+ * values, modes or a cycle. The caller frees it. */
 GArray *hr_find_changes(const double *values, size_t count, const hr_metric *metric,
-                        double threshold);
+                        double threshold, char **remark);
 
 /* A confirmed regression that is neither accepted nor recovered. */
 bool hr_change_is_open(const hr_change *change);

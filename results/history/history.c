@@ -7,6 +7,7 @@ static void free_series(void *item) {
     g_array_unref(series->values);
     g_array_unref(series->runs);
     g_clear_pointer(&series->changes, g_array_unref);
+    g_free(series->remark);
     g_free(series);
 }
 
@@ -48,7 +49,7 @@ hr_series *hr_history_add_series(hr_history *history, const hr_cell *cell,
 
 void hr_series_find_changes(hr_series *series) {
     series->changes = hr_find_changes((const void *)series->values->data, series->values->len,
-                                      series->metric, series->threshold);
+                                      series->metric, series->threshold, &series->remark);
 }
 
 size_t hr_history_count_open(const hr_history *history) {

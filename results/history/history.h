@@ -13,6 +13,7 @@ typedef struct {
     GArray *values;   /* double: the cell's figure in each run that has it, oldest first */
     GArray *runs;     /* guint: for each value, an index into the history's `runs` */
     GArray *changes;  /* hr_change, in order */
+    char *remark;     /* NULL, or what may hide a change: too few runs, modes or a cycle */
 } hr_series;
 
 typedef struct {

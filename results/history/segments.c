@@ -1,14 +1,10 @@
-/* Seeded binary segmentation finds the stairs, in O(n log n) for each. Stairs that a ramp explains
- * as well are then joined into one. Errors are sums of squares, in units of the noise's variance.
- */
+/* Errors are sums of squares, in units of the noise's variance. */
 #include "history/segments.h"
-
-#include "stats/student.h"
 
 #include <math.h>
 #include <stdbool.h>
 
-enum { SHORTEST_RAMP = 10, RAMP_GRID = 16, MOST_FREEDOM = 100 };
+enum { SHORTEST_RAMP = 10, RAMP_GRID = 16 };
 
 /* How much less error makes a single stair a ramp, and how much more a further stair may add. */
 static const double ramp_must_save = 14;
@@ -23,13 +19,7 @@ typedef struct {
 
 typedef struct {
     totals *up_to;
-    double least_gain;
 } series;
-
-typedef struct {
-    size_t at;
-    double gain;
-} split;
 
 static double sum(const series *of, size_t from, size_t to) {
     return of->up_to[to].values - of->up_to[from].values;
@@ -41,61 +31,6 @@ static double mean(const series *of, size_t from, size_t to) {
 
 static double level_error(const series *of, size_t from, size_t to) {
     return of->up_to[to].squares - of->up_to[from].squares - sum(of, from, to) * mean(of, from, to);
-}
-
-static split best_split(const series *of, size_t from, size_t to) {
-    split best = {0, 0};
-    double length = (double)(to - from);
-    double level = mean(of, from, to);
-    for (size_t at = from + HR_SHORTEST_SEGMENT; at + HR_SHORTEST_SEGMENT <= to; at++) {
-        double left = (double)(at - from);
-        double excess = sum(of, from, at) - left * level;
-        if (excess * excess * length > best.gain * left * (length - left)) {
-            best = (split){at, excess * excess * length / (left * (length - left))};
-        }
-    }
-    return best;
-}
-
-/* Overlapping windows of every size, so that two changes cannot hide each other. */
-static split best_seeded_split(const series *of, size_t from, size_t to) {
-    split best = {0, 0};
-    for (size_t width = to - from; width >= 2 * HR_SHORTEST_SEGMENT; width = (width + 1) / 2) {
-        for (size_t start = from, end = 0; end < to; start += width / 2) {
-            end = MIN(start + width, to);
-            split found = best_split(of, end - width, end);
-            best = found.gain > best.gain ? found : best;
-        }
-    }
-    return best;
-}
-
-/* Returns where each segment starts, and then `count`. */
-static GArray *find_stairs(const series *of, size_t count) {
-    GArray *edges = g_array_new(FALSE, FALSE, sizeof(size_t));
-    g_array_append_vals(edges, (size_t[]){0, count}, 2);
-    for (guint i = 0; i + 1 < edges->len;) {
-        const size_t *edge = &g_array_index(edges, size_t, i);
-        split found = best_seeded_split(of, edge[0], edge[1]);
-        if (found.gain > of->least_gain) {
-            g_array_insert_val(edges, i + 1, found.at);
-        } else {
-            i++;
-        }
-    }
-    /* An early split was made without knowing its neighbours. */
-    for (guint i = 1; i + 1 < edges->len;) {
-        size_t *edge = &g_array_index(edges, size_t, i);
-        split found = best_split(of, edge[-1], edge[1]);
-        if (found.gain > of->least_gain) {
-            *edge = found.at;
-            i++;
-        } else {
-            g_array_remove_index(edges, i);
-            i = MAX(i - 1, 1);
-        }
-    }
-    return edges;
 }
 
 /* Least squares on a share that rises from 0 before `first` to 1 at `last`. Returns the error. */
@@ -115,7 +50,6 @@ static double fit_move(const series *of, hr_move *move) {
     double error = fmax(0, level_error(of, move->from, move->to) - height * covariance);
     move->before = level - height * shares / count;
     move->after = move->before + height;
-    move->spread = sqrt(error / count);
     return error;
 }
 
@@ -186,29 +120,22 @@ static size_t take_stairs(const series *of, const size_t *edge, size_t later, hr
     return taken;
 }
 
-/* A split is the best of about n² places and windows, and the noise is itself an estimate. */
-static double least_gain(size_t count) {
-    double chance = fmax(0.002 / (double)(count * count), 1e-11);
-    return pow(hr_student_critical(chance, MIN(count - 2, MOST_FREEDOM)), 2);
-}
-
-GArray *hr_find_moves(const double *values, size_t count) {
-    GArray *moves = g_array_new(FALSE, FALSE, sizeof(hr_move));
-    if (count < 2 * HR_SHORTEST_SEGMENT) {
-        return moves;
-    }
+GArray *hr_join_stairs(const double *values, const size_t *edges, size_t stairs) {
+    size_t count = edges[stairs + 1];
     g_autofree totals *up_to = g_new0(totals, count + 1);
     for (size_t i = 0; i < count; i++) {
         up_to[i + 1] =
             (totals){up_to[i].values + values[i], up_to[i].squares + values[i] * values[i],
                      up_to[i].moments + values[i] * (double)i};
     }
-    const series of = {up_to, least_gain(count)};
-    g_autoptr(GArray) edges = find_stairs(&of, count);
-    for (size_t i = 1; i + 1 < edges->len;) {
+    const series of = {up_to};
+    GArray *moves = g_array_new(FALSE, FALSE, sizeof(hr_move));
+    for (size_t i = 1; i <= stairs;) {
         hr_move move;
-        i += take_stairs(&of, &g_array_index(edges, size_t, i), edges->len - 2 - i, &move);
+        size_t taken = take_stairs(&of, edges + i, stairs - i, &move);
+        move.stairs = taken;
         g_array_append_val(moves, move);
+        i += taken;
     }
     return moves;
 }

@@ -6,7 +6,7 @@
 enum { POINTS = 100, SERIES = 2000 };
 
 static GArray *changes_in(const double *values, size_t count, double threshold) {
-    return hr_find_changes(values, count, hr_metric_find("time"), threshold);
+    return hr_find_changes(values, count, hr_metric_find("time"), threshold, NULL);
 }
 
 static const hr_change *change_at(const GArray *changes, guint index) {
@@ -51,7 +51,7 @@ TEST_EACH(steps_of_three_deviations_are_found, COUNT_OF(grounds)) {
                  labs((long)change_at(changes, 0)->index - (long)step) <= 5;
     }
     printf("level %g: found %d of %d steps\n", grounds[_i].level, found, SERIES);
-    ck_assert_int_ge(found, SERIES * 95 / 100);
+    ck_assert_int_ge(found, SERIES * 99 / 100);
 }
 
 TEST_EACH(noise_and_spikes_are_not_changes, COUNT_OF(grounds)) {
@@ -66,7 +66,7 @@ TEST_EACH(noise_and_spikes_are_not_changes, COUNT_OF(grounds)) {
     }
     printf("level %g, %d spikes: flagged %d of %d\n", grounds[_i].level, grounds[_i].spikes,
            flagged, SERIES);
-    ck_assert_int_le(flagged, SERIES * 2 / 100);
+    ck_assert_int_le(flagged, SERIES / 200);
 }
 
 TEST(a_benchmark_with_two_modes_has_no_changes) {
@@ -164,7 +164,7 @@ TEST(a_regression_that_was_undone_is_not_open) {
 
 TEST(a_falling_rate_is_the_regression) {
     const double values[] = {100, 101, 99, 100, 101, 50, 51, 49, 50, 50};
-    g_autoptr(GArray) rate = hr_find_changes(values, 10, hr_metric_find("throughput"), 0.03);
+    g_autoptr(GArray) rate = hr_find_changes(values, 10, hr_metric_find("throughput"), 0.03, NULL);
     g_autoptr(GArray) time = changes_in(values, 10, 0.03);
     ck_assert(change_at(rate, 0)->regression);
     ck_assert(!change_at(time, 0)->regression);
