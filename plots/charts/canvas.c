@@ -22,8 +22,9 @@ void hr_append_gnuplot_string(GString *out, const char *text) {
         } else {
             g_string_append_unichar(out, letter);
         }
-        /* The SVG terminal passes "&#x" through as markup. A word joiner breaks it, unseen. */
-        if (letter == '&' && at[1] == '#') {
+        /* The SVG terminal passes "&#x" and "]]>" through as markup. A word joiner breaks them,
+         * unseen. */
+        if (g_str_has_prefix(at, "&#") || g_str_has_prefix(at, "]]>")) {
             g_string_append_unichar(out, 0x2060);
         }
     }

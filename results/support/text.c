@@ -5,12 +5,19 @@
 
 enum { LONGEST_TYPO = 256, MOST_NAMES_LISTED = 24 };
 
+/* Valid in UTF-8, but XML forbids two of them and HTML all. */
+static bool is_noncharacter(gunichar character) {
+    return (character & 0xfffe) == 0xfffe || (character >= 0xfdd0 && character <= 0xfdef);
+}
+
 void hr_append_terminal(GString *out, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (g_unichar_iscntrl(character)) {
             g_string_append_printf(out, "\\x%02x", character);
+        } else if (is_noncharacter(character)) {
+            g_string_append_printf(out, "\\u%04x", character);
         } else {
             g_string_append_unichar(out, character);
         }
@@ -30,7 +37,7 @@ void hr_append_markdown(GString *out, const char *text) {
 }
 
 void hr_append_xml(GString *out, const char *text) {
-    /* XML 1.0 cannot hold control characters, even as references. */
+    /* XML 1.0 cannot hold control characters or U+FFFE, even as references. */
     g_autoptr(GString) line = g_string_new(NULL);
     hr_append_terminal(line, text);
     g_autofree char *escaped = g_markup_escape_text(line->str, -1);
