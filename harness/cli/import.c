@@ -11,6 +11,12 @@ static const GOptionEntry options[] = {
     {"date", 0, 0, G_OPTION_ARG_STRING, &given.date, "When it was measured, in ISO 8601", "DATE"},
     {"machine", 0, 0, G_OPTION_ARG_STRING, &given.machine,
      "Name the machine, so that history keeps it apart from others", "NAME"},
+    {"order", 0, 0, G_OPTION_ARG_STRING, &given.order,
+     "Order the files as given, oldest first, or by when they were modified", "given|modified"},
+    {"axis", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.axes,
+     "Give every benchmark this axis, to keep it apart from its namesakes", "NAME=VALUE"},
+    {"library-version", 0, 0, G_OPTION_ARG_STRING, &given.library_version,
+     "The version of Google Benchmark, where the files do not tell it", "VERSION"},
     {0}};
 
 static int import(const hr_invocation *call, GError **error) {

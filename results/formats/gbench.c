@@ -1,20 +1,21 @@
 #include "formats/gbench.h"
 
+#include "formats/gbench_names.h"
+#include "formats/gbench_threads.h"
+#include "support/file.h"
 #include "support/units.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Where the meaning of threaded results changed. */
-enum { WALL_TIME_FROM = 10900, WHOLE_RATES_FROM = 10905 };
+#include <time.h>
 
 typedef struct {
     const char *source;
     hr_recording *recording;
-    int version;          /* 10905 for 1.9.5; 0 if it is too old to say */
-    bool from_heaprig;    /* then counters with the names of our metrics are our metrics */
-    GHashTable *names;    /* of all rows */
-    GHashTable *repeated; /* the benchmarks that have rows which are not aggregates */
+    hr_gbench_names *names;
+    hr_gbench_writer writer;
+    const char *executable;
+    GHashTable *gaps; /* the reasons for leaving figures out that have been noted */
 } reader;
 
 // clang-format off
@@ -48,18 +49,6 @@ static void rename_repeats(char *text, const char *quoted_key) {
     }
 }
 
-static int read_version(json_object *context) {
-    const char *text = hr_json_get_text(context, "library_version");
-    g_auto(GStrv) parts = g_strsplit(text ? text + (*text == 'v') : "", ".", 3);
-    int version = 0;
-    for (guint i = 0; g_strv_length(parts) == 3 && i < 3; i++) {
-        version = version * 100 + (int)MIN(g_ascii_strtoull(parts[i], NULL, 10), 99);
-    }
-    /* A library built outside its repository calls itself v0.0.0. This key came in 1.9. */
-    return version == 0 && json_object_object_get(context, "aslr_enabled") ? WALL_TIME_FROM
-                                                                           : version;
-}
-
 /* The file names no processor, and its clock rate changes from run to run. Its caches do not. */
 static char *read_topology(json_object *context) {
     double cpus = hr_json_get_number(context, "num_cpus");
@@ -77,12 +66,36 @@ static char *read_topology(json_object *context) {
     return g_string_free(topology, FALSE);
 }
 
-static void read_context(json_object *context, hr_run *run) {
-    g_free(run->machine.topology);
-    run->machine.topology = read_topology(context);
-    const char *date = hr_json_get_text(context, "date");
-    if (date) {
-        hr_parse_date(date, &run->started_unix);
+/* Windows builds before 1.5.1 wrote the C locale's date, and the first versions one of their own.
+ */
+static bool parse_date(const char *text, int64_t *unix_seconds) {
+    static const char *const old_forms[] = {"%m/%d/%y %T", "%Y/%m/%d-%T"};
+    for (size_t i = 0; i < G_N_ELEMENTS(old_forms); i++) {
+        struct tm parts = {0};
+        const char *end = strptime(text, old_forms[i], &parts);
+        if (end && !*end) {
+            *unix_seconds = timegm(&parts);
+            return true;
+        }
+    }
+    return hr_parse_date(text, unix_seconds);
+}
+
+static void read_context(const reader *from, json_object *context) {
+    hr_run *run = from->recording->run;
+    char *topology = read_topology(context);
+    if (topology) {
+        g_free(run->machine.topology);
+        run->machine.topology = topology;
+    }
+    const char *date = json_object_get_string(json_object_object_get(context, "date"));
+    int64_t seconds = 0;
+    if (date && parse_date(date, &seconds)) {
+        hr_recording_date(from->recording, seconds);
+    } else if (date) {
+        g_ptr_array_add(from->recording->notes,
+                        g_strdup_printf("%s: its date, \"%.40s\", was not understood; give --date",
+                                        from->source, date));
     }
     json_object_object_foreach(context, key, value) {
         if (!json_object_is_type(value, json_type_array)) {
@@ -91,66 +104,10 @@ static void read_context(json_object *context, hr_run *run) {
     }
 }
 
-static bool has_row(const reader *from, const char *benchmark, const char *aggregate) {
-    g_autofree char *name = g_strconcat(benchmark, "_", aggregate, NULL);
-    return g_hash_table_contains(from->names, name);
-}
-
-static const char *row_name(json_object *row) {
-    const char *name = hr_json_get_text(row, "name");
-    return name ? name : hr_json_get_text(row, "run_name");
-}
-
-/* Returns the row's benchmark, and sets `aggregate` to "mean" or the like, or to NULL. */
-static char *identify(const reader *from, json_object *row, const char **aggregate) {
-    const char *name = row_name(row);
-    const char *run_name = hr_json_get_text(row, "run_name");
-    *aggregate = hr_json_get_text(row, "aggregate_name");
-    const char *suffix = strrchr(name, '_');
-    if (run_name || !suffix) {
-        return g_strdup(run_name ? run_name : name);
-    }
-    /* Before 2019 only a suffix marked an aggregate. */
-    static const char *const statistics[] = {"mean", "median", "stddev", "cv", NULL};
-    g_autofree char *stem = g_strndup(name, (size_t)(suffix - name));
-    if ((g_strv_contains(statistics, suffix + 1) && has_row(from, stem, "stddev")) ||
-        json_object_object_get(row, "big_o") || json_object_object_get(row, "rms")) {
-        *aggregate = suffix + 1;
-        return g_steal_pointer(&stem);
-    }
-    return g_strdup(name);
-}
-
-static bool is_sample(const reader *from, const char *benchmark, const char *aggregate) {
-    if (!aggregate || g_hash_table_contains(from->repeated, benchmark)) {
-        return !aggregate;
-    }
-    return g_str_equal(aggregate, has_row(from, benchmark, "median") ? "median" : "mean");
-}
-
-static int count_threads(json_object *row, const char *benchmark) {
-    double threads = hr_json_get_number(row, "threads");
-    const char *in_name = g_strrstr(benchmark, "/threads:");
-    if (isnan(threads) && in_name) {
-        threads = g_ascii_strtod(in_name + strlen("/threads:"), NULL);
-    }
-    return threads >= 1 && threads < INT_MAX ? (int)threads : 1;
-}
-
-/* What turns a rate into that of all threads. The library divided by time summed over threads:
- * always for CPU time until 1.9.5, and for wall time too from 1.9.0. */
-static int rate_factor(const reader *from, const hr_recorded_cell *recorded) {
-    const char *name = recorded->cell->benchmark;
-    bool by_wall_time = strstr(name, "/real_time") || strstr(name, "/manual_time");
-    bool whole =
-        from->version >= WHOLE_RATES_FROM || (by_wall_time && from->version < WALL_TIME_FROM);
-    return whole ? 1 : recorded->threads;
-}
-
-static void read_counter(const reader *from, const hr_recorded_cell *recorded, const char *name,
-                         double value, hr_sample *sample) {
+static void read_counter(const reader *from, const char *name, double value, double rate_factor,
+                         hr_sample *sample) {
     const hr_metric *ours = hr_metric_find(name);
-    if (ours && from->from_heaprig) {
+    if (ours && from->writer.is_heaprig) {
         hr_sample_set(sample, ours, value);
         return;
     }
@@ -159,7 +116,7 @@ static void read_counter(const reader *from, const hr_recorded_cell *recorded, c
             hr_sample_set(
                 sample,
                 hr_metric_define(name, library_counters[i].unit, library_counters[i].better),
-                value * (library_counters[i].is_rate ? rate_factor(from, recorded) : 1));
+                value * (library_counters[i].is_rate ? rate_factor : 1));
             return;
         }
     }
@@ -183,13 +140,19 @@ static bool read_sample(const reader *from, json_object *row, hr_recorded_cell *
         return hr_bad_input(error, "%s: %s: real_time and cpu_time must be numbers, 0 or more",
                             from->source, name);
     }
+    hr_gbench_factors factors = hr_gbench_row_factors(&from->writer, row);
+    if (factors.gap && !g_hash_table_contains(from->gaps, factors.gap)) {
+        g_hash_table_add(from->gaps, (char *)factors.gap);
+        g_ptr_array_add(from->recording->notes,
+                        g_strdup_printf("%s: left out, for %s and any like it, %s", from->source,
+                                        name, factors.gap));
+    }
     hr_sample *sample = hr_recorded_cell_add_sample(recorded);
-    hr_sample_set(sample, hr_metric_find("time"),
-                  time * (from->version < WALL_TIME_FROM ? recorded->threads : 1));
-    hr_sample_set(sample, hr_metric_find("cpu_time"), cpu_time);
+    hr_sample_set(sample, hr_metric_find("time"), time * factors.time);
+    hr_sample_set(sample, hr_metric_find("cpu_time"), cpu_time * factors.cpu_time);
     json_object_object_foreach(row, key, value) {
         if (isfinite(hr_json_to_number(value)) && !g_strv_contains(not_counters, key)) {
-            read_counter(from, recorded, key, hr_json_to_number(value), sample);
+            read_counter(from, key, hr_json_to_number(value), factors.rate, sample);
         }
     }
     return true;
@@ -206,14 +169,19 @@ static bool read_failure(json_object *row, hr_cell *cell) {
     return true;
 }
 
-static bool read_row(const reader *from, json_object *row, GError **error) {
-    const char *aggregate = NULL;
-    g_autofree char *benchmark = identify(from, row, &aggregate);
-    if (!is_sample(from, benchmark, aggregate)) {
+static bool read_row(json_object *row, size_t index, void *data, GError **error) {
+    const reader *from = data;
+    bool aggregate = false;
+    g_autofree char *benchmark = hr_gbench_names_sample(from->names, index, &aggregate);
+    if (!benchmark) {
         return true;
     }
     hr_recorded_cell *recorded = hr_recording_cell(from->recording, benchmark, NULL);
-    recorded->threads = count_threads(row, benchmark);
+    if (!hr_recorded_cell_claim(recorded, from->executable, error)) {
+        g_prefix_error(error, "%s: ", from->source);
+        return false;
+    }
+    recorded->threads = hr_gbench_row_threads(row);
     double iterations = hr_json_get_number(row, "iterations");
     if (!aggregate && iterations > 0 && iterations < 0x1p63) {
         recorded->cell->operations = (uint64_t)(iterations / recorded->threads);
@@ -221,44 +189,39 @@ static bool read_row(const reader *from, json_object *row, GError **error) {
     return read_failure(row, recorded->cell) || read_sample(from, row, recorded, error);
 }
 
-static bool read_rows(const reader *from, json_object *rows, GError **error) {
-    size_t count = json_object_array_length(rows);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = row_name(json_object_array_get_idx(rows, i));
-        if (!name) {
-            return hr_bad_input(error, "%s: entry %zu of \"benchmarks\" has no \"name\"",
-                                from->source, i + 1);
-        }
-        g_hash_table_add(from->names, (char *)name);
+/* What a row means depends on the other rows, and on a context that may come after them. */
+static bool survey_row(json_object *row, size_t index, void *data, GError **error) {
+    reader *from = data;
+    if (!hr_gbench_row_name(row)) {
+        return hr_bad_input(error, "%s: entry %zu of \"benchmarks\" has no \"name\"", from->source,
+                            index + 1);
     }
-    for (size_t i = 0; i < count; i++) {
-        const char *aggregate = NULL;
-        g_autofree char *benchmark = identify(from, json_object_array_get_idx(rows, i), &aggregate);
-        if (!aggregate) {
-            g_hash_table_add(from->repeated, g_steal_pointer(&benchmark));
-        }
-    }
-    bool read = true;
-    for (size_t i = 0; read && i < count; i++) {
-        read = read_row(from, json_object_array_get_idx(rows, i), error);
-    }
-    return read;
+    hr_gbench_names_add(from->names, row);
+    hr_gbench_writer_observe(&from->writer, row);
+    return true;
 }
 
 bool hr_gbench_read(const char *text, size_t length, const char *source, hr_recording *recording,
                     GError **error) {
-    g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
+    if (!hr_check_memory(length, source, error)) {
+        return false;
+    }
+    g_autofree char *copy = g_malloc0(length + 1);
+    memcpy(copy, text, length);
     static const char *const keys[] = {
         "\"real_time\":", "\"cpu_time\":", "\"time_unit\":", "\"iterations\":", "\"threads\":"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        rename_repeats(copy->str, keys[i]);
+        rename_repeats(copy, keys[i]);
     }
-    g_autoptr(json_object) document = hr_json_parse(copy->str, copy->len, source, error);
+    g_autoptr(hr_gbench_names) names = hr_gbench_names_new();
+    g_autoptr(GHashTable) gaps = g_hash_table_new(NULL, NULL);
+    reader from = {.source = source, .recording = recording, .names = names, .gaps = gaps};
+    g_autoptr(json_object) document =
+        hr_json_parse_each(copy, length, source, "benchmarks", survey_row, &from, error);
     if (!document) {
         return false;
     }
-    json_object *rows = hr_json_get(document, "benchmarks", json_type_array);
-    if (!rows) {
+    if (!hr_json_get(document, "benchmarks", json_type_array)) {
         return hr_bad_input(error,
                             "%s: no \"benchmarks\" array; write the file with Google Benchmark's "
                             "--benchmark_out=FILE --benchmark_out_format=json",
@@ -266,12 +229,14 @@ bool hr_gbench_read(const char *text, size_t length, const char *source, hr_reco
     }
     json_object *context = hr_json_get(document, "context", json_type_object);
     if (context) {
-        read_context(context, recording->run);
+        read_context(&from, context);
     }
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) repeated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    reader from = {
-        source, recording, read_version(context), hr_json_get_text(context, "heaprig_run") != NULL,
-        names,  repeated};
-    return read_rows(&from, rows, error);
+    from.executable = hr_json_get_text(context, "executable");
+    hr_gbench_writer_settle(&from.writer, context, recording);
+    if (!hr_gbench_names_settle(names, source, error)) {
+        return false;
+    }
+    g_autoptr(json_object) again =
+        hr_json_parse_each(copy, length, source, "benchmarks", read_row, &from, error);
+    return again != NULL;
 }

@@ -6,7 +6,8 @@
  * Whatever the version, `time` is the wall time of one iteration of one thread, and
  * items_per_second and bytes_per_second count all threads. Other counters keep their values and
  * have no direction. Aggregates are dropped, unless there is nothing else: then the median, or else
- * the mean, is the one sample. */
+ * the mean, is the one sample. A figure of several threads that the file cannot settle is left out,
+ * with a note in the recording. Benchmarks that share a name are NAME, `NAME #2`, `NAME #3`. */
 #ifndef HR_FORMATS_GBENCH_H
 #define HR_FORMATS_GBENCH_H
 

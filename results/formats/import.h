@@ -10,13 +10,17 @@ typedef struct {
     const char *commit;
     const char *date;
     const char *machine;
+    const char *order;           /* "given" or "modified", in place of the files' own dates */
+    const char *library_version; /* of Google Benchmark */
+    char **axes;                 /* each NAME=VALUE */
 } hr_import_options;
 
 /* Adds all of the NULL-terminated `paths` to the store in `directory`, or none of them, and says
  * on standard error what became of each.
  *
  * A label, a commit or a date names one run, so with any of them the files make one run together.
- * Otherwise each is a run, labelled with its name. What is in the store already is left alone. */
+ * Otherwise each is a run, labelled with its name. What is in the store already is left alone.
+ * Runs that share a cell are refused if nothing but the order of `paths` tells which came first. */
 bool hr_import(const char *const *paths, const hr_import_options *options, const char *directory,
                GError **error);
 

@@ -1,11 +1,15 @@
 #include "formats/jmh.h"
 
+#include "support/file.h"
 #include "support/units.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MIDDLE_DOT "\xc2\xb7"
+
+/* More than a sample takes. */
+enum { SAMPLE_BYTES = 1024 };
 
 /* A JMH unit in our terms: a score times `factor` is in `unit`. */
 typedef struct {
@@ -115,24 +119,64 @@ static void read_secondary(const char *name, json_object *result, hr_recorded_ce
     read_iterations(result, metric, to.factor, recorded, first);
 }
 
-static void read_axes(json_object *entry, hr_pairs *axes) {
-    hr_json_to_pairs(json_object_object_get(entry, "params"), axes);
-    hr_pairs_set(axes, hr_pairs_get(axes, "mode") ? "jmh_mode" : "mode",
-                 hr_json_get_text(entry, "mode"));
-    double threads = hr_json_get_number(entry, "threads");
-    if (threads > 1) {
-        hr_pairs_printf(axes, hr_pairs_get(axes, "threads") ? "jmh_threads" : "threads", "%.0f",
-                        threads);
+/* A parameter of the same name keeps it. */
+static void add_axis(hr_pairs *axes, const char *name, const char *value) {
+    g_autofree char *distinct = g_strconcat(hr_pairs_get(axes, name) ? "jmh_" : "", name, NULL);
+    if (*value) {
+        hr_pairs_set(axes, distinct, value);
     }
 }
 
-static void read_facts(json_object *entry, hr_run *run) {
-    static const char *const keys[] = {"jmhVersion", "jdkVersion", "vmName", "vmVersion"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (hr_json_get_text(entry, keys[i])) {
-            hr_pairs_set(&run->facts, keys[i], hr_json_get_text(entry, keys[i]));
-        }
+static void add_count_axis(hr_pairs *axes, const char *name, double count) {
+    g_autofree char *text = g_strdup_printf("%.0f", count);
+    add_axis(axes, name, count > 1 ? text : "");
+}
+
+static const char *text_or_empty(json_object *entry, const char *key) {
+    const char *text = hr_json_get_text(entry, key);
+    return text ? text : "";
+}
+
+/* Such as "OpenJDK 17.0.8+7". A path differs from machine to machine, so it is the last resort. */
+static char *describe_jvm(json_object *entry) {
+    const char *jdk = text_or_empty(entry, "jdkVersion");
+    const char *build = text_or_empty(entry, "vmVersion");
+    GString *text = g_string_new(text_or_empty(entry, "vmName"));
+    g_string_replace(text, " 64-Bit Server VM", "", 1);
+    if (!g_str_has_prefix(build, jdk)) {
+        g_string_append_printf(text, " %s", jdk);
     }
+    g_string_append_printf(text, " %s", *jdk || *build ? build : text_or_empty(entry, "jvm"));
+    return g_strstrip(g_string_free(text, FALSE));
+}
+
+/* In their order, since the later of two options wins. */
+static char *describe_options(json_object *entry) {
+    json_object *options = json_object_object_get(entry, "jvmArgs");
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < hr_json_length(options); i++) {
+        const char *given = json_object_get_string(json_object_array_get_idx(options, i));
+        g_autofree char *option = g_strdup(given ? given : "");
+        /* IntelliJ gives its agent a fresh port for every run. */
+        char *port = strstr(option, "idea_rt.jar=");
+        if (port) {
+            *strchr(port, '=') = '\0';
+        }
+        g_autofree char *quoted = strpbrk(option, " '") ? g_shell_quote(option) : NULL;
+        g_string_append_printf(text, "%s%s", i ? " " : "", quoted ? quoted : option);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void read_axes(json_object *entry, hr_pairs *axes) {
+    hr_json_to_pairs(json_object_object_get(entry, "params"), axes);
+    add_axis(axes, "mode", hr_json_get_text(entry, "mode"));
+    add_count_axis(axes, "threads", hr_json_get_number(entry, "threads"));
+    add_count_axis(axes, "batch_size", hr_json_get_number(entry, "measurementBatchSize"));
+    g_autofree char *jvm = describe_jvm(entry);
+    g_autofree char *options = describe_options(entry);
+    add_axis(axes, "jvm", jvm);
+    add_axis(axes, "jvm_options", options);
 }
 
 static bool read_entry(json_object *entry, hr_recording *recording, GError **error) {
@@ -156,8 +200,13 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
     }
     g_auto(hr_pairs) axes = {0};
     read_axes(entry, &axes);
-    read_facts(entry, recording->run);
+    if (hr_json_get_text(entry, "jmhVersion")) {
+        hr_pairs_set(&recording->run->facts, "jmhVersion", hr_json_get_text(entry, "jmhVersion"));
+    }
     hr_recorded_cell *recorded = hr_recording_cell(recording, benchmark, &axes);
+    if (!hr_recorded_cell_claim(recorded, hr_json_get_text(entry, "jvm"), error)) {
+        return false;
+    }
     guint first = recorded->samples->len;
     const hr_metric *metric = hr_metric_find(to.better == HR_BETTER_HIGHER ? "throughput" : "time");
     read_iterations(primary, metric, to.factor, recorded, first);
@@ -179,14 +228,39 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
     return true;
 }
 
+typedef struct {
+    const char *source;
+    hr_recording *recording;
+} reader;
+
+static size_t count_iterations(json_object *result, const char *key) {
+    json_object *forks = json_object_object_get(result, key);
+    size_t count = 0;
+    for (size_t i = 0; i < hr_json_length(forks); i++) {
+        count += hr_json_length(json_object_array_get_idx(forks, i));
+    }
+    return count;
+}
+
+static bool visit_entry(json_object *entry, size_t index, void *data, GError **error) {
+    const reader *from = data;
+    json_object *primary = json_object_object_get(entry, "primaryMetric");
+    size_t samples =
+        count_iterations(primary, "rawData") + count_iterations(primary, "rawDataHistogram");
+    if (!hr_check_memory(samples * SAMPLE_BYTES, from->source, error)) {
+        return false;
+    }
+    if (!read_entry(entry, from->recording, error)) {
+        g_prefix_error(error, "%s: entry %zu: ", from->source, index + 1);
+        return false;
+    }
+    return true;
+}
+
 bool hr_jmh_read(const char *text, size_t length, const char *source, hr_recording *recording,
                  GError **error) {
-    g_autoptr(json_object) entries = hr_json_parse(text, length, source, error);
-    for (size_t i = 0; i < hr_json_length(entries); i++) {
-        if (!read_entry(json_object_array_get_idx(entries, i), recording, error)) {
-            g_prefix_error(error, "%s: entry %zu: ", source, i + 1);
-            return false;
-        }
-    }
+    reader from = {source, recording};
+    g_autoptr(json_object) entries =
+        hr_json_parse_each(text, length, source, NULL, visit_entry, &from, error);
     return entries != NULL;
 }

@@ -14,7 +14,8 @@ static void free_recorded_cell(void *item) {
 }
 
 hr_recording *hr_recording_new(void) {
-    hr_recording *recording = g_new(hr_recording, 1);
+    hr_recording *recording = g_new0(hr_recording, 1);
+    recording->notes = g_ptr_array_new_with_free_func(g_free);
     recording->run = hr_run_new(HR_RUN_IMPORTED);
     recording->cells = g_ptr_array_new_with_free_func(free_recorded_cell);
     recording->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -26,6 +27,7 @@ void hr_recording_free(hr_recording *recording) {
         hr_run_free(recording->run);
         g_ptr_array_unref(recording->cells);
         g_hash_table_unref(recording->by_key);
+        g_ptr_array_unref(recording->notes);
         g_free(recording);
     }
 }
@@ -36,11 +38,14 @@ hr_recorded_cell *hr_recording_cell(hr_recording *recording, const char *benchma
     if (axes) {
         hr_pairs_set_all(&cell->axes, axes);
     }
+    if (recording->axes) {
+        hr_pairs_set_all(&cell->axes, recording->axes);
+    }
     g_autofree char *key = hr_cell_key(cell);
     hr_recorded_cell *recorded = g_hash_table_lookup(recording->by_key, key);
     if (!recorded) {
         cell->position = recording->cells->len;
-        recorded = g_new(hr_recorded_cell, 1);
+        recorded = g_new0(hr_recorded_cell, 1);
         recorded->cell = g_steal_pointer(&cell);
         recorded->samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
         recorded->threads = 1;
@@ -48,6 +53,17 @@ hr_recorded_cell *hr_recording_cell(hr_recording *recording, const char *benchma
         g_hash_table_insert(recording->by_key, g_steal_pointer(&key), recorded);
     }
     return recorded;
+}
+
+bool hr_recorded_cell_claim(hr_recorded_cell *recorded, const char *origin, GError **error) {
+    if (origin && recorded->origin && !g_str_equal(origin, recorded->origin)) {
+        return hr_bad_input(error,
+                            "%s was measured by both %s and %s; import their files separately, "
+                            "each with its own --axis NAME=VALUE",
+                            recorded->cell->benchmark, recorded->origin, origin);
+    }
+    recorded->origin = origin ? g_intern_string(origin) : recorded->origin;
+    return true;
 }
 
 hr_sample *hr_recorded_cell_add_sample(hr_recorded_cell *recorded) {
@@ -88,6 +104,11 @@ double hr_ns_in_unit(const char *unit) {
         }
     }
     return NAN;
+}
+
+void hr_recording_date(hr_recording *recording, int64_t unix_seconds) {
+    int64_t *started = &recording->run->started_unix;
+    *started = *started != 0 ? MIN(*started, unix_seconds) : unix_seconds;
 }
 
 bool hr_parse_date(const char *text, int64_t *unix_seconds) {

@@ -6,12 +6,26 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+bool hr_check_memory(size_t bytes, const char *source, GError **error) {
+    void *room = g_try_malloc(bytes + 1);
+    bool enough = room != NULL;
+    g_free(room);
+    return enough || hr_cannot_measure(error,
+                                       "%s: out of memory while reading it; allow the "
+                                       "process more memory, or split the file",
+                                       source);
+}
+
 static bool read_stream(FILE *stream, const char *path, size_t limit_bytes, GString *text,
                         GError **error) {
     struct stat status;
     bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit_bytes;
     char block[1 << 16];
     for (size_t got; !too_large && (got = fread(block, 1, sizeof block, stream)) > 0;) {
+        if (text->len + got >= text->allocated_len &&
+            !hr_check_memory(2 * (text->len + got), path, error)) {
+            return false;
+        }
         g_string_append_len(text, block, (gssize)got);
         too_large = text->len > limit_bytes;
     }

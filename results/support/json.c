@@ -7,33 +7,151 @@
 #include <math.h>
 #include <string.h>
 
-json_object *hr_json_parse(const char *text, size_t length, const char *source, GError **error) {
-    if (length > INT_MAX) {
-        hr_bad_input(error, "%s: too large to read as JSON; split it", source);
-        return NULL;
-    }
-    json_tokener *tokener = json_tokener_new();
-    json_object *document = json_tokener_parse_ex(tokener, text, (int)length);
-    enum json_tokener_error failure = json_tokener_get_error(tokener);
-    size_t end = json_tokener_get_parse_end(tokener);
-    json_tokener_free(tokener);
+/* The text that is parsed between two checks of memory, and the most that json-c makes of it. */
+enum { CHUNK_BYTES = 16 << 10, CHUNK_ROOM_BYTES = 8 << 20 };
 
-    const char *cause = NULL;
-    if (failure == json_tokener_continue) {
-        cause = "it ends early; was its writer interrupted?";
-    } else if (failure != json_tokener_success) {
-        cause = json_tokener_error_desc(failure);
-    } else if (!document) {
-        cause = "it holds only null";
-    } else if (end < length) {
-        cause = "more text follows the document; keep one document in a file";
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+
+typedef struct {
+    const char *text;
+    size_t length;
+    const char *source;
+    json_tokener *tokener;
+    size_t at;
+    size_t checked; /* there is memory for the text up to here */
+} cursor;
+
+static bool refuse(const cursor *in, const char *cause, GError **error) {
+    return hr_bad_input(error, "%s:%zu: not valid JSON: %s", in->source,
+                        hr_line_at(in->text, in->at), cause);
+}
+
+static bool refuse_early_end(const cursor *in, GError **error) {
+    return refuse(in, "it ends early; was its writer interrupted?", error);
+}
+
+/* A chunk ends after a comma, so that no number or escape is cut in two. */
+static bool admit_chunk(cursor *in, GError **error) {
+    size_t least = MIN(in->at + CHUNK_BYTES, in->length);
+    const char *comma = memchr(in->text + least, ',', in->length - least);
+    in->checked = comma ? (size_t)(comma + 1 - in->text) : in->length;
+    if (in->checked - in->at > INT_MAX) {
+        return hr_bad_input(error, "%s: too large to read as JSON; split it", in->source);
     }
-    if (cause) {
-        json_object_put(document);
-        hr_bad_input(error, "%s:%zu: not valid JSON: %s", source, hr_line_at(text, end), cause);
-        return NULL;
+    /* Arrays, tables and strings grow by doubling, and so does what the caller keeps. */
+    return in->checked < CHUNK_BYTES ||
+           hr_check_memory(CHUNK_ROOM_BYTES + 4 * (in->checked - in->at) + in->at / 4, in->source,
+                           error);
+}
+
+static bool read_value(cursor *in, json_object **value, GError **error) {
+    json_tokener_reset(in->tokener);
+    enum json_tokener_error outcome = json_tokener_continue;
+    while (outcome == json_tokener_continue && in->at < in->length) {
+        if (in->at >= in->checked && !admit_chunk(in, error)) {
+            return false;
+        }
+        *value = json_tokener_parse_ex(in->tokener, in->text + in->at, (int)(in->checked - in->at));
+        outcome = json_tokener_get_error(in->tokener);
+        in->at += json_tokener_get_parse_end(in->tokener);
     }
-    return document;
+    if (outcome == json_tokener_continue) {
+        return refuse_early_end(in, error);
+    }
+    return outcome == json_tokener_success || refuse(in, json_tokener_error_desc(outcome), error);
+}
+
+static void skip_space(cursor *in) {
+    while (in->at < in->length && g_ascii_isspace(in->text[in->at])) {
+        in->at++;
+    }
+}
+
+static bool comes_next(cursor *in, char mark) {
+    skip_space(in);
+    return in->at < in->length && in->text[in->at] == mark;
+}
+
+static bool take(cursor *in, char mark) {
+    bool found = comes_next(in, mark);
+    in->at += found;
+    return found;
+}
+
+static bool refuse_missing(const cursor *in, const char *cause, GError **error) {
+    return in->at < in->length ? refuse(in, cause, error) : refuse_early_end(in, error);
+}
+
+static bool end_item(cursor *in, char closing, GError **error) {
+    return take(in, ',') || comes_next(in, closing) || refuse_missing(in, "expected ','", error);
+}
+
+/* Reads a value; of an array, visits the elements and leaves them out. */
+static bool visit_array(cursor *in, hr_json_visitor visit, void *data, json_object **value,
+                        GError **error) {
+    if (!take(in, '[')) {
+        return read_value(in, value, error);
+    }
+    for (size_t index = 0; !take(in, ']'); index++) {
+        g_autoptr(json_object) element = NULL;
+        if (!read_value(in, &element, error) || !visit(element, index, data, error) ||
+            !end_item(in, ']', error)) {
+            return false;
+        }
+    }
+    *value = json_object_new_array();
+    return true;
+}
+
+static bool visit_member(cursor *in, const char *key, hr_json_visitor visit, void *data,
+                         json_object **object, GError **error) {
+    if (!take(in, '{')) {
+        return read_value(in, object, error);
+    }
+    *object = json_object_new_object();
+    while (!take(in, '}')) {
+        g_autoptr(json_object) name = NULL;
+        if (!read_value(in, &name, error)) {
+            return false;
+        }
+        if (!json_object_is_type(name, json_type_string) || !take(in, ':')) {
+            return refuse_missing(in, "expected a name in quotes, and ':'", error);
+        }
+        bool wanted = g_str_equal(json_object_get_string(name), key);
+        if (wanted && json_object_object_get_ex(*object, key, NULL)) {
+            return refuse(in, "a member is given twice; keep one document in a file", error);
+        }
+        json_object *value = NULL;
+        if (!(wanted ? visit_array(in, visit, data, &value, error)
+                     : read_value(in, &value, error))) {
+            return false;
+        }
+        json_object_object_add(*object, json_object_get_string(name), value);
+        if (!end_item(in, '}', error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+json_object *hr_json_parse_each(const char *text, size_t length, const char *source,
+                                const char *key, hr_json_visitor visit, void *data,
+                                GError **error) {
+    g_autoptr(json_tokener) tokener = json_tokener_new();
+    cursor in = {.text = text, .length = length, .source = source, .tokener = tokener};
+    g_autoptr(json_object) document = NULL;
+    bool read = !visit ? read_value(&in, &document, error)
+                : key  ? visit_member(&in, key, visit, data, &document, error)
+                       : visit_array(&in, visit, data, &document, error);
+    skip_space(&in);
+    read = read && (document || refuse(&in, "it holds only null", error)) &&
+           (in.at == length ||
+            refuse(&in, "more text follows the document; keep one document in a file", error));
+    return read ? g_steal_pointer(&document) : NULL;
+}
+
+json_object *hr_json_parse(const char *text, size_t length, const char *source, GError **error) {
+    return hr_json_parse_each(text, length, source, NULL, NULL, NULL, error);
 }
 
 json_object *hr_json_get(json_object *object, const char *key, json_type type) {

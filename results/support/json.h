@@ -12,6 +12,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 /* Parses one whole document. Bad input is reported as "SOURCE:LINE: cause". */
 json_object *hr_json_parse(const char *text, size_t length, const char *source, GError **error);
 
+/* Is given each element in turn, with its index. It borrows `element`, which is NULL for null. */
+typedef bool (*hr_json_visitor)(json_object *element, size_t index, void *data, GError **error);
+
+/* The same for a document that is mostly one long array: its member `key` or, if that is NULL, the
+ * document itself. json-c takes up to 300 times the size of the text, so only one element is held
+ * at a time. In the document that is returned, the array is empty. */
+json_object *hr_json_parse_each(const char *text, size_t length, const char *source,
+                                const char *key, hr_json_visitor visit, void *data, GError **error);
+
 /* A member of `object`; NULL or NAN when it is missing or of another type. */
 json_object *hr_json_get(json_object *object, const char *key, json_type type);
 const char *hr_json_get_text(json_object *object, const char *key);

@@ -42,20 +42,139 @@ static const char *const threaded[][3] = {
     {"'library_version': 'v1.9.1-7-gf4f93b55'", "/real_time",
      "'real_time': 10, 'items_per_second': 100"},
     {"'library_version': 'v1.9.5'", "/real_time", "'real_time': 10, 'items_per_second': 400"},
-    {"'library_version': '1.10.0'", "", "'real_time': 10, 'items_per_second': 400"},
+    {"'library_version': 'v1.8.5-12-ga008bf82'", "", "'real_time': 10, 'items_per_second': 100"},
+    {"'library_version': 'v1.9.4-84-g3e7dac66-dirty'", "",
+     "'real_time': 10, 'items_per_second': 400"},
+    {"", "/process_time", "'real_time': 2.5, 'items_per_second': 100"},
+    {"'library_version': 'v1.9.4'", "/process_time",
+     "'real_time': 10, 'cpu_time': 40, 'items_per_second': 25"},
+    {"'library_version': 'v1.9.5'", "/process_time",
+     "'real_time': 10, 'cpu_time': 40, 'items_per_second': 100"},
+    {"'library_version': 'v1.9.5'", "/process_time/real_time",
+     "'real_time': 10, 'cpu_time': 40, 'items_per_second': 400"},
+    /* Only a library that divides wall time gives a thread more CPU time than that. */
+    {"'library_version': 'v0.3.0'", "/real_time", "'real_time': 2.5, 'items_per_second': 400"},
+    {"'library_version': '1.9.6'", "", "'real_time': 10, 'items_per_second': 400"},
 };
 
 TEST_EACH(threaded_results_mean_the_same_in_every_version, COUNT_OF(threaded)) {
     g_autofree char *document = g_strdup_printf(
         "{'context': {%s}, 'benchmarks': [{'name': 'a%s/threads:4', 'iterations': 12, %s, "
-        "'cpu_time': 10, 'time_unit': 'ms'}]}",
-        threaded[_i][0], threaded[_i][1], threaded[_i][2]);
+        "%s 'time_unit': 'ms'}]}",
+        threaded[_i][0], threaded[_i][1], threaded[_i][2],
+        strstr(threaded[_i][2], "cpu_time") ? "" : "'cpu_time': 10,");
     g_autoptr(hr_recording) recording = reading(document, 1);
     ASSERT_CLOSE(figure_at(recording, 0, "time")->median, 1e7);
     ASSERT_CLOSE(figure_at(recording, 0, "cpu_time")->median, 1e7);
     ASSERT_CLOSE(figure_at(recording, 0, "items_per_second")->median, 400);
     ck_assert_int_eq(figure_at(recording, 0, "items_per_second")->metric->better, HR_BETTER_HIGHER);
     ck_assert_uint_eq(cell_at(recording, 0)->operations, 3);
+}
+
+/* Four threads that sleep: the context, the name's words, and whether the times can be told. */
+static const struct {
+    const char *context, *words;
+    double cpu_ms;
+    bool time, cpu_time;
+} unsettled[] = {
+    {"'library_version': 'v0.3.0', 'aslr_enabled': false", "/real_time", 1, true, true},
+    {"'library_version': 'v1.8.5', 'aslr_enabled': false", "/real_time", 1, true, true},
+    {"'library_version': 'v2.1.0', 'aslr_enabled': true", "/process_time", 1, true, true},
+    {"'library_version': ''", "/real_time", 1, false, true},
+    {"'library_version': 'v1.14.0'", "/process_time", 1, false, false},
+    {"'library_version': 'v1.9.5', 'num_cpus': 1", "/real_time", 10, false, true},
+    {"'library_version': 'v1.9.5', 'num_cpus': 1", "", 1, true, true},
+};
+
+TEST_EACH(a_figure_that_the_file_cannot_settle_is_left_out_with_a_reason, COUNT_OF(unsettled)) {
+    g_autofree char *document =
+        g_strdup_printf("{'benchmarks': [{'name': 'a%s/threads:4', 'iterations': 12, 'real_time': "
+                        "10, 'cpu_time': %g, "
+                        "'time_unit': 'ms', 'items_per_second': 5}, {'name': 'b', 'real_time': "
+                        "1}], 'context': {%s}}",
+                        unsettled[_i].words, unsettled[_i].cpu_ms, unsettled[_i].context);
+    g_autoptr(hr_recording) recording = reading(document, 2);
+    const hr_cell *cell = cell_at(recording, 0);
+    const hr_figure *time = hr_cell_figure(cell, "time");
+    ck_assert(unsettled[_i].time ? time && time->median == 1e7 : !time);
+    ck_assert((hr_cell_figure(cell, "cpu_time") != NULL) == unsettled[_i].cpu_time);
+    ck_assert(!hr_cell_figure(cell, "items_per_second"));
+    ASSERT_CLOSE(figure_at(recording, 1, "time")->median, 1);
+    ck_assert_uint_eq(recording->notes->len, 1);
+    ASSERT_CONTAINS(recording->notes->pdata[0], "left out");
+}
+
+/* In each, "a" takes 1 ns and its namesake 9. */
+static const char *const namesakes[] = {
+    "{'name': 'a', 'family_index': 3, 'real_time': 9}, {'name': 'a', 'family_index': 0, "
+    "'real_time': 1}",
+    "{'name': 'a', 'family_index': 0, 'per_family_instance_index': 0, 'real_time': 1},"
+    "{'name': 'a', 'family_index': 0, 'per_family_instance_index': 1, 'real_time': 9}",
+    "{'name': 'a', 'repetition_index': 0, 'real_time': 1}, {'name': 'a', 'repetition_index': 1, "
+    "'real_time': 1},"
+    "{'name': 'a', 'repetition_index': 0, 'real_time': 9}",
+    "{'name': 'a', 'real_time': 1}, {'name': 'a', 'real_time': 9}",
+    "{'name': 'a', 'real_time': 0}, {'name': 'a', 'real_time': 2}, {'name': 'a_mean', 'real_time': "
+    "5},"
+    "{'name': 'a_stddev', 'real_time': 5}, {'name': 'a', 'real_time': 9}",
+    "{'name': 'a_mean', 'real_time': 1}, {'name': 'a_stddev', 'real_time': 5},"
+    "{'name': 'a_mean', 'real_time': 5}, {'name': 'a_median', 'real_time': 9}, {'name': "
+    "'a_stddev', 'real_time': 5}",
+};
+
+TEST_EACH(namesakes_are_numbered_in_the_order_of_their_registration, COUNT_OF(namesakes)) {
+    g_autofree char *document = g_strdup_printf("{'benchmarks': [%s]}", namesakes[_i]);
+    g_autoptr(hr_recording) recording = reading(document, 2);
+    for (guint i = 0; i < 2; i++) {
+        bool first = figure_at(recording, i, "time")->median == 1;
+        ck_assert_str_eq(cell_at(recording, i)->benchmark, first ? "a" : "a #2");
+        ASSERT_CLOSE(figure_at(recording, i, "time")->median, first ? 1 : 9);
+    }
+}
+
+static const char *const other_jvms[][2] = {
+    {"'jdkVersion': '17.0.2'", "'jdkVersion': '25'"},
+    {"'jdkVersion': '21', 'vmName': 'OpenJDK 64-Bit Server VM'",
+     "'jdkVersion': '21', 'vmName': 'Eclipse OpenJ9 VM'"},
+    {"'jdkVersion': '21', 'vmVersion': '21+35'", "'jdkVersion': '21', 'vmVersion': '21+35-jvmci'"},
+    {"'jvm': '/a/java'", "'jvm': '/b/java'"},
+    {"'jvmArgs': []", "'jvmArgs': ['-XX:+UseZGC']"},
+    {"'jvmArgs': ['-Da=1', '-Db']", "'jvmArgs': ['-Da=1 -Db']"},
+    {"'measurementBatchSize': 1", "'measurementBatchSize': 100"},
+};
+
+static char *key_of_jmh_entry(const char *members) {
+    g_autofree char *document =
+        g_strdup_printf("[{'benchmark': 'a', 'mode': 'ss', %s, 'primaryMetric': {'scoreUnit': "
+                        "'s/op', 'score': 4}}]",
+                        members);
+    g_autoptr(hr_recording) recording = reading(document, 1);
+    return hr_cell_key(cell_at(recording, 0));
+}
+
+TEST_EACH(another_jvm_or_other_options_make_another_cell_in_any_file, COUNT_OF(other_jvms)) {
+    g_autofree char *one = key_of_jmh_entry(other_jvms[_i][0]);
+    g_autofree char *other = key_of_jmh_entry(other_jvms[_i][1]);
+    ck_assert_str_ne(one, other);
+}
+
+TEST(a_jvm_is_the_same_wherever_it_lies_and_whatever_port_the_ide_chose) {
+    g_autofree char *one = key_of_jmh_entry(
+        "'jvm': '/a', 'jdkVersion': '21', 'jvmArgs': ['-javaagent:idea_rt.jar=1:/x']");
+    g_autofree char *other = key_of_jmh_entry(
+        "'jvm': '/b', 'jdkVersion': '21', 'jvmArgs': ['-javaagent:idea_rt.jar=2:/x']");
+    ck_assert_str_eq(one, other);
+}
+
+static const char *const file_dates[] = {"03/01/26 00:00:00", "2026/03/01-00:00:00",
+                                         "01.03.2026 00:00:00", "03/01/2026 00:00:00"};
+
+TEST_EACH(an_old_date_is_read_or_quoted_as_not_understood, COUNT_OF(file_dates)) {
+    g_autofree char *document =
+        g_strdup_printf("{'context': {'date': '%s'}, 'benchmarks': []}", file_dates[_i]);
+    g_autoptr(hr_recording) recording = reading(document, 0);
+    ck_assert_int_eq(recording->run->started_unix, _i < 2 ? 1772323200 : 0);
+    ck_assert(_i < 2 || strstr(recording->notes->pdata[0], file_dates[_i]));
 }
 
 TEST(aggregates_count_only_where_there_is_nothing_else) {
@@ -110,6 +229,10 @@ static const char *const broken[][2] = {
     {"{'benchmarks': [\n{'name': 'a',", "f.json:2: not valid JSON: it ends early"},
     {"{'benchmarks': []} {}", "one document"},
     {"{'results': []}", "no \"benchmarks\" array"},
+    {"{'benchmarks': [{'name': 'a'} {'name': 'b'}]}", "expected ','"},
+    {"{'benchmarks': [], 'benchmarks': []}", "given twice"},
+    {"{'benchmarks': []", "ends early"},
+    {"{7: []}", "a name in quotes"},
     {"{'benchmarks': [7]}", "entry 1"},
     {"{'benchmarks': [{'name': 'a', 'real_time': '5'}]}", "must be numbers"},
     {"{'benchmarks': [{'name': 'a', 'real_time': 5, 'time_unit': 'weeks'}]}", "weeks"},

@@ -35,6 +35,46 @@ TEST_EACH(text_stays_text_in_a_table, COUNT_OF(escapes)) {
     ASSERT_CONTAINS(text, escapes[_i].expected);
 }
 
+static const char *const markup[][2] = {
+    {"a]]>&#x1;\"", "a]]&gt;&amp;#x1;&quot;"},
+    {"\xef\xbf\xbe\xef\xbf\xbf\xf0\x9f\xbf\xbf", "\\ufffe\\uffff\\u1ffff"},
+    {"\x01\x7f\xc2\x85", "\\x01\\x7f\\x85"},
+    {"\xff", "\uFFFD"},
+    {"\xed\xa0\x80", "\uFFFD\uFFFD\uFFFD"},
+};
+
+TEST_EACH(xml_holds_only_what_xml_allows, COUNT_OF(markup)) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    hr_append_xml(out, markup[_i][0]);
+    ck_assert_str_eq(out->str, markup[_i][1]);
+}
+
+static bool check_element(json_object *element, size_t index, void *seen,
+                          G_GNUC_UNUSED GError **error) {
+    bool right = hr_json_get_number(element, "n") == -(double)index * 100 &&
+                 g_str_equal(hr_json_get_text(element, "s"), ",\U0001F600,");
+    *(size_t *)seen += right;
+    return true;
+}
+
+TEST(a_long_array_is_read_whole_one_element_at_a_time) {
+    enum { ELEMENTS = 5000 };
+    g_autoptr(GString) text = g_string_new("{\"rows\": [");
+    for (int i = 0; i < ELEMENTS; i++) {
+        g_string_append_printf(text, "%s{\"n\": -%de2, \"s\": \",\\ud83d\\ude00,\"}",
+                               i ? ",\n" : "", i);
+    }
+    g_string_append(text, "], \"after\": 7}\n");
+    size_t seen = 0;
+    g_autoptr(json_object) rest =
+        hr_json_parse_each(text->str, text->len, "f", "rows", check_element, &seen, NULL);
+    g_autoptr(json_object) whole = hr_json_parse(text->str, text->len, "f", NULL);
+    ck_assert_uint_eq(seen, ELEMENTS);
+    ASSERT_CLOSE(hr_json_get_number(rest, "after"), 7);
+    ck_assert_uint_eq(hr_json_length(json_object_object_get(rest, "rows")), 0);
+    ck_assert_uint_eq(hr_json_length(json_object_object_get(whole, "rows")), ELEMENTS);
+}
+
 static const struct {
     double value;
     const char *unit;
