@@ -233,21 +233,33 @@ typedef struct {
     hr_recording *recording;
 } reader;
 
-static size_t count_iterations(json_object *result, const char *key) {
-    json_object *forks = json_object_object_get(result, key);
+static size_t count_iterations(json_object *result) {
+    static const char *const keys[] = {"rawData", "rawDataHistogram"};
     size_t count = 0;
-    for (size_t i = 0; i < hr_json_length(forks); i++) {
-        count += hr_json_length(json_object_array_get_idx(forks, i));
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+        json_object *forks = json_object_object_get(result, keys[k]);
+        for (size_t i = 0; i < hr_json_length(forks); i++) {
+            count += hr_json_length(json_object_array_get_idx(forks, i));
+        }
     }
     return count;
 }
 
+static size_t count_samples(json_object *entry) {
+    size_t most = count_iterations(json_object_object_get(entry, "primaryMetric"));
+    json_object *secondaries = hr_json_get(entry, "secondaryMetrics", json_type_object);
+    if (secondaries) {
+        json_object_iter each;
+        json_object_object_foreachC(secondaries, each) {
+            most = MAX(most, count_iterations(each.val));
+        }
+    }
+    return most;
+}
+
 static bool visit_entry(json_object *entry, size_t index, void *data, GError **error) {
     const reader *from = data;
-    json_object *primary = json_object_object_get(entry, "primaryMetric");
-    size_t samples =
-        count_iterations(primary, "rawData") + count_iterations(primary, "rawDataHistogram");
-    if (!hr_check_memory(samples * SAMPLE_BYTES, from->source, error)) {
+    if (!hr_check_memory(count_samples(entry) * SAMPLE_BYTES, from->source, error)) {
         return false;
     }
     if (!read_entry(entry, from->recording, error)) {

@@ -9,6 +9,8 @@
 
 /* The text that is parsed between two checks of memory, and the most that json-c makes of it. */
 enum { CHUNK_BYTES = 16 << 10, CHUNK_ROOM_BYTES = 8 << 20 };
+/* In one element. Each takes most of a KiB, even if it is empty. */
+enum { MOST_OBJECTS = 20000 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 
@@ -17,6 +19,7 @@ typedef struct {
     size_t length;
     const char *source;
     json_tokener *tokener;
+    bool piecewise;
     size_t at;
     size_t checked; /* there is memory for the text up to here */
 } cursor;
@@ -47,13 +50,22 @@ static bool admit_chunk(cursor *in, GError **error) {
 static bool read_value(cursor *in, json_object **value, GError **error) {
     json_tokener_reset(in->tokener);
     enum json_tokener_error outcome = json_tokener_continue;
+    size_t objects = 0;
     while (outcome == json_tokener_continue && in->at < in->length) {
+        if (objects > MOST_OBJECTS) {
+            return hr_bad_input(error,
+                                "%s:%zu: over %d objects in one entry; is it a file of results?",
+                                in->source, hr_line_at(in->text, in->at), MOST_OBJECTS);
+        }
         if (in->at >= in->checked && !admit_chunk(in, error)) {
             return false;
         }
         *value = json_tokener_parse_ex(in->tokener, in->text + in->at, (int)(in->checked - in->at));
         outcome = json_tokener_get_error(in->tokener);
-        in->at += json_tokener_get_parse_end(in->tokener);
+        for (size_t end = in->at + json_tokener_get_parse_end(in->tokener); in->at < end;
+             in->at++) {
+            objects += in->piecewise && in->text[in->at] == '{';
+        }
     }
     if (outcome == json_tokener_continue) {
         return refuse_early_end(in, error);
@@ -86,7 +98,7 @@ static bool end_item(cursor *in, char closing, GError **error) {
     return take(in, ',') || comes_next(in, closing) || refuse_missing(in, "expected ','", error);
 }
 
-/* Reads a value; of an array, visits the elements and leaves them out. */
+/* Reads a value; of an array, visits the elements, if `visit` is given, and leaves them out. */
 static bool visit_array(cursor *in, hr_json_visitor visit, void *data, json_object **value,
                         GError **error) {
     if (!take(in, '[')) {
@@ -94,7 +106,7 @@ static bool visit_array(cursor *in, hr_json_visitor visit, void *data, json_obje
     }
     for (size_t index = 0; !take(in, ']'); index++) {
         g_autoptr(json_object) element = NULL;
-        if (!read_value(in, &element, error) || !visit(element, index, data, error) ||
+        if (!read_value(in, &element, error) || (visit && !visit(element, index, data, error)) ||
             !end_item(in, ']', error)) {
             return false;
         }
@@ -122,8 +134,7 @@ static bool visit_member(cursor *in, const char *key, hr_json_visitor visit, voi
             return refuse(in, "a member is given twice; keep one document in a file", error);
         }
         json_object *value = NULL;
-        if (!(wanted ? visit_array(in, visit, data, &value, error)
-                     : read_value(in, &value, error))) {
+        if (!visit_array(in, wanted ? visit : NULL, data, &value, error)) {
             return false;
         }
         json_object_object_add(*object, json_object_get_string(name), value);
@@ -138,7 +149,11 @@ json_object *hr_json_parse_each(const char *text, size_t length, const char *sou
                                 const char *key, hr_json_visitor visit, void *data,
                                 GError **error) {
     g_autoptr(json_tokener) tokener = json_tokener_new();
-    cursor in = {.text = text, .length = length, .source = source, .tokener = tokener};
+    cursor in = {.text = text,
+                 .length = length,
+                 .source = source,
+                 .tokener = tokener,
+                 .piecewise = visit != NULL};
     g_autoptr(json_object) document = NULL;
     bool read = !visit ? read_value(&in, &document, error)
                 : key  ? visit_member(&in, key, visit, data, &document, error)

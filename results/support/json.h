@@ -17,7 +17,8 @@ typedef bool (*hr_json_visitor)(json_object *element, size_t index, void *data, 
 
 /* The same for a document that is mostly one long array: its member `key` or, if that is NULL, the
  * document itself. json-c takes up to 300 times the size of the text, so only one element is held
- * at a time. In the document that is returned, the array is empty. */
+ * at a time. In the document that is returned, that array and any beside it are empty.
+ * An element or another member that holds tens of thousands of objects is bad input. */
 json_object *hr_json_parse_each(const char *text, size_t length, const char *source,
                                 const char *key, hr_json_visitor visit, void *data, GError **error);
 

@@ -248,6 +248,23 @@ TEST_EACH(a_broken_file_gets_its_cause, COUNT_OF(broken)) {
     ASSERT_CONTAINS(error->message, broken[_i][1]);
 }
 
+static const char *const padded[][3] = {
+    {"{'benchmarks': [", "{}]}", "has no \"name\""},
+    {"{'results': [", "{}]}", "no \"benchmarks\" array"},
+    {"[", "{}]", "entry 1: expected"},
+    {"{'context': {'caches': [", "{}]}}", "objects in one entry"},
+};
+
+TEST_EACH(a_file_of_countless_empty_objects_is_refused_for_its_fault, COUNT_OF(padded)) {
+    g_autoptr(GString) text = g_string_new(padded[_i][0]);
+    for (int i = 0; i < 50000; i++) {
+        g_string_append(text, "{},");
+    }
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(try_reading(g_string_append(text, padded[_i][1])->str, &error));
+    ASSERT_CONTAINS(error->message, padded[_i][2]);
+}
+
 static const char *const whole[] = {
     "{'context': {'date': '2020-01-01 00:00:00', 'num_cpus': 2, 'caches': [{'size': 1}], "
     "'library_version': 'v1.9.4'}, 'benchmarks': [{'name': 'a_mean', 'run_name': 'a', 'threads': "
