@@ -104,7 +104,8 @@ size_t hr_find_home(const replay *in) {
             longest_away = MAX(longest_away, level[1].start - level->start);
             continue;
         }
-        size_t visits = MIN(++stays, (turns + 1) / 2);
+        stays++;
+        size_t visits = MIN(stays, (turns + 1) / 2);
         home = visits >= (longest_away > BRIEF_VISIT ? 3 : 2) ? i : home;
     }
     return home;
