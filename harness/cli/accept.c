@@ -50,7 +50,8 @@ static bool accept_chosen(hr_store *store, const hr_history *history, const hr_r
                 return false;
             }
             g_autofree char *title = hr_cell_title(series->cell);
-            g_autofree char *size = hr_format_change(change->ratio);
+            g_autofree char *size =
+                isnan(change->ratio) ? g_strdup("the change") : hr_format_change(change->ratio);
             g_autofree char *range = hr_history_change_range(history, series, change);
             hr_note("accepted %s in %s of %s, at %s", size, series->metric->name, title, range);
             ++*accepted;

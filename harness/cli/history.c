@@ -1,5 +1,6 @@
 #include "command.h"
 #include "formats/verdicts.h"
+#include "history/statuses.h"
 #include "support/quantity.h"
 
 #include <stdio.h>
@@ -63,15 +64,14 @@ static int history(const hr_invocation *call, GError **error) {
     fputs(out->str, stdout);
     fflush(stdout);
 
-    if (hr_history_count_open(found) == 0) {
-        return HR_EXIT_OK;
-    }
-    if (!values_path) {
+    g_autoptr(hr_comparison) verdicts = hr_history_judge(found);
+    hr_comparison_tell(verdicts);
+    if (!values_path && hr_history_count_open(found) > 0) {
         hr_note("if a regression is intended, mark it with: heaprig accept %s [--benchmark GLOB] "
                 "[--metric NAME] [--at COMMIT]",
                 call->arguments[0]);
     }
-    return HR_EXIT_REGRESSION;
+    return (int)hr_comparison_exit_status(verdicts);
 }
 
 HR_COMMAND(.name = "history", .arguments = "DIR | --values FILE", .max_arguments = 1,

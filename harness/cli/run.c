@@ -2,11 +2,11 @@
 #include "compare/budgets.h"
 #include "compare/coverage.h"
 #include "formats/export.h"
+#include "formats/verdicts.h"
 #include "plan/tables.h"
 #include "report/report.h"
 #include "schedule/scheduler.h"
 #include "support/quantity.h"
-#include "support/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -106,16 +106,7 @@ static hr_exit_status judge(const hr_experiment *experiment, const hr_summary *s
     hr_judge_coverage(verdicts, summary->cells, &asked);
     hr_judge_budgets(verdicts, summary->cells, &experiment->budgets, asked.is_part);
     hr_comparison_conclude(verdicts);
-    for (unsigned i = 0; i < verdicts->judgements->len; i++) {
-        const hr_judgement *each = verdicts->judgements->pdata[i];
-        if (each->note && each->verdict != HR_VERDICT_UNCHANGED) {
-            g_autofree char *title = hr_judgement_title(each);
-            g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
-            g_autofree char *lead =
-                isnan(each->candidate) ? g_strdup(":") : g_strdup_printf(" is %s,", figure);
-            hr_note("%s: %s%s %s", title, each->metric->name, lead, each->note);
-        }
-    }
+    hr_comparison_tell(verdicts);
     return hr_comparison_exit_status(verdicts);
 }
 

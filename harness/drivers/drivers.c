@@ -32,7 +32,8 @@ static const char *no_value(const char *axis G_GNUC_UNUSED, void *context G_GNUC
     return NULL;
 }
 
-bool hr_inquire(const hr_inquiry *inquiry, const char *option, hr_answer *answer, GError **error) {
+bool hr_inquire(const hr_inquiry *inquiry, const char *const *options, hr_answer *answer,
+                GError **error) {
     hr_process *process = &answer->process;
     *process = hr_process_new(inquiry->executable, inquiry->site->timeout_ns);
     if (inquiry->program) {
@@ -41,8 +42,8 @@ bool hr_inquire(const hr_inquiry *inquiry, const char *option, hr_answer *answer
     }
     hr_process_use_build(process, inquiry->site->build);
     hr_process_add_word(process, HR_DESCRIBE_FLAG);
-    if (option) {
-        hr_process_add_word(process, "%s", option);
+    for (; options && *options; options++) {
+        hr_process_add_word(process, "%s", *options);
     }
     hr_pairs_set(&process->environment, HR_REPLY_VARIABLE, hr_mailbox_path(&answer->reply));
     process->listing = g_string_new(NULL);

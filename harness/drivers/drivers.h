@@ -28,8 +28,9 @@ struct hr_inquiry {
     hr_answer listed; /* of an executable, asked with no option */
 };
 
-/* Runs the executable with HR_DESCRIBE_FLAG and `option`, which may be NULL. */
-bool hr_inquire(const hr_inquiry *inquiry, const char *option, hr_answer *answer, GError **error);
+/* Runs the executable with HR_DESCRIBE_FLAG and `options`, which may be NULL. */
+bool hr_inquire(const hr_inquiry *inquiry, const char *const *options, hr_answer *answer,
+                GError **error);
 
 /* Appends the benchmarks of a suite's reply to DESCRIBE. */
 bool hr_suite_description_read(GPtrArray *workloads, const char *text, size_t length,

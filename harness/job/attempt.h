@@ -25,6 +25,7 @@ typedef struct {
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;
     unsigned threads;
+    bool is_shared; /* the process ran other benchmarks too, so its totals are not this one's */
 } hr_attempt;
 
 /* Fails the attempt's cell with the message of `cause`. Returns false. */

@@ -22,7 +22,9 @@ typedef struct {
     GArray *axes;              /* hr_axis, besides the harness's own */
     GPtrArray *metrics;        /* its own hr_metric */
     uint64_t minimum_ns;       /* its shortest sample; 0 if it has none */
-    unsigned traits;           /* what its driver has found out, for its own use */
+    /* Its place among the benchmarks that its program lists by one name, and their count. */
+    unsigned namesake, namesakes;
+    unsigned traits; /* what its driver has found out, for its own use */
     hr_cell *broken; /* if its program could not list its benchmarks: status, message, output */
 } hr_workload;
 

@@ -62,7 +62,8 @@ static void add_reading(hr_attempt *attempt, const hr_metric *metric, int64_t to
     const hr_supervision *whole = &attempt->process.result;
     double share =
         (double)hr_time_span_ns(attempt->measured) / (double)(whole->end_ns - whole->start_ns);
-    if (total != HR_CGROUP_UNMEASURED && isnan(hr_sample_get(attempt->sample, metric))) {
+    if (total != HR_CGROUP_UNMEASURED && !attempt->is_shared &&
+        isnan(hr_sample_get(attempt->sample, metric))) {
         hr_sample_set(attempt->sample, metric,
                       (double)total *
                           (metric->per_operation ? share / (double)attempt->operations : 1));

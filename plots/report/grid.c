@@ -5,13 +5,8 @@ hr_measurement hr_figure_interval(const hr_figure *figure) {
                   : HR_BARE_VALUE(NAN);
 }
 
-static bool never_paused(const hr_cell *cell, const hr_metric *metric) {
-    const hr_figure *share = hr_figure_of(cell, HR_METRIC(paused_share));
-    return g_strcmp0(metric->events, "pause") == 0 && share && share->median == 0;
-}
-
 bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric) {
-    return cell->status != HR_CELL_OK || hr_figure_of(cell, metric) || never_paused(cell, metric);
+    return cell->status != HR_CELL_OK || hr_figure_of(cell, metric);
 }
 
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
@@ -20,10 +15,7 @@ const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
                                           [HR_CELL_TIMEOUT] = "timed out",
                                           [HR_CELL_FAILED] = "failed",
                                           [HR_CELL_SKIPPED] = "skipped"};
-    if (hr_figure_of(cell, metric)) {
-        return NULL;
-    }
-    return never_paused(cell, metric) ? "no pauses" : reasons[cell->status];
+    return hr_figure_of(cell, metric) ? NULL : reasons[cell->status];
 }
 
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {

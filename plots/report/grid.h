@@ -72,7 +72,7 @@ char *hr_shared_setting_text(const GPtrArray *cells);
 
 /* Absent if `figure` is NULL. */
 hr_measurement hr_figure_interval(const hr_figure *figure);
-/* What to show in place of a figure: "out of memory", "no pauses" ... NULL if there is one. */
+/* What to show in place of a figure: "out of memory", "no data" ... NULL if there is one. */
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric);
 /* Whether a chart of the metric owes the cell a place: for its figure, or for why it has none. */
 bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric);

@@ -1,7 +1,7 @@
 /* The store's runs over time: the series that changed, and then others as room allows. */
 #include "report/sections.h"
 
-#include "history/history.h"
+#include "formats/verdicts.h"
 #include "report/views.h"
 
 enum { FEWEST_RUNS = 4, MOST_CHANGED_CHARTS = 24, FEWEST_CHARTS = 6, TICKS = 6, MOST_MARKERS = 60 };
@@ -66,7 +66,7 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
     g_autofree char *setting = hr_setting_text(&series->cell->axes);
     g_autofree char *machine = hr_history_machine_text(history, series);
     g_autofree char *subtitle =
-        history->machines->len > 1
+        history->machines->len > 1 || history->conditions_differ
             ? g_strdup_printf("%s%son %s", setting, *setting ? ", " : "", machine)
             : g_strdup(setting);
     hr_chart *chart = hr_chart_new(title, subtitle);
@@ -82,9 +82,7 @@ static void add_rows(hr_table *table, const hr_history *history, const hr_series
         hr_table_add_text(table, series->metric->name);
         hr_table_take_text(table, hr_run_date(run));
         hr_table_take_text(table, hr_history_change_range(history, series, change));
-        hr_table_add_quantity(table, change->before, series->metric->unit);
-        hr_table_add_quantity(table, change->after, series->metric->unit);
-        hr_table_add_ratio(table, change->ratio);
+        hr_table_add_change(table, series, change);
         hr_table_add_text(table, hr_change_kind(change));
         hr_table_add_text(table, hr_change_state(change));
     }
@@ -114,7 +112,8 @@ static void add_history(hr_document *document, const hr_history *history) {
                 continue;
             }
             add_rows(table, history, series);
-            if (charts < (interest > 1 ? MOST_CHANGED_CHARTS : FEWEST_CHARTS)) {
+            if (series->metric != hr_metric_status() &&
+                charts < (interest > 1 ? MOST_CHANGED_CHARTS : FEWEST_CHARTS)) {
                 charts++;
                 hr_document_add_chart(document, chart_of(history, series),
                                       interest > 1

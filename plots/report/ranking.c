@@ -166,7 +166,6 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     unsigned ranked = 0;
     bool certain = true;
     bool partial = false;
-    bool all_ran = true;
     for (unsigned i = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
         g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
@@ -175,7 +174,6 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
             ranked++;
             certain = certain && ranking.has_intervals;
             partial = partial || ranking.cells->len < group->cells->len;
-            all_ran = all_ran && hr_count_status(group->cells, HR_CELL_OK) == group->cells->len;
         }
     }
     if (ranked == 0) {
@@ -183,10 +181,7 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     }
     g_ptr_array_sort(outcomes, compare_outcomes);
     g_autoptr(GString) sentence = g_string_new(metric->title);
-    g_string_append(sentence, !partial ? ": "
-                              : all_ran && g_strcmp0(metric->events, "pause") == 0
-                                  ? " (among those that paused): "
-                                  : " (among those with a figure): ");
+    g_string_append(sentence, partial ? " (among those with a figure): " : ": ");
     for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {
         append_outcome(g_string_append(sentence, i ? "; " : ""), outcomes->pdata[i], ranked,
                        groups->len);

@@ -132,7 +132,7 @@ static void add_machine(hr_document *document, const hr_run *run) {
 static void add_setting(hr_table *table, const hr_cell *cell, const char *name) {
     const char *asked = hr_pairs_get(&cell->asked, name);
     const char *effective = hr_pairs_get(&cell->effective, name);
-    hr_table_add_text(table, effective);
+    hr_table_add_text(table, hr_pairs_get(&cell->conditions, name) ?: effective);
     if (asked && g_strcmp0(asked, effective) != 0) {
         hr_table_add_detail(table, "asked: %s", asked);
     }
@@ -143,6 +143,7 @@ static void add_settings(const hr_report *report) {
     g_auto(hr_pairs) names = {0};
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
+        hr_pairs_set_all(&names, &cell->conditions);
         hr_pairs_set_all(&names, &cell->effective);
         for (size_t j = 0; j < cell->asked.count; j++) {
             if (!hr_pairs_get(&cell->axes, cell->asked.items[j].name)) {
@@ -164,9 +165,9 @@ static void add_settings(const hr_report *report) {
         }
     }
     hr_document_add(report->document, HR_BLOCK_SECTION, "Settings in force");
-    hr_document_add_table(
-        report->document, table,
-        "What each cell's last sample read back, and what was asked if that differs.");
+    hr_document_add_table(report->document, table,
+                          "What else decided each cell's figures, what its last sample read back, "
+                          "and what was asked if that differs.");
 }
 
 void hr_report_add_method(const hr_report *report) {

@@ -24,6 +24,8 @@ static char *key_as_asked(const hr_cell *cell, GHashTable *defaults G_GNUC_UNUSE
     return hr_cell_key(asked, NULL);
 }
 
+typedef char *key_maker(const hr_cell *cell, GHashTable *defaults);
+
 typedef struct {
     const GPtrArray *baseline, *candidate;
     GHashTable *defaults;
@@ -31,19 +33,30 @@ typedef struct {
     bool *taken; /* of the baseline */
 } matching;
 
-static void match_by(const matching *self, char *(*key_of)(const hr_cell *, GHashTable *)) {
-    g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < self->baseline->len; i++) {
-        if (!self->taken[i]) {
-            g_hash_table_insert(indexes, key_of(cell_at(self->baseline, i), self->defaults),
-                                GUINT_TO_POINTER(i + 1));
+/* From each key to its cell's index plus 1, or to 0 where several of the cells still free have it.
+ */
+static GHashTable *index_by(const matching *self, int side, key_maker *key_of) {
+    GHashTable *indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GPtrArray *cells = side ? self->candidate : self->baseline;
+    for (guint i = 0; i < cells->len; i++) {
+        if (side ? self->partners[i] < 0 : !self->taken[i]) {
+            char *key = key_of(cell_at(cells, i), self->defaults);
+            g_hash_table_insert(indexes, key,
+                                GUINT_TO_POINTER(g_hash_table_contains(indexes, key) ? 0 : i + 1));
         }
     }
-    for (guint i = 0; i < self->candidate->len; i++) {
-        g_autofree char *key = key_of(cell_at(self->candidate, i), self->defaults);
-        int found = GPOINTER_TO_INT(g_hash_table_lookup(indexes, key)) - 1;
-        if (self->partners[i] < 0 && found >= 0 && !self->taken[found]) {
-            self->partners[i] = found;
+    return indexes;
+}
+
+static void match_by(const matching *self, key_maker *key_of) {
+    g_autoptr(GHashTable) baseline = index_by(self, 0, key_of);
+    g_autoptr(GHashTable) candidate = index_by(self, 1, key_of);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, candidate);
+    for (void *key, *index; g_hash_table_iter_next(&each, &key, &index);) {
+        int found = GPOINTER_TO_INT(g_hash_table_lookup(baseline, key)) - 1;
+        if (index && found >= 0) {
+            self->partners[GPOINTER_TO_INT(index) - 1] = found;
             self->taken[found] = true;
         }
     }

@@ -165,6 +165,19 @@ static void render_markdown(const hr_comparison *comparison, GString *out) {
     }
 }
 
+void hr_comparison_tell(const hr_comparison *comparison) {
+    for (unsigned i = 0; i < comparison->judgements->len; i++) {
+        const hr_judgement *each = comparison->judgements->pdata[i];
+        if (each->note && each->verdict != HR_VERDICT_UNCHANGED) {
+            g_autofree char *title = hr_judgement_title(each);
+            g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
+            g_autofree char *lead =
+                isnan(each->candidate) ? g_strdup(":") : g_strdup_printf(" is %s,", figure);
+            hr_note("%s: %s%s %s", title, each->metric->name, lead, each->note);
+        }
+    }
+}
+
 /* ---- JUnit ---- */
 
 static void append_attribute(GString *out, const char *name, const char *value) {

@@ -4,6 +4,27 @@
 
 enum { MOST_REMARKS = 10 };
 
+static const char *status_name(const hr_series *series, double value) {
+    return series->metric == hr_metric_status() ? hr_cell_status_name((hr_cell_status)value) : NULL;
+}
+
+void hr_table_add_change(hr_table *table, const hr_series *series, const hr_change *change) {
+    const double levels[] = {change->before, change->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+        if (status_name(series, levels[i])) {
+            hr_table_add_text(table, status_name(series, levels[i]));
+        } else {
+            hr_table_add_quantity(table, levels[i], series->metric->unit);
+        }
+    }
+    hr_table_add_ratio(table, change->ratio);
+}
+
+static json_object *level_of(const hr_series *series, double value) {
+    return status_name(series, value) ? hr_json_text(status_name(series, value))
+                                      : hr_json_number(value);
+}
+
 static void add_change_object(json_object *array, const hr_history *history,
                               const hr_series *series, const hr_change *change) {
     json_object *object = hr_json_append_object(array);
@@ -13,8 +34,8 @@ static void add_change_object(json_object *array, const hr_history *history,
     hr_json_set_text(object, "state", hr_change_state(change));
     hr_json_set_text(object, "kind", hr_change_kind(change));
     hr_json_set_number(object, "last_index", (double)change->last_index);
-    hr_json_set_number(object, "before", change->before);
-    hr_json_set_number(object, "after", change->after);
+    json_object_object_add(object, "before", level_of(series, change->before));
+    json_object_object_add(object, "after", level_of(series, change->after));
     hr_json_set_text(object, "range", range);
 }
 
@@ -51,9 +72,7 @@ static void add_change_row(hr_table *table, const hr_history *history, const hr_
     hr_table_add_text(table, hr_change_kind(change));
     hr_table_add_number(table, (double)change->index);
     hr_table_add_text(table, range);
-    hr_table_add_quantity(table, change->before, series->metric->unit);
-    hr_table_add_quantity(table, change->after, series->metric->unit);
-    hr_table_add_ratio(table, change->ratio);
+    hr_table_add_change(table, series, change);
 }
 
 /* Short series are many when a store is new, so they share one line. */
@@ -63,6 +82,9 @@ static GPtrArray *list_remarks(const hr_history *history) {
     guint left_out = 0;
     for (guint s = 0; s < history->series->len; s++) {
         const hr_series *series = history->series->pdata[s];
+        if (series->metric == hr_metric_status()) {
+            continue;
+        }
         if (series->values->len < HR_FEWEST_TO_JUDGE && history->series->len > 1) {
             too_short++;
         } else if (series->remark && lines->len == MOST_REMARKS) {
@@ -78,6 +100,13 @@ static GPtrArray *list_remarks(const hr_history *history) {
                         g_strdup_printf("%u more series with modes or a cycle; --format json "
                                         "has each one's remark",
                                         left_out));
+    }
+    if (history->conditions_differ) {
+        g_ptr_array_add(
+            lines,
+            g_strdup(
+                "a cell's runs are kept apart where its JVM, variables or outer limits differ; "
+                "--format json names them under each series' machine"));
     }
     if (too_short > 0) {
         g_ptr_array_add(lines, g_strdup_printf("%u series too short to judge: it takes %d runs",
@@ -110,7 +139,7 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
     g_autoptr(hr_table) table =
         hr_table_new("state", "benchmark", "metric", "kind", "index", "range", "before", "after",
                      for_people ? "change" : "ratio", NULL);
-    bool with_machines = history->machines->len > 1 || !for_people;
+    bool with_machines = history->machines->len > 1 || history->conditions_differ || !for_people;
     if (with_machines) {
         hr_table_add_column(table, "machine");
     }

@@ -205,6 +205,13 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
         hr_pairs_set(&recording->run->facts, "jmhVersion", hr_json_get_text(entry, "jmhVersion"));
     }
     hr_recorded_cell *recorded = hr_recording_cell(recording, benchmark, &axes);
+    static const char *const conditions[] = {"jvm", "jvm_options"};
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        const char *value = hr_pairs_get(&recorded->cell->axes, conditions[i]);
+        if (value) {
+            hr_pairs_set(&recorded->cell->conditions, conditions[i], value);
+        }
+    }
     if (!hr_recorded_cell_claim(recorded, hr_json_get_text(entry, "jvm"), error)) {
         return false;
     }

@@ -1,5 +1,7 @@
 #include "formats/run_order.h"
 
+#include "model/identity.h"
+
 #include "support/text.h"
 
 #include <sys/stat.h>
@@ -90,7 +92,7 @@ bool hr_run_order_admit(hr_run_order *order, const hr_recording *recording, cons
     g_autofree char *machine = hr_machine_text(&recording->run->machine);
     for (guint i = 0; order->rule != AS_GIVEN && i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];
-        g_autofree char *cell_key = hr_cell_key(recorded->cell);
+        g_autofree char *cell_key = hr_cell_key(recorded->cell, NULL);
         g_autofree char *key = g_strconcat(machine, "\n", cell_key, NULL);
         GArray *earlier = g_hash_table_lookup(order->by_cell, key);
         if (!earlier) {

@@ -15,6 +15,9 @@ hr_table *hr_verdict_table(const hr_comparison *comparison, hr_verdict worst, hr
 /* `format` is one of HR_COMPARISON_FORMATS. */
 void hr_comparison_render(const hr_comparison *comparison, const char *format, GString *out);
 
+/* Prints a message for each judgement that is amiss and has a note. */
+void hr_comparison_tell(const hr_comparison *comparison);
+
 /* A row for a GOptionEntry table that collects the `paths` below. */
 // clang-format off
 #define HR_SAVE_OPTION(paths)                                                                      \
@@ -29,6 +32,9 @@ bool hr_comparison_check_paths(char *const *paths, GError **error);
 /* Prints the comparison, writes it to each of `paths`, if any, and returns the exit status. */
 hr_exit_status hr_comparison_deliver(const hr_comparison *comparison, const char *format,
                                      char *const *paths);
+
+/* Adds three values: the levels before and after the change, and their ratio. */
+void hr_table_add_change(hr_table *table, const hr_series *series, const hr_change *change);
 
 void hr_history_render(const hr_history *history, hr_format format, GString *out);
 

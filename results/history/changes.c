@@ -43,7 +43,7 @@ static hr_change make_change(const search *in, size_t index, size_t last_index, 
                        .before = before,
                        .after = after,
                        .ratio = before > 0 ? after / before : 1 + (after - before) / fabs(before),
-                       .regression = better != HR_BENCH_NEITHER_IS_BETTER &&
+                       .regression = better == HR_BENCH_NEITHER_IS_BETTER ||
                                      (after > before) == (better == HR_BENCH_LOWER_IS_BETTER),
                        .confirmed = true};
 }
@@ -136,6 +136,13 @@ static void add_confirmed(const search *in, GArray *changes) {
         } while (++i < found->len && adds_up(in, &moves[i], level));
         if (counts) {
             hr_change change = change_of(in, first, &moves[i - 1]);
+            const hr_change *last =
+                changes->len ? &g_array_index(changes, hr_change, changes->len - 1) : NULL;
+            /* With no direction every change is a regression, but for the one that undoes another.
+             */
+            if (in->metric->better == HR_BENCH_NEITHER_IS_BETTER && last && last->recovered) {
+                change.regression = (change.after > change.before) == (last->after > last->before);
+            }
             change.recovered = change.regression && is_undone(in, &change, level - 1);
             g_array_append_val(changes, change);
         }

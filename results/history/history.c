@@ -73,9 +73,13 @@ const hr_run *hr_history_run_at(const hr_history *history, const hr_series *seri
 }
 
 char *hr_history_machine_text(const hr_history *history, const hr_series *series) {
-    return history->machines->len > 0
-               ? hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine))
-               : NULL;
+    if (!history->machines->len) {
+        return NULL;
+    }
+    g_autofree char *machine =
+        hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine));
+    g_autofree char *conditions = hr_pairs_text(&series->cell->conditions);
+    return g_strconcat(machine, *conditions ? ", with " : "", conditions, NULL);
 }
 
 /* A full hash is shortened; a tag or any other name is not. */

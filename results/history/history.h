@@ -1,4 +1,5 @@
-/* A store's runs over time. A series is one metric of one cell on machines that are alike. */
+/* A store's runs over time. A series is one metric of one cell, on machines that are alike and
+ * under the same conditions. */
 #ifndef HR_HISTORY_HISTORY_H
 #define HR_HISTORY_HISTORY_H
 
@@ -18,11 +19,13 @@ typedef struct {
 } hr_series;
 
 typedef struct {
-    GPtrArray *runs;      /* hr_run, oldest first: the finished ones, but for gates and shards */
-    GPtrArray *series;    /* hr_series, for each metric that has a threshold */
-    GPtrArray *cells;     /* owns the series' cells */
-    GArray *machines;     /* hr_machine: one for each group of alike machines */
-    GHashTable *defaults; /* what its cells are keyed with; see model/identity.h */
+    GPtrArray *runs;   /* hr_run, oldest first: the finished ones, but for gates and shards */
+    GPtrArray *series; /* hr_series, for each metric that has a threshold and each status that was
+                          not always ok */
+    GPtrArray *cells;  /* owns the series' cells */
+    GArray *machines;  /* hr_machine: one for each group of alike machines */
+    GHashTable *defaults;   /* what its cells are keyed with; see model/identity.h */
+    bool conditions_differ; /* between the runs of some cell, which are then kept apart */
 } hr_history;
 
 /* Loads the series and finds their changes. */
@@ -40,7 +43,7 @@ size_t hr_history_count_open(const hr_history *history);
 
 const hr_run *hr_history_run_at(const hr_history *history, const hr_series *series, size_t index);
 
-/* NULL for a file of values. The caller frees it. */
+/* The machine, and any conditions. NULL for a file of values. The caller frees it. */
 char *hr_history_machine_text(const hr_history *history, const hr_series *series);
 
 /* "3f2a1c9..8be04d1": the commits, or else the runs, on both sides of it. The caller frees it. */

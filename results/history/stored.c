@@ -1,5 +1,5 @@
 /* A history's way out of the store, and an accepted change's way in. */
-#include "history/history.h"
+#include "history/statuses.h"
 #include "model/identity.h"
 #include "store/scan.h"
 
@@ -19,9 +19,12 @@ typedef struct {
     const hr_metric *metric;
 } acceptance;
 
-/* The series of one cell on one kind of machine. */
+/* The series of one cell on one kind of machine, under one set of conditions. Its status has a
+ * track apart, since a cell that breaks may not get so far as to show its conditions. */
 typedef struct {
     size_t machine;
+    bool awaits_conditions; /* its runs recorded none, so it goes on under the first that are */
+    const hr_cell *first_measured; /* of a status's track */
     GArray *sightings, *acceptances;
     GPtrArray *series;
     guint next; /* figures come in the same order in every run, so this is usually the one */
@@ -30,8 +33,9 @@ typedef struct {
 typedef struct {
     hr_history *history;
     hr_pairs thresholds; /* of any run, as the newest that has one gives it */
-    GHashTable *keys;    /* by scanned cell */
-    GHashTable *tracks;  /* by machine and key */
+    GHashTable *keys;    /* by scanned cell: its key, and then its conditions */
+    GHashTable *by_key;  /* a track may have two */
+    GPtrArray *tracks;
 } loader;
 
 static void free_track(void *item) {
@@ -54,21 +58,37 @@ static size_t group_of(hr_history *history, const hr_machine *machine) {
     return history->machines->len - 1;
 }
 
-static track *track_of(loader *load, const hr_scanned_cell *scanned) {
-    const hr_cell *cell = scanned->cell;
-    if (!g_hash_table_contains(load->keys, cell)) {
-        g_hash_table_insert(load->keys, (void *)cell, hr_cell_key(cell, load->history->defaults));
+static const char unrecorded[] = "?";
+static const char of_status[] = "!";
+
+static char **keys_of(loader *load, const hr_cell *cell) {
+    char **keys = g_hash_table_lookup(load->keys, cell);
+    if (!keys) {
+        keys = g_new0(char *, 3);
+        keys[0] = hr_cell_key(cell, load->history->defaults);
+        keys[1] = hr_cell_key(&(hr_cell){.benchmark = "", .axes = cell->conditions}, NULL);
+        g_hash_table_insert(load->keys, (void *)cell, keys);
     }
-    size_t machine = group_of(load->history, &scanned->machine);
-    g_autofree char *key =
-        g_strdup_printf("%zu %s", machine, (char *)g_hash_table_lookup(load->keys, cell));
-    track *found = g_hash_table_lookup(load->tracks, key);
-    if (!found) {
+    return keys;
+}
+
+static track *track_of(loader *load, size_t machine, const char *cell_key, const char *conditions) {
+    g_autofree char *key = g_strdup_printf("%zu %s\n%s", machine, cell_key, conditions);
+    track *found = g_hash_table_lookup(load->by_key, key);
+    if (found) {
+        return found;
+    }
+    g_autofree char *earlier = g_strdup_printf("%zu %s\n%s", machine, cell_key, unrecorded);
+    found = conditions == of_status ? NULL : g_hash_table_lookup(load->by_key, earlier);
+    if (!found || !found->awaits_conditions) {
         found = g_new(track, 1);
-        *found = (track){machine, g_array_new(FALSE, FALSE, sizeof(sighting)),
-                         g_array_new(FALSE, FALSE, sizeof(acceptance)), g_ptr_array_new(), 0};
-        g_hash_table_insert(load->tracks, g_steal_pointer(&key), found);
+        *found = (track){machine, .sightings = g_array_new(FALSE, FALSE, sizeof(sighting)),
+                         .acceptances = g_array_new(FALSE, FALSE, sizeof(acceptance)),
+                         .series = g_ptr_array_new()};
+        g_ptr_array_add(load->tracks, found);
     }
+    found->awaits_conditions = conditions == unrecorded;
+    g_hash_table_insert(load->by_key, g_steal_pointer(&key), found);
     return found;
 }
 
@@ -87,25 +107,45 @@ static hr_series *series_of(hr_history *history, track *in, const hr_metric *met
     return series;
 }
 
-static void add_cell(const hr_scanned_cell *scanned, guint run, void *context) {
-    loader *load = context;
-    track *in = track_of(load, scanned);
+static void add_readings(loader *load, track *in, const hr_scanned_cell *scanned, guint run,
+                         const hr_reading *readings, guint count) {
     g_array_append_vals(in->sightings, &(sighting){run, scanned->id}, 1);
     for (guint i = 0; i < scanned->accepted->len; i++) {
         g_array_append_vals(in->acceptances, &(acceptance){run, scanned->accepted->pdata[i]}, 1);
     }
-    for (guint i = 0; i < scanned->medians->len; i++) {
-        const hr_reading *median = &g_array_index(scanned->medians, hr_reading, i);
-        if (isfinite(median->value) && hr_threshold(&load->thresholds, median->metric, false) > 0) {
-            hr_series *series = series_of(load->history, in, median->metric);
+    for (const hr_reading *each = readings; each < readings + count; each++) {
+        if (isfinite(each->value) && (hr_threshold(&load->thresholds, each->metric, false) > 0 ||
+                                      each->metric == hr_metric_status())) {
+            hr_series *series = series_of(load->history, in, each->metric);
             series->cell = scanned->cell;
-            g_array_append_val(series->values, median->value);
+            g_array_append_val(series->values, each->value);
             g_array_append_val(series->runs, run);
         }
     }
 }
 
+static void add_cell(const hr_scanned_cell *scanned, guint run, void *context) {
+    loader *load = context;
+    char **keys = keys_of(load, scanned->cell);
+    size_t machine = group_of(load->history, &scanned->machine);
+    if (scanned->medians->len) {
+        add_readings(
+            load, track_of(load, machine, keys[0], scanned->has_conditions ? keys[1] : unrecorded),
+            scanned, run, (const void *)scanned->medians->data, scanned->medians->len);
+    }
+    track *status = track_of(load, machine, keys[0], of_status);
+    add_readings(load, status, scanned, run, &(hr_reading){hr_metric_status(), scanned->status}, 1);
+    if (scanned->medians->len && scanned->has_conditions) {
+        status->first_measured = status->first_measured ?: scanned->cell;
+        load->history->conditions_differ |=
+            !g_str_equal(keys_of(load, status->first_measured)[1], keys[1]);
+    }
+}
+
 static bool covers(const hr_series *series, const hr_change *change, size_t accepted) {
+    if (series->metric == hr_metric_status()) {
+        return accepted == change->index;
+    }
     if (accepted + ACCEPTED_WITHIN < change->index) {
         return false;
     }
@@ -131,7 +171,22 @@ static void mark_accepted(hr_series *series, const acceptance *accepted) {
     }
 }
 
-static void judge_track(void *key G_GNUC_UNUSED, void *item, void *history) {
+/* Leaves `changes` NULL for a series that is not judged, or for a status that was always ok. */
+static void find_changes(const hr_history *history, hr_series *series, bool has_time) {
+    const hr_run *newest = hr_history_run_at(history, series, series->values->len - 1);
+    series->threshold = hr_threshold(&newest->thresholds, series->metric, has_time);
+    if (series->metric != hr_metric_status() && series->threshold > 0) {
+        hr_series_find_changes(series);
+    }
+    for (guint i = 0;
+         series->metric == hr_metric_status() && !series->changes && i < series->values->len; i++) {
+        if (g_array_index(series->values, double, i) != HR_CELL_OK) {
+            hr_find_status_changes(series);
+        }
+    }
+}
+
+static void judge_track(void *item, void *history) {
     const track *of = item;
     bool has_time = false;
     for (guint i = 0; i < of->series->len; i++) {
@@ -139,13 +194,8 @@ static void judge_track(void *key G_GNUC_UNUSED, void *item, void *history) {
     }
     for (guint i = 0; i < of->series->len; i++) {
         hr_series *series = of->series->pdata[i];
-        const hr_run *newest = hr_history_run_at(history, series, series->values->len - 1);
-        series->threshold = hr_threshold(&newest->thresholds, series->metric, has_time);
-        if (series->threshold == 0) {
-            continue;
-        }
-        hr_series_find_changes(series);
-        for (guint a = 0; a < of->acceptances->len; a++) {
+        find_changes(history, series, has_time);
+        for (guint a = 0; series->changes && a < of->acceptances->len; a++) {
             const acceptance *accepted = &g_array_index(of->acceptances, acceptance, a);
             if (accepted->metric == series->metric) {
                 mark_accepted(series, accepted);
@@ -172,7 +222,7 @@ static bool load_series(hr_store *store, loader *load, GError **error) {
                                 load, error)) {
         return false;
     }
-    g_hash_table_foreach(load->tracks, judge_track, history);
+    g_ptr_array_foreach(load->tracks, judge_track, history);
     for (guint i = history->series->len; i-- > 0;) {
         if (!((hr_series *)history->series->pdata[i])->changes) {
             g_ptr_array_remove_index(history->series, i);
@@ -183,10 +233,11 @@ static bool load_series(hr_store *store, loader *load, GError **error) {
 
 hr_history *hr_history_load(hr_store *store, GError **error) {
     g_autoptr(hr_history) history = hr_history_new();
-    g_autoptr(GHashTable) keys = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) tracks =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_track);
-    loader load = {history, {0}, keys, tracks};
+    g_autoptr(GHashTable) keys =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func(free_track);
+    loader load = {history, {0}, keys, by_key, tracks};
     bool loaded = hr_store_begin(store, error) &&
                   hr_store_end(store, load_series(store, &load, error), error);
     hr_pairs_clear(&load.thresholds);

@@ -66,6 +66,9 @@ char *hr_cell_key(const hr_cell *cell, GHashTable *defaults) {
         const char *name = g_array_index(sorted, hr_pair, i).name;
         const hr_axis *axis = hr_description_axis(cell->description, name);
         const char *value = hr_cell_value(cell, name);
+        if (g_strcmp0(hr_pairs_get(&cell->conditions, name), value) == 0) {
+            continue;
+        }
         bool borrows = defaults && !(axis && axis->default_value);
         if (borrows ? value != look_up(defaults, cell, name, NULL) : !is_default(axis, value)) {
             g_string_append_printf(key, SEPARATOR "%s=%s", name, value);

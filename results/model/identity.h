@@ -16,7 +16,8 @@ const char *hr_cell_value(const hr_cell *cell, const char *axis);
 GHashTable *hr_defaults_new(void);
 void hr_defaults_learn(GHashTable *defaults, const hr_cell *cell);
 
-/* Equal for the same cell in any run. `defaults` may be NULL. The caller frees it. */
+/* Equal for the same cell in any run. An axis that only shows one of its conditions, as an imported
+ * JVM does, is left to those. `defaults` may be NULL. The caller frees it. */
 char *hr_cell_key(const hr_cell *cell, GHashTable *defaults);
 
 /* For showing `cells` (hr_cell) together. Within each benchmark, a value gets one label, and an

@@ -74,7 +74,8 @@ const hr_metric *hr_metric_read(json_object *descriptor) {
 }
 
 const hr_metric *hr_metric_status(void) {
-    return hr_metric_define("status", "", HR_BENCH_NEITHER_IS_BETTER);
+    static const hr_metric *status;
+    return status = status ?: hr_metric_define("status", "", HR_BENCH_NEITHER_IS_BETTER);
 }
 
 const hr_metric *hr_metric_named(const char *name) {

@@ -133,9 +133,24 @@ static void describe_cells(hr_store *store) {
     }
 }
 
+/* A cell that never paused had a paused share, but no figures for its pauses. They are zero. */
+static void add_zero_pauses(hr_store *store) {
+    static const hr_metric *const pauses[] = {HR_METRIC(pause_p50), HR_METRIC(pause_p99),
+                                              HR_METRIC(pause_max)};
+    for (size_t i = 0; i < G_N_ELEMENTS(pauses); i++) {
+        hr_store_execute(
+            store,
+            "INSERT OR IGNORE INTO figures SELECT cell, ?, 0, ci_low, ci_high, samples, 0 "
+            "FROM figures WHERE metric = ? AND median = 0",
+            SQL_VALUES(SQL_INTEGER(hr_store_metric_id(store, pauses[i])),
+                       SQL_INTEGER(hr_store_metric_id(store, HR_METRIC(paused_share)))));
+    }
+}
+
 void hr_store_migrate_from_1(hr_store *store) {
     hr_store_script(store, new_tables);
     describe_metrics(store);
     describe_cells(store);
+    add_zero_pauses(store);
     hr_store_script(store, last_steps);
 }

@@ -11,7 +11,7 @@
 
 #define ASSERT_OK(succeeded) ck_assert_msg(succeeded, "%s", error ? error->message : #succeeded)
 #define ASSERT_CONTAINS(text, part)                                                                \
-    ck_assert_msg(strstr(text, part), "no \"%s\" in:\n%.3000s", part, text)
+    ck_assert_msg(strstr(text, part), "no \"%s\" in:\n%.3000s", part, (const char *)(text))
 /* Equal to nine digits. */
 #define ASSERT_CLOSE(actual, expected)                                                             \
     ck_assert_double_eq_tol(actual, expected, 1e-9 * fabs((double)(expected)) + 1e-300)
