@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_CAPACITY = 2048, LEAST_TRIMMED_CAPACITY = HR_GRANULE / sizeof(uintptr_t) };
@@ -46,35 +45,33 @@ void hr_stack_move(hr_stack *from, hr_stack *to, size_t count) {
     }
 }
 
-static int compare_items(const void *left, const void *right) {
-    uintptr_t a = *(const uintptr_t *)left;
-    uintptr_t b = *(const uintptr_t *)right;
-    return (a > b) - (a < b);
-}
-
-void hr_stack_make_unique(hr_stack *stack) {
-    if (stack->count == 0) {
+/* By hashing, which takes one pass, and touches memory only for the items that differ. */
+void hr_stack_drop_repeats(hr_stack *stack) {
+    if (stack->count < 2) {
         return;
     }
-    qsort(stack->items, stack->count, sizeof(uintptr_t), compare_items);
-    size_t kept = 1;
-    for (size_t i = 1; i < stack->count; i++) {
-        if (stack->items[i] != stack->items[kept - 1]) {
-            stack->items[kept++] = stack->items[i];
+    int shift = __builtin_clzll(stack->count + stack->count / 2);
+    size_t mask = SIZE_MAX >> shift;
+    uintptr_t *seen = hr_table_map_or_abort((mask + 1) * sizeof *seen);
+    size_t kept = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        uintptr_t item = stack->items[i];
+        size_t at = item * UINT64_C(0x9e3779b97f4a7c15) >> shift;
+        while (seen[at] != 0 && seen[at] != item) {
+            at = (at + 1) & mask;
+        }
+        if (seen[at] == 0) {
+            stack->items[kept++] = seen[at] = item;
         }
     }
     stack->count = kept;
+    hr_table_unmap(seen, (mask + 1) * sizeof *seen);
 }
 
 void hr_stack_reserve_unique(hr_stack *stack, size_t more, size_t long_count) {
     if (stack->count + more > stack->capacity && stack->count >= long_count) {
-        hr_stack_make_unique(stack);
-        more += stack->count; /* so that the next sort is as far off */
+        hr_stack_drop_repeats(stack);
+        more += stack->count; /* so that the next pass is as far off */
     }
     hr_stack_reserve(stack, more);
-}
-
-bool hr_stack_holds(const hr_stack *stack, uintptr_t item) {
-    return stack->count != 0 &&
-           bsearch(&item, stack->items, stack->count, sizeof item, compare_items) != NULL;
 }

@@ -21,14 +21,11 @@ void hr_stack_trim(hr_stack *stack, size_t spare);
 /* Moves the top `count` items, keeping their order. */
 void hr_stack_move(hr_stack *from, hr_stack *to, size_t count);
 
-/* Sorts the items and drops repeats. */
-void hr_stack_make_unique(hr_stack *stack);
+/* No item is 0. */
+void hr_stack_drop_repeats(hr_stack *stack);
 
 /* As hr_stack_reserve, for a set: from `long_count` items on, it drops repeats before it grows. */
 void hr_stack_reserve_unique(hr_stack *stack, size_t more, size_t long_count);
-
-/* Whether a stack that was made unique holds `item`. */
-bool hr_stack_holds(const hr_stack *stack, uintptr_t item);
 
 HR_INLINE void hr_stack_reserve(hr_stack *stack, size_t more) {
     if (HR_UNLIKELY(stack->count + more > stack->capacity)) {

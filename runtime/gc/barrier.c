@@ -61,7 +61,7 @@ void hr_barrier_slow(hr_thread *thread, void *slot, hr_ref value) {
 }
 
 void hr_barrier_disown(hr_mutator *mutator) {
-    hr_stack_make_unique(&mutator->log);
+    hr_stack_drop_repeats(&mutator->log);
     hr_stack_reserve_unique(&hr_heap.orphan_log, mutator->log.count, SHORTEST_LONG_LOG);
     hr_stack_move(&mutator->log, &hr_heap.orphan_log, mutator->log.count);
     hr_stack_free(&mutator->log);

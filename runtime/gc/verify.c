@@ -3,11 +3,19 @@
 #include "gc/trace.h"
 #include "heap/heap.h"
 
+#include <stdlib.h>
+
 typedef struct {
     const char *when;
     hr_survivor *survivor;
-    hr_stack logged;
+    hr_stack logged; /* sorted */
 } verification;
+
+static int compare_items(const void *left, const void *right) {
+    uintptr_t a = *(const uintptr_t *)left;
+    uintptr_t b = *(const uintptr_t *)right;
+    return (a > b) - (a < b);
+}
 
 static bool is_young(const char *address) {
     return hr_active.barrier && (uintptr_t)address >= hr_active.young_start;
@@ -37,7 +45,8 @@ static void check_edge(char *holder, char *slot, char *target, void *data) {
     const verification *self = data;
     const char *fault = fault_of_object(target);
     if (!fault && slot && !is_young(slot) && is_young(target) &&
-        !hr_stack_holds(&self->logged, (uintptr_t)slot)) {
+        !bsearch(&(uintptr_t){(uintptr_t)slot}, self->logged.items, self->logged.count,
+                 sizeof(uintptr_t), compare_items)) {
         fault = "is young, but the store missed the write barrier";
     }
     if (!fault && self->survivor && !self->survivor(target)) {
@@ -65,7 +74,8 @@ void hr_verify_heap(const char *when, hr_survivor *survivor) {
     HR_EACH_MUTATOR(mutator) {
         add_log(&self, &mutator->log);
     }
-    hr_stack_make_unique(&self.logged);
+    hr_stack_reserve(&self.logged, 1); /* qsort takes no null array */
+    qsort(self.logged.items, self.logged.count, sizeof(uintptr_t), compare_items);
     hr_live_map live = hr_trace(&(hr_tracer){.edge = check_edge, .data = &self});
     hr_live_map_free(&live);
     hr_stack_free(&self.logged);

@@ -71,25 +71,20 @@ static void flip_slot(hr_thread *thread, hr_handle old, size_t times) {
     }
 }
 
-static void one_slot(hr_thread *thread, size_t scale) {
-    hr_handle old = push_old_array(thread, 1);
-    flip_slot(thread, old, scale * STEP);
-    hr_pop(thread, old);
-}
-
 typedef struct {
     hr_handle shared;
     size_t scale;
+    size_t visitors;
     hr_weak weak[2 * STEP];
 } visit;
 
-/* Runs `rounds` times `count` threads, which share an old array. */
-static void host(hr_thread *thread, size_t scale, size_t rounds, size_t count, fixture_body *body) {
+/* Runs `rounds` threads one after another, which share an old array. */
+static void host(hr_thread *thread, size_t scale, size_t rounds, fixture_body *body) {
     visit *state = calloc(1, sizeof *state);
     state->scale = scale;
     OK(hr_global_create(hr_pop(thread, push_old_array(thread, 1)), &state->shared));
     for (size_t i = 0; i < rounds; i++) {
-        fixture_threads(thread, count, body, state);
+        fixture_threads(thread, 1, body, state);
     }
     hr_global_destroy(state->shared);
     free(state);
@@ -102,7 +97,20 @@ static void flip_shared_slot(hr_thread *thread, size_t index, void *data) {
 }
 
 static void one_slot_from_passing_threads(hr_thread *thread, size_t scale) {
-    host(thread, scale, scale / 16 + 1, 1, flip_shared_slot);
+    host(thread, scale, scale / 16 + 1, flip_shared_slot);
+}
+
+static void flip_and_linger(hr_thread *thread, size_t index, void *data) {
+    (void)index;
+    visit *state = data;
+    flip_slot(thread, state->shared, state->scale * 1000);
+    if (++state->visitors < state->scale / 16) {
+        fixture_threads(thread, 1, flip_and_linger, state);
+    }
+}
+
+static void one_slot_from_idle_threads(hr_thread *thread, size_t scale) {
+    host(thread, scale, 1, flip_and_linger);
 }
 
 static void replace_all_weak(hr_thread *thread, size_t index, void *data) {
@@ -115,7 +123,7 @@ static void replace_all_weak(hr_thread *thread, size_t index, void *data) {
 }
 
 static void weak_from_passing_threads(hr_thread *thread, size_t scale) {
-    host(thread, scale, scale / 4 + 1, 1, replace_all_weak);
+    host(thread, scale, scale / 4 + 1, replace_all_weak);
 }
 
 static void do_nothing(void *data, size_t word) {
@@ -184,19 +192,19 @@ static void clear_and_linger(hr_thread *thread, size_t index, void *data) {
     (void)index;
     visit *state = data;
     replace_all_weak(thread, 0, state);
-    if (state->scale-- > 1) {
+    if (++state->visitors < state->scale / 4) {
         fixture_threads(thread, 1, clear_and_linger, state);
     }
 }
 
 static void weak_from_idle_threads(hr_thread *thread, size_t scale) {
-    host(thread, scale / 4 + 1, 1, 1, clear_and_linger);
+    host(thread, scale, 1, clear_and_linger);
 }
 
 const pattern patterns[PATTERN_COUNT] = {
     {"many roots", many_roots, true},
     {"a dense graph", dense_graph, true},
-    {"stores to one slot", one_slot, false},
+    {"stores from idle threads", one_slot_from_idle_threads, false},
     {"stores from passing threads", one_slot_from_passing_threads, false},
     {"weak references from passing threads", weak_from_passing_threads, false},
     {"weak references from idle threads", weak_from_idle_threads, false},
