@@ -53,7 +53,7 @@ HR_INLINE hr_mutator *hr_mutator_of(hr_thread *thread) {
 
 /* Needs the world lock. */
 #define HR_EACH_MUTATOR(each)                                                                      \
-    for (hr_mutator *each = (hr_mutator *)hr_world_threads(); each;                                \
+    for (hr_mutator * (each) = (hr_mutator *)hr_world_threads(); each;                             \
          (each) = (hr_mutator *)(each)->member.next)
 
 #endif
