@@ -16,7 +16,7 @@
 
 enum { WARM_UP_DIVISOR = 4 };
 /* A program that leaks never settles. */
-enum { MOST_WARM_UP_ROUNDS = 12, LONGEST_WARM_UP_NS = 2000000000 };
+enum { MOST_WARM_UP_ROUNDS = 20, LONGEST_WARM_UP_NS = 2000000000 };
 /* Of a round's CPU time. Touching a byte takes at most a nanosecond. */
 static const double settled_share = 0.02;
 
@@ -24,7 +24,7 @@ static uint64_t measured_operations;
 
 /* The readings are from the start of the latest round. */
 static struct {
-    unsigned rounds;
+    unsigned rounds, growing_rounds, quiet_streak;
     uint64_t deadline_ns, cpu_ns, peak_kib;
     bool goes_on;
 } warm_up;
@@ -59,6 +59,7 @@ static bool has_fixed_capacity(hr_bench *bench) {
 }
 
 /* A heap that grows towards its steady size pays for page faults that a long run has behind it.
+ * It grows in steps, so the longer it has grown, the longer it must then stay quiet.
  * One that is never collected has room for a single round. */
 static void plan_warm_up_round(hr_bench *bench) {
     uint64_t cpu_ns = hr_process_cpu_ns();
@@ -71,7 +72,10 @@ static void plan_warm_up_round(hr_bench *bench) {
         warm_up.deadline_ns = hr_bench_now_ns() + LONGEST_WARM_UP_NS;
         warm_up.goes_on = true;
     } else {
-        warm_up.goes_on = !settled && warm_up.rounds <= MOST_WARM_UP_ROUNDS &&
+        warm_up.growing_rounds += !settled;
+        warm_up.quiet_streak = settled ? warm_up.quiet_streak + 1 : 0;
+        warm_up.goes_on = warm_up.quiet_streak < 2 * warm_up.growing_rounds &&
+                          warm_up.rounds <= MOST_WARM_UP_ROUNDS &&
                           hr_bench_now_ns() < warm_up.deadline_ns && !has_fixed_capacity(bench);
     }
     warm_up.cpu_ns = cpu_ns;
