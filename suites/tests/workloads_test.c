@@ -15,7 +15,7 @@ static const char *const workloads[][2] = {
     {"objects/ring", "operations=200000 heap=4194304"},
     {"objects/cache", "operations=50000 entries=8192 heap=5x"},
     {"objects/shared-graph", "operations=100000 entries=8192 heap=4194304"},
-    {"objects/mixed", "operations=30000"},
+    {"objects/mixed", "operations=120000"},
     {"objects/large-arrays", "operations=200 size=100000 heap=5x"},
 };
 static const char *const strategies[] = {"generational", "semispace", "mark-compact", "boehm",
