@@ -6,13 +6,8 @@ hr_measurement hr_measured(const hr_cell *cell, const hr_metric *metric) {
                   : HR_BARE_VALUE(NAN);
 }
 
-static bool never_paused(const hr_cell *cell, const hr_metric *metric) {
-    return g_strcmp0(metric->events, "pause") == 0 &&
-           hr_measured(cell, HR_METRIC(paused_share)).value == 0;
-}
-
 bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric) {
-    return cell->status != HR_CELL_OK || hr_figure_of(cell, metric) || never_paused(cell, metric);
+    return cell->status != HR_CELL_OK || hr_figure_of(cell, metric);
 }
 
 const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
@@ -21,10 +16,7 @@ const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
                                           [HR_CELL_TIMEOUT] = "timed out",
                                           [HR_CELL_FAILED] = "failed",
                                           [HR_CELL_SKIPPED] = "skipped"};
-    if (hr_figure_of(cell, metric)) {
-        return NULL;
-    }
-    return never_paused(cell, metric) ? "no pauses" : reasons[cell->status];
+    return hr_figure_of(cell, metric) ? NULL : reasons[cell->status];
 }
 
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
