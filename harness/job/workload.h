@@ -22,7 +22,9 @@ typedef struct {
     GArray *axes;              /* hr_axis, besides the harness's own */
     GPtrArray *metrics;        /* its own hr_metric */
     uint64_t minimum_ns;       /* its shortest sample; 0 if it has none */
-    unsigned traits;           /* what its driver has found out, for its own use */
+    /* Its place among the benchmarks that its program lists by one name, and their count. */
+    unsigned namesake, namesakes;
+    unsigned traits; /* what its driver has found out, for its own use */
     hr_cell *broken; /* if its program could not list its benchmarks: status, message, output */
 } hr_workload;
 
@@ -30,6 +32,9 @@ hr_workload *hr_workload_new(const char *name);
 
 /* An array that owns its hr_workload. One that is stolen from it may leave NULL. */
 GPtrArray *hr_workloads_new(void);
+
+/* Renames the second benchmark of one name to "NAME #2", and so on, as `import` does. */
+void hr_workloads_number_namesakes(GPtrArray *workloads);
 
 /* With no globs, every benchmark matches. So does a broken program, which could hold any name. */
 bool hr_workload_matches(const hr_workload *workload, const hr_values *globs);

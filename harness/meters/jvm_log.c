@@ -162,7 +162,7 @@ static void add_lengths(const events *self, const hr_thread_pause *pauses, size_
     hr_bench_figure figures[HR_PAUSE_FIGURES];
     size_t figure_count = hr_pauses_figures(pauses, count, self->measured, self->threads, figures);
     for (size_t i = 0; i < figure_count; i++) {
-        hr_sample_set(sample, hr_metric_find(figures[i].name), figures[i].value);
+        hr_sample_set(sample, figures[i].metric, figures[i].value);
     }
 }
 

@@ -55,7 +55,8 @@ hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {
         }
     }
     if (ranking.leaders < ranking.cells->len) {
-        double next = hr_figure_of(ranking.cells->pdata[ranking.leaders], metric)->median;
+        ranking.next = ranking.cells->pdata[ranking.leaders];
+        double next = hr_figure_of(ranking.next, metric)->median;
         double least = fmin(next, best->median);
         ranking.margin = least > 0 ? fmax(next, best->median) / least : NAN;
     }
@@ -114,9 +115,7 @@ static char *setting_phrase(const hr_pairs *setting) {
 static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr_group *group,
                         const hr_grid_axis *subject) {
     g_autofree char *claim = claim_of(ranking, subject);
-    const char *next = ranking->leaders < ranking->cells->len
-                           ? hr_axis_of(subject, ranking->cells->pdata[ranking->leaders])
-                           : NULL;
+    const char *next = hr_axis_of(subject, ranking->next);
     unsigned index = 0;
     while (index < outcomes->len &&
            !g_str_equal(((outcome *)outcomes->pdata[index])->claim, claim)) {
@@ -166,7 +165,6 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     unsigned ranked = 0;
     bool certain = true;
     bool partial = false;
-    bool all_ran = true;
     for (unsigned i = 0; i < groups->len; i++) {
         const hr_group *group = groups->pdata[i];
         g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
@@ -175,7 +173,6 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
             ranked++;
             certain = certain && ranking.has_intervals;
             partial = partial || ranking.cells->len < group->cells->len;
-            all_ran = all_ran && hr_count_status(group->cells, HR_CELL_OK) == group->cells->len;
         }
     }
     if (ranked == 0) {
@@ -183,10 +180,7 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     }
     g_ptr_array_sort(outcomes, compare_outcomes);
     g_autoptr(GString) sentence = g_string_new(metric->title);
-    g_string_append(sentence, !partial ? ": "
-                              : all_ran && g_strcmp0(metric->events, "pause") == 0
-                                  ? " (among those that paused): "
-                                  : " (among those with a figure): ");
+    g_string_append(sentence, partial ? " (among those with a figure): " : ": ");
     for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {
         append_outcome(g_string_append(sentence, i ? "; " : ""), outcomes->pdata[i], ranked,
                        groups->len);

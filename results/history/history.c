@@ -10,6 +10,7 @@ static void free_series(void *item) {
     g_array_unref(series->runs);
     g_clear_pointer(&series->changes, g_array_unref);
     g_clear_pointer(&series->sightings, g_array_unref);
+    g_free(series->remark);
     g_free(series);
 }
 
@@ -53,7 +54,7 @@ hr_series *hr_history_add_series(hr_history *history, const hr_cell *cell,
 
 void hr_series_find_changes(hr_series *series) {
     series->changes = hr_find_changes((const void *)series->values->data, series->values->len,
-                                      series->metric, series->threshold);
+                                      series->metric, series->threshold, &series->remark);
 }
 
 size_t hr_history_count_open(const hr_history *history) {
@@ -72,9 +73,13 @@ const hr_run *hr_history_run_at(const hr_history *history, const hr_series *seri
 }
 
 char *hr_history_machine_text(const hr_history *history, const hr_series *series) {
-    return history->machines->len > 0
-               ? hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine))
-               : NULL;
+    if (!history->machines->len) {
+        return NULL;
+    }
+    g_autofree char *machine =
+        hr_machine_text(&g_array_index(history->machines, hr_machine, series->machine));
+    g_autofree char *conditions = hr_pairs_text(&series->cell->conditions);
+    return g_strconcat(machine, *conditions ? ", with " : "", conditions, NULL);
 }
 
 /* A full hash is shortened; a tag or any other name is not. */
