@@ -1,10 +1,16 @@
 #include "calibrate.h"
 
+#include "cell.h"
 #include "protocol/protocol.h"
 #include "trial.h"
 
+#include <endian.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     ENOUGH_COLLECTIONS = 8,
@@ -95,8 +101,47 @@ double hr_growth_that_fits(const hr_outcome *trial) {
     return fmax((usable_capacity * (double)trial->after.capacity - fixed) / growing, 1);
 }
 
+static pid_t twin;
+static int twin_ends[2];
+
+static void end_twin(void) {
+    kill(twin, SIGKILL);
+    waitpid(twin, NULL, 0);
+}
+
+void hr_calibrate_on_twin(char *const *request) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, twin_ends) != 0 || (twin = fork()) < 0) {
+        hr_bench_fail("cannot start the twin: %m");
+    }
+    if (twin == 0) {
+        dup2(twin_ends[1], STDIN_FILENO);
+        hr_bench_definition()->host->launch_jvm(hr_cell_bench(), request);
+    }
+    close(twin_ends[1]);
+    atexit(end_twin);
+}
+
+/* Like hr_trial_run_forked. A twin that exits has given the reply itself. */
+static int run_twin_trial(uint64_t operations, hr_outcome *trial) {
+    uint64_t words[8] = {htobe64(operations)};
+    send(twin_ends[0], words, sizeof *words, MSG_NOSIGNAL);
+    if (recv(twin_ends[0], words, sizeof words, MSG_WAITALL) != sizeof words) {
+        int status = 0;
+        waitpid(twin, &status, 0);
+        return WIFSIGNALED(status) ? WTERMSIG(status) : (_exit(WEXITSTATUS(status)), 0);
+    }
+    *trial = (hr_outcome){.operations = operations,
+                          .measured.end_ns = be64toh(words[0]),
+                          .working_ns = (double)be64toh(words[1]),
+                          .after = {be64toh(words[2]), be64toh(words[3]), HR_UNMEASURED,
+                                    be64toh(words[4]), be64toh(words[5])},
+                          .peaks.heap_committed = be64toh(words[6]),
+                          .live_bytes = be64toh(words[7])};
+    return 0;
+}
+
 static void run_trial(uint64_t operations, hr_outcome *trial) {
-    int fatal_signal = hr_trial_run_forked(operations, trial);
+    int fatal_signal = (twin ? run_twin_trial : hr_trial_run_forked)(operations, trial);
     if (fatal_signal) {
         signal(fatal_signal, SIG_DFL);
         raise(fatal_signal);

@@ -4,6 +4,9 @@
 
 #include "outcome.h"
 
+/* Starts the cell's Java twin, which then runs the trials of hr_calibrate. */
+void hr_calibrate_on_twin(char *const *request);
+
 /* Abandons as its trial did if one fails, and dies of the signal that killed one. */
 uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns);
 

@@ -40,9 +40,12 @@ static void answer(char *const *request) {
     hr_on_abandon(&outcome, hr_reply_abandoned);
     hr_cell_select(hr_argument(request, "benchmark"), hr_argument(request, "strategy"), request);
     const hr_bench_host *host = hr_bench_definition()->host;
-    if (host->launch_jvm) {
+    if (host->launch_jvm && is_sample) {
         host->launch_jvm(hr_cell_bench(), request);
-    } else if (is_sample) {
+    } else if (host->launch_jvm) {
+        hr_calibrate_on_twin(request);
+    }
+    if (is_sample) {
         sample(request);
     } else {
         hr_reply_calibration(hr_calibrate(hr_argument_number(request, "target_ns"),

@@ -89,7 +89,8 @@
  * For a "jvm" strategy the harness makes the same requests, and the suite replaces itself with a
  * JVM that writes the same replies, less pauses. The harness makes the JVM keep a log through
  * $_JAVA_OPTIONS, and takes the pauses between "start_ns" and "end_ns" from it: the log's
- * `timenanos` decoration is CLOCK_MONOTONIC too. */
+ * `timenanos` decoration is CLOCK_MONOTONIC too. To calibrate, the suite stays, and has the JVM run
+ * its trials over a socket (bench/calibrate.c). */
 #ifndef HR_PROTOCOL_PROTOCOL_H
 #define HR_PROTOCOL_PROTOCOL_H
 

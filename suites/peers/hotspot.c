@@ -154,7 +154,6 @@ static void add_definition(command *java, const hr_bench *bench) {
     const hr_benchmark *definition = hr_bench_definition();
     add(java, "threads=%u", bench->threads);
     add(java, "granule=%" PRIu64, definition->granule);
-    add(java, "minimum_ns=%" PRIu64, definition->minimum_ns);
     add(java, "single_driver=%d", definition->single_driver);
     for (size_t i = 0; i < HR_BENCH_MOST_PARAMETERS && definition->parameters[i].name; i++) {
         const char *name = definition->parameters[i].name;

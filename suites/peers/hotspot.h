@@ -1,7 +1,7 @@
 /* Strategies that run a benchmark's Java twin on HotSpot.
  *
  * The twin of "objects/binary-trees" is java/ObjectsBinaryTrees.java, a subclass of Twin. It gets
- * the C benchmark's parameters, granule, minimum time, heap and direct limit. A twin that uses
+ * the C benchmark's parameters, granule, heap and direct limit. A twin that uses
  * Netty's own classes goes in java/netty/. */
 #ifndef SUITES_HOTSPOT_H
 #define SUITES_HOTSPOT_H

@@ -12,10 +12,9 @@ public final class Sample {
                 Twin.SETTINGS.putIfAbsent(pair[0], pair[1]);
             }
             if (Twin.text("--heaprig").equals("calibrate")) {
-                reply.put("operations", Calibration.operations(newCrew()));
-            } else {
-                sample(reply);
+                Trials.serve(newCrew());
             }
+            sample(reply);
             reply.send();
         } catch (Throwable failure) {
             Reply.abandon(failure);
