@@ -50,9 +50,9 @@ const hr_strategy hr_strategies[] = {
     {"hotspot-direct-explicit", "HotSpot's direct ByteBuffers, which the program frees", PEER,
      HR_FOREST, HR_OPEN_CIRCLE, .jvm_option = SERIAL},
     {"hotspot-arena", "Segments of a confined Arena, on HotSpot", PEER, HR_OLIVE, HR_OPEN_SQUARE,
-     .jvm_option = SERIAL},
+     .jvm_option = SERIAL, .oldest_jdk = 22},
     {"netty", "Netty's pooled direct buffers, on HotSpot", PEER, HR_PURPLE, HR_OPEN_WEDGE,
-     .jvm_option = SERIAL},
+     .jvm_option = SERIAL, .needs_netty = true},
     {0},
 };
 // clang-format on

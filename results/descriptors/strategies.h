@@ -22,6 +22,8 @@ typedef struct hr_strategy {
     const char *libraries;
     const char *package;
     const char *jvm_option; /* chooses HotSpot's collector */
+    int oldest_jdk;         /* 0 for any that runs the twins */
+    bool needs_netty;
 
     /* A suite says these of each of its benchmarks. */
     bool is_jvm;             /* the sample becomes a JVM */

@@ -35,14 +35,18 @@ static const char *netty_class_path(void) {
 
 const char *hr_hotspot_unavailable(const char *strategy) {
     static const char *const netty_at_build = HR_NETTY_CLASS_PATH;
+    static char too_old[64];
+    hr_strategy needs = hr_strategy_named(strategy);
     const hr_jdk *jdk = hr_jdk_find();
-    if (jdk->missing) {
-        return jdk->missing;
+    if (!needs.jvm_option || jdk->missing) {
+        return needs.jvm_option ? jdk->missing : NULL;
     }
-    if (strcmp(strategy, "hotspot-arena") == 0 && jdk->version < 22) {
-        return "Arena needs JDK 22 or later; set $JAVA_HOME to one";
+    if (jdk->version < needs.oldest_jdk) {
+        snprintf(too_old, sizeof too_old, "it needs JDK %d or later; set $JAVA_HOME to one",
+                 needs.oldest_jdk);
+        return too_old;
     }
-    if (strcmp(strategy, "netty") == 0 && !netty_at_build) {
+    if (needs.needs_netty && !netty_at_build) {
         return "heaprig was built without Netty; install libnetty-java and build it again";
     }
     return NULL;
@@ -140,7 +144,7 @@ static void add_tuning(command *java, const hr_bench *bench, int version) {
 }
 
 static void add_class_path(command *java, const hr_bench *bench, const char *twins) {
-    if (strcmp(bench->strategy, "netty") != 0) {
+    if (!hr_strategy_named(bench->strategy).needs_netty) {
         add(java, "--class-path=%s", twins);
         return;
     }

@@ -19,7 +19,7 @@ extern const hr_bench_host hr_hotspot_host;
 #define HR_JAVA_TWIN(benchmark, strategy_list)                                                     \
     HR_BENCHMARK(.name = (benchmark), .host = &hr_hotspot_host, .strategies = (strategy_list))
 
-/* Why `strategy` can't run here, and the cure; or NULL. */
+/* Why `strategy` can't run here, and the cure; or NULL, as for one that needs no JVM. */
 const char *hr_hotspot_unavailable(const char *strategy);
 
 #endif

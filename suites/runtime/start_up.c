@@ -3,21 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <heaprig/collectors.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static bool is_ours(const char *strategy) {
-    return hr_collector_named(strategy) < HR_COLLECTOR_COUNT;
-}
-
-static const char *unavailable(const char *strategy) {
-    return is_ours(strategy) ? NULL : hr_hotspot_unavailable(strategy);
-}
 
 /* Returns the child's standard output. */
 static FILE *start_child(const char *const *arguments, pid_t *child) {
@@ -60,22 +51,18 @@ static void run(hr_bench *bench, uint64_t operations) {
     char idle[PATH_MAX];
     hr_peer_path("idle", idle);
     const hr_jdk *jdk = hr_jdk_find();
+    const char *collector = hr_strategy_named(bench->strategy).jvm_option;
     const char *ours[] = {idle, NULL};
-    const char *hotspot[] = {jdk->java,
-                             hr_strategy_named(bench->strategy).jvm_option,
-                             "-XX:-UsePerfData",
-                             "-XX:TieredStopAtLevel=1",
-                             "-cp",
-                             jdk->twins,
-                             "Idle",
-                             NULL};
+    const char *hotspot[] = {
+        jdk->java, collector, "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-cp", jdk->twins,
+        "Idle",    NULL};
     for (uint64_t i = 0; i < operations; i++) {
-        run_child(bench, is_ours(bench->strategy) ? ours : hotspot);
+        run_child(bench, collector ? hotspot : ours);
     }
 }
 
 static const hr_bench_host spawning_host = {.strategies = "generational " HR_HOTSPOT_COLLECTORS,
-                                            .unavailable = unavailable};
+                                            .unavailable = hr_hotspot_unavailable};
 
 HR_BENCHMARK(.name = "runtime/start-up", .host = &spawning_host,
              .ignored_axes = "threads cpu_policy active_processors host_cpus",

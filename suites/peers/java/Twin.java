@@ -47,8 +47,7 @@ abstract class Twin {
 
     /** Starts a further thread. */
     static void spawn(Runnable body) {
-        boolean isNetty = text("strategy").equals("netty");
-        Thread thread = isNetty ? BufferSource.CHOSEN.newThread(body) : new Thread(body);
+        Thread thread = BufferSource.CHOSEN.newThread(body);
         thread.setDaemon(true);
         thread.start();
     }
