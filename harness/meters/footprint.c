@@ -24,7 +24,7 @@ typedef struct {
 /* A process's resident pages of files and shared memory, when its mappings were last read. */
 typedef struct {
     uint64_t counted_bytes, most_counted_bytes; /* by the kernel */
-    uint64_t repeated_bytes;                    /* of them, those that it counted before */
+    uint64_t once_bytes;                        /* with each aliased page counted once */
     bool has_aliases;
 } backed_memory;
 
@@ -46,7 +46,7 @@ static uint64_t bytes_after(const char *text, const char *label) {
 
 typedef struct {
     uint64_t inode, offset, bytes;
-    uint64_t shared_bytes; /* Rss less Pss; only smaps has them */
+    uint64_t resident_bytes, proportional_bytes, anonymous_bytes; /* only smaps has these */
 } mapping;
 
 static int by_file_and_offset(const void *left, const void *right) {
@@ -61,43 +61,49 @@ static GArray *read_mappings(const char *process, const char *file) {
     GArray *mappings = g_array_new(FALSE, FALSE, sizeof(mapping));
     g_autofree char *text = hr_proc_read(process, file, NULL);
     mapping each = {0};
-    uint64_t resident = 0;
     for (char *lines = text, *line; (line = strsep(&lines, "\n"));) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16);
+        if (*rest == '-' || !lines) {
+            g_array_append_vals(mappings, &each, each.inode != 0);
+        }
         if (*rest == '-') {
-            each.bytes = strtoull(rest + 1, &rest, 16) - start;
+            each = (mapping){.bytes = strtoull(rest + 1, &rest, 16) - start};
             each.offset = strtoull(rest + strlen(" rw-s"), &rest, 16);
             each.inode = strtoull(strchrnul(rest + 1, ' '), NULL, 10);
-            g_array_append_vals(mappings, &each, each.inode != 0);
         } else if (g_str_has_prefix(line, "Rss:")) {
-            resident = bytes_after(line, "Rss:");
-        } else if (each.inode && g_str_has_prefix(line, "Pss:")) {
-            g_array_index(mappings, mapping, mappings->len - 1).shared_bytes =
-                resident - bytes_after(line, "Pss:");
+            each.resident_bytes = bytes_after(line, ":");
+        } else if (g_str_has_prefix(line, "Pss:")) {
+            each.proportional_bytes = bytes_after(line, ":");
+        } else if (g_str_has_prefix(line, "Anonymous:")) {
+            each.anonymous_bytes = bytes_after(line, ":");
         }
     }
     g_array_sort(mappings, by_file_and_offset);
     return mappings;
 }
 
-/* Whether the process maps some part of a file twice. */
-static bool find_aliases(const char *process, const char *file, uint64_t *repeated_bytes) {
+/* Whether the process maps some part of a file twice. The count is a sum over what was read, so it
+ * cannot be too high if the process ends or unmaps meanwhile. */
+static bool find_aliases(const char *process, const char *file, uint64_t *once_bytes) {
     g_autoptr(GArray) mappings = read_mappings(process, file);
     const mapping *all = (mapping *)(void *)mappings->data;
     bool found = false;
-    *repeated_bytes = 0;
+    *once_bytes = 0;
     for (unsigned first = 0, i = 0; first < mappings->len; first = i) {
         uint64_t end = 0;
         uint64_t overlap = 0;
-        uint64_t shared = 0;
+        mapping sum = {0};
         for (; i < mappings->len && all[i].inode == all[first].inode; i++) {
             overlap += end > all[i].offset ? MIN(end - all[i].offset, all[i].bytes) : 0;
             end = MAX(end, all[i].offset + all[i].bytes);
-            shared += all[i].shared_bytes;
+            sum.resident_bytes += all[i].resident_bytes;
+            sum.proportional_bytes += all[i].proportional_bytes;
+            sum.anonymous_bytes += all[i].anonymous_bytes;
         }
+        uint64_t bytes = overlap >= LEAST_ALIAS_BYTES ? sum.proportional_bytes : sum.resident_bytes;
+        *once_bytes += bytes - MIN(sum.anonymous_bytes, bytes);
         found |= overlap >= LEAST_ALIAS_BYTES;
-        *repeated_bytes += overlap >= LEAST_ALIAS_BYTES ? shared : 0;
     }
     return found;
 }
@@ -105,12 +111,11 @@ static bool find_aliases(const char *process, const char *file, uint64_t *repeat
 /* smaps walks the page tables, so it is read only where maps shows aliases. */
 static void inspect(hr_footprint *self, const char *process, backed_memory *known, uint64_t bytes) {
     known->counted_bytes = bytes;
-    known->has_aliases = find_aliases(process, "maps", &known->repeated_bytes);
+    /* It stays set, as a process that is ending shows no mappings beside its last count. */
+    known->has_aliases = known->has_aliases || find_aliases(process, "maps", &known->once_bytes);
     if (known->has_aliases) {
+        find_aliases(process, "smaps", &known->once_bytes);
         self->saw_aliases = true;
-        if (!find_aliases(process, "smaps", &known->repeated_bytes)) {
-            known->repeated_bytes = bytes; /* it has ended meanwhile */
-        }
         self->climbs |= bytes > known->most_counted_bytes;
     }
     known->most_counted_bytes = MAX(known->most_counted_bytes, bytes);
@@ -128,10 +133,7 @@ static uint64_t process_bytes(hr_footprint *self, const char *process) {
         MAX(known->counted_bytes / CHANGE_PARTS, LEAST_ALIAS_BYTES)) {
         inspect(self, process, known, bytes);
     }
-    if (known->has_aliases) {
-        bytes = known->counted_bytes - MIN(known->repeated_bytes, known->counted_bytes);
-    }
-    return bytes + bytes_after(status, "\nRssAnon:");
+    return (known->has_aliases ? known->once_bytes : bytes) + bytes_after(status, "\nRssAnon:");
 }
 
 /* Proportional sizes take a walk of the page tables, so they are read only when they can matter. */

@@ -104,6 +104,7 @@ TEST_EACH(each_jdk_gives_its_pauses_and_its_name, COUNT_OF(versions)) {
 static const char *const unread[][2] = {
     {"env -i \"$(command -v java)\" " COLLECT, ""},
     {"java J launch env -i \"$(command -v java)\" " COLLECT, "jvm: true"},
+    {"java " COLLECT "; _JAVA_OPTIONS=-Xlog:disable java " COLLECT, ""},
     {"java " COLLECT, "jvm: false"},
     {"true", "jvm: true"},
 };
@@ -210,4 +211,14 @@ TEST(a_twin_has_pauses_and_records_only_the_users_options) {
     ck_assert_str_eq(hr_pairs_get(&cell->conditions, "jvm_options"), "-Xss2m");
     ck_assert_double_gt(hr_test_median(cell, "pause_max"), 0);
     ck_assert_double_lt(hr_test_median(cell, "peak_rss"), (96 + 80) << 20);
+}
+
+TEST(each_side_of_a_gate_has_pauses_from_its_first_sample) {
+    compile_subject();
+    hr_test_write_script("app.sh",
+                         "printenv _JAVA_OPTIONS >>logged || echo >>plain; java " COLLECT);
+    hr_test_write("e.yaml", "programs: {name: app, command: ./app.sh}\ngate: {max_samples: 6}");
+    HEAPRIG("gate", "e.yaml", "--baseline", ".", "--candidate", ".");
+    ck_assert_uint_eq(hr_test_count_lines("plain"), 2);
+    ck_assert_uint_gt(hr_test_count_lines("logged"), 0);
 }
