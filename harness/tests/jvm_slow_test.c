@@ -213,12 +213,13 @@ TEST(a_twin_has_pauses_and_records_only_the_users_options) {
     ck_assert_double_lt(hr_test_median(cell, "peak_rss"), (96 + 80) << 20);
 }
 
-TEST(each_side_of_a_gate_has_pauses_from_its_first_sample) {
+/* The script fails once it has shown enough, which ends the gate. */
+TEST(each_side_of_a_gate_logs_from_its_first_sample) {
     compile_subject();
-    hr_test_write_script("app.sh",
-                         "printenv _JAVA_OPTIONS >>logged || echo >>plain; java " COLLECT);
-    hr_test_write("e.yaml", "programs: {name: app, command: ./app.sh}\ngate: {max_samples: 6}");
-    HEAPRIG("gate", "e.yaml", "--baseline", ".", "--candidate", ".");
+    hr_test_write_script("app.sh", "printenv _JAVA_OPTIONS >>logged || echo >>plain\n"
+                                   "java " COLLECT "; [ $(wc -l <logged) -lt 4 ]");
+    hr_test_write("e.yaml", "programs: {name: app, command: ./app.sh}");
+    HEAPRIG("gate", "e.yaml", "--baseline", ".", "--candidate", ".", "--out", "out");
     ck_assert_uint_eq(hr_test_count_lines("plain"), 2);
-    ck_assert_uint_gt(hr_test_count_lines("logged"), 0);
+    ck_assert_uint_ge(hr_test_count_lines("logged"), 4);
 }
