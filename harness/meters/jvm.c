@@ -90,10 +90,13 @@ static int64_t watch(void *state, pid_t root) {
     if (now_us >= self->due_us) {
         int64_t cpu_before_us = hr_own_cpu_us();
         g_autoptr(GPtrArray) processes = hr_descendants(root);
-        int64_t cost_us = calibrates ? 0 : hr_own_cpu_us() - cpu_before_us;
+        unsigned known = g_hash_table_size(self->jvms);
         for (unsigned i = 0; i < processes->len; i++) {
             look_at(self, processes->pdata[i]);
         }
+        /* Reading a JVM is done once, and must not hide the one that it starts. */
+        bool is_free = calibrates || g_hash_table_size(self->jvms) > known;
+        int64_t cost_us = is_free ? 0 : hr_own_cpu_us() - cpu_before_us;
         drain_log(self);
         self->due_us = now_us + MAX(interval_us, INTERVAL_IN_COSTS * cost_us);
     }
@@ -114,6 +117,9 @@ static bool says(const GString *text, const char *pattern) {
  * the end of the output would not do. */
 static void hear(void *state, const char *block, size_t length) {
     jvm_watch *self = state;
+    if (!self->log && !g_hash_table_size(self->jvms)) {
+        return; /* Searching would slow a command that prints much. */
+    }
     const GString *before = self->attempt->process.output;
     size_t kept = MIN(before->len, LONGEST_ERROR_BYTES);
     g_autoptr(GString) text = g_string_new_len(before->str + before->len - kept, (gssize)kept);
