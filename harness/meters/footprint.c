@@ -45,7 +45,7 @@ static uint64_t bytes_after(const char *text, const char *label) {
 }
 
 typedef struct {
-    uint64_t inode, offset, bytes;
+    uint64_t start, inode, offset, bytes;
     uint64_t resident_bytes, proportional_bytes, anonymous_bytes; /* only smaps has these */
 } mapping;
 
@@ -68,7 +68,12 @@ static GArray *read_mappings(const char *process, const char *file) {
             g_array_append_vals(mappings, &each, each.inode != 0);
         }
         if (*rest == '-') {
-            each = (mapping){.bytes = strtoull(rest + 1, &rest, 16) - start};
+            /* The kernel lists a mapping again if it has grown since the last read. */
+            while (mappings->len &&
+                   g_array_index(mappings, mapping, mappings->len - 1).start >= start) {
+                g_array_set_size(mappings, mappings->len - 1);
+            }
+            each = (mapping){start, .bytes = strtoull(rest + 1, &rest, 16) - start};
             each.offset = strtoull(rest + strlen(" rw-s"), &rest, 16);
             each.inode = strtoull(strchrnul(rest + 1, ' '), NULL, 10);
         } else if (g_str_has_prefix(line, "Rss:")) {
@@ -83,8 +88,8 @@ static GArray *read_mappings(const char *process, const char *file) {
     return mappings;
 }
 
-/* Whether the process maps some part of a file twice. The count is a sum over what was read, so it
- * cannot be too high if the process ends or unmaps meanwhile. */
+/* Whether the process maps some part of a file twice. The mappings are not read at one instant,
+ * so a file never counts for more than the part of it that is mapped. */
 static bool find_aliases(const char *process, const char *file, uint64_t *once_bytes) {
     g_autoptr(GArray) mappings = read_mappings(process, file);
     const mapping *all = (mapping *)(void *)mappings->data;
@@ -97,12 +102,13 @@ static bool find_aliases(const char *process, const char *file, uint64_t *once_b
         for (; i < mappings->len && all[i].inode == all[first].inode; i++) {
             overlap += end > all[i].offset ? MIN(end - all[i].offset, all[i].bytes) : 0;
             end = MAX(end, all[i].offset + all[i].bytes);
+            sum.bytes += all[i].bytes;
             sum.resident_bytes += all[i].resident_bytes;
             sum.proportional_bytes += all[i].proportional_bytes;
             sum.anonymous_bytes += all[i].anonymous_bytes;
         }
         uint64_t bytes = overlap >= LEAST_ALIAS_BYTES ? sum.proportional_bytes : sum.resident_bytes;
-        *once_bytes += bytes - MIN(sum.anonymous_bytes, bytes);
+        *once_bytes += MIN(bytes - MIN(sum.anonymous_bytes, bytes), sum.bytes - overlap);
         found |= overlap >= LEAST_ALIAS_BYTES;
     }
     return found;

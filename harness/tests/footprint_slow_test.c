@@ -1,6 +1,7 @@
 /* Memory that a program maps more than once. */
 #include "runs.h"
 
+/* Like ZGC's, its three views grow while they are looked at. */
 static const char subject[] =
     "#include <benchmark/benchmark.h>\n#include <fcntl.h>\n#include <string.h>\n"
     "#include <sys/mman.h>\n#include <unistd.h>\n"
@@ -10,8 +11,11 @@ static const char subject[] =
     "  int file = getenv(\"DISK\") ? open(\"data\", O_RDWR | O_CREAT, 0600) : memfd_create(\"\", "
     "0);\n"
     "  if (ftruncate(file, 64 << 20)) return 1;\n"
-    "  for (int i = 0; i < 3; i++)\n"
-    "    memset(mmap(0, 64 << 20, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), i, 64 << 20);\n"
+    "  char *views = (char *)mmap(0, 384 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+    "  for (int at = 0; at < 64 << 20; at += 1 << 16)\n"
+    "    for (int i = 0; i < 3; i++)\n"
+    "      memset(mmap(views + (i << 27) + at, 1 << 16, PROT_READ | PROT_WRITE,\n"
+    "                  MAP_SHARED | MAP_FIXED, file, at), i, 1 << 16);\n"
     "  if (count == 1) return usleep(50000);\n"
     "  benchmark::Initialize(&count, words);\n"
     "  benchmark::RunSpecifiedBenchmarks();\n"
