@@ -42,9 +42,15 @@ if(HEAPRIG_TESTS)
   add_subdirectory(tests/guests)
   add_subdirectory(study)
 
-  add_library(hr_cli_test_support STATIC tests/support/cli.c tests/support/runs.c)
+  file(GLOB test_support CONFIGURE_DEPENDS tests/support/*.c)
+  add_library(hr_cli_test_support STATIC ${test_support})
   target_include_directories(hr_cli_test_support PUBLIC tests/support)
   target_link_libraries(hr_cli_test_support PUBLIC hr_test_support hr_gate)
+
+  add_executable(library_subject tests/subjects/library.cc)
+  target_link_libraries(library_subject PRIVATE benchmark::benchmark)
+  add_executable(pauses_subject tests/subjects/pauses.c)
+  target_link_libraries(pauses_subject PRIVATE hr_bench)
 
   add_executable(overhead_benchmark tests/overhead_benchmark.c)
   target_link_libraries(overhead_benchmark PRIVATE hr_process)

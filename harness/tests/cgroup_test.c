@@ -13,7 +13,7 @@ static const hr_cgroup_limits pod = {.cpu_request_millicpus = 2000,
                                      .cpu_period_us = 20000,
                                      .memory_limit_bytes = 32 << 20};
 
-static hr_cgroups *open_or_check_refusal(void) {
+static hr_cgroups *open_or_skip(void) {
     g_autoptr(hr_cgroups) run = hr_cgroups_open();
     g_autofree char *obstacle = hr_cgroups_obstacle(run, &pod);
     if (obstacle == NULL) {
@@ -23,7 +23,7 @@ static hr_cgroups *open_or_check_refusal(void) {
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(hr_cgroup_create(run, &pod, &error));
     ck_assert_str_eq(error->message, obstacle);
-    return NULL;
+    SKIP("no cgroup can be made: %s", obstacle);
 }
 
 static void run_shell(void *script) {
@@ -55,10 +55,7 @@ TEST(a_process_without_limits_runs_anywhere) {
 }
 
 TEST(a_quota_throttles_a_spinning_member) {
-    g_autoptr(hr_cgroups) run = open_or_check_refusal();
-    if (run == NULL) {
-        return;
-    }
+    g_autoptr(hr_cgroups) run = open_or_skip();
     hr_cgroup *group = hr_cgroup_create(run, &pod, NULL);
     ck_assert_uint_eq(hr_cgroup_get_settings(group)->cpu_quota_us, 2000);
     int64_t started_us = g_get_monotonic_time();
@@ -75,10 +72,7 @@ TEST(a_quota_throttles_a_spinning_member) {
 }
 
 TEST(a_member_past_its_memory_limit_is_killed_and_counted) {
-    g_autoptr(hr_cgroups) run = open_or_check_refusal();
-    if (run == NULL) {
-        return;
-    }
+    g_autoptr(hr_cgroups) run = open_or_skip();
     hr_cgroup *group =
         hr_cgroup_create(run, &(hr_cgroup_limits){.memory_limit_bytes = 32 << 20}, NULL);
     const char *script = "exec dd if=/dev/zero of=/dev/null bs=100M count=1";
@@ -94,10 +88,7 @@ TEST(a_member_past_its_memory_limit_is_killed_and_counted) {
 }
 
 TEST(removal_takes_detached_children_and_their_subgroups) {
-    g_autoptr(hr_cgroups) run = open_or_check_refusal();
-    if (run == NULL) {
-        return;
-    }
+    g_autoptr(hr_cgroups) run = open_or_skip();
     hr_cgroup *group = hr_cgroup_create(run, &(hr_cgroup_limits){0}, NULL);
     g_autofree char *directory = g_strdup(hr_cgroup_directory(group, HR_CGROUP_CPU));
     g_autofree char *script = g_strdup_printf(
@@ -109,10 +100,7 @@ TEST(removal_takes_detached_children_and_their_subgroups) {
 }
 
 TEST(closing_removes_a_group_in_flight_and_returns_the_process) {
-    hr_cgroups *run = open_or_check_refusal();
-    if (run == NULL) {
-        return;
-    }
+    hr_cgroups *run = open_or_skip();
     hr_cgroup *group = hr_cgroup_create(run, &pod, NULL);
     pid_t sleeper = start_script(group, "exec sleep 100");
     g_autofree char *directory = g_strdup(run->serving[HR_CGROUP_CPU]->directory);
@@ -127,7 +115,7 @@ TEST(closing_removes_a_group_in_flight_and_returns_the_process) {
 }
 
 TEST(the_next_run_clears_a_dead_run_and_spares_a_live_one) {
-    g_autoptr(hr_cgroups) live = open_or_check_refusal();
+    g_autoptr(hr_cgroups) live = open_or_skip();
     if (live == NULL) {
         return;
     }

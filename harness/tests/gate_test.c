@@ -1,35 +1,8 @@
-/* The programs here report made-up times in Google Benchmark's format, so that no verdict depends
- * on the machine. Only their footprint is real, and the experiment gives it a wide threshold. */
+#include "builds.h"
 #include "gate/gate.h"
-#include "runs.h"
-
-#define EXPERIMENT                                                                                 \
-    "programs: [{name: p, benchmark: bench}]\n"                                                    \
-    "thresholds: {peak_rss: 900%, thread_count: 900%}\n"
-#define GATE(...)                                                                                  \
-    HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "new", ##__VA_ARGS__)
-
-/* `times` is a shell snippet that may set `wall` and `cpu` for the benchmark `$name`. */
-static void write_build(const char *folder, const char *names, const char *times) {
-    g_autofree char *path = g_build_filename(folder, "bench", NULL);
-    g_autofree char *body = g_strdup_printf(
-        "for word; do case $word in\n"
-        "  --benchmark_list_tests=*) [ $# != 1 ] || printf '%%s\\n' %s; exit 0;;\n"
-        "  --benchmark_filter=*) name=${word#*^}; name=${name%%?};;\n"
-        "  --benchmark_out=*) out=${word#*=};;\n"
-        "esac; done\n"
-        "[ -n \"$out\" ] || exit 0\n"
-        "wall=1000 cpu=1000\n%s\n"
-        "echo %s >>\"%s/$name.log\"\n"
-        "printf '{\"benchmarks\": [{\"name\": \"%%s\", \"iterations\": 9, \"real_time\": %%s, "
-        "\"cpu_time\": %%s}]}' $name $wall $cpu >\"$out\"\n",
-        names, times, folder, hr_test_folder());
-    hr_test_write_script(path, body);
-    hr_test_write("e.yaml", EXPERIMENT);
-}
 
 TEST(the_same_build_twice_passes_at_the_first_look) {
-    write_build("old", "a", "");
+    hr_test_write_build("old", "a", "");
     hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "old");
     ASSERT_STATUS(output, 0);
     ASSERT_CONTAINS(output.out, "The two builds are the same");
@@ -37,8 +10,8 @@ TEST(the_same_build_twice_passes_at_the_first_look) {
 }
 
 TEST(a_slowdown_that_only_waits_is_found_and_stored) {
-    write_build("old", "a b gone", "");
-    write_build("new", "a b fresh", "[ $name != b ] || wall=1050");
+    hr_test_write_build("old", "a b gone", "");
+    hr_test_write_build("new", "a b fresh", "[ $name != b ] || wall=1050");
     hr_test_output output = GATE("--format", "csv", "--out", "out", "--save", "gate.txt");
     ASSERT_STATUS(output, 1);
     ASSERT_CONTAINS(output.out, "b,,time,regressed,1.05");
@@ -57,8 +30,8 @@ TEST(a_slowdown_that_only_waits_is_found_and_stored) {
 }
 
 TEST(each_pair_has_both_builds_and_either_may_go_first) {
-    write_build("old", "a", "");
-    write_build("new", "a", "");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a", "");
     hr_test_output output = GATE("--seed", "1");
     ASSERT_STATUS(output, 0);
     g_auto(GStrv) order = g_strsplit(hr_test_read("a.log"), "\n", -1);
@@ -71,15 +44,15 @@ TEST(each_pair_has_both_builds_and_either_may_go_first) {
 }
 
 TEST(a_new_crash_is_a_regression) {
-    write_build("old", "a", "");
-    write_build("new", "a", "exit 7");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a", "exit 7");
     hr_test_output output = GATE();
     ASSERT_STATUS(output, 1);
     ASSERT_CONTAINS(output.out, "was ok, is failed");
 }
 
 TEST(a_program_that_now_crashes_at_its_start_is_a_regression) {
-    write_build("old", "a", "");
+    hr_test_write_build("old", "a", "");
     hr_test_write_script("new/bench", "exit 7\n");
     hr_test_output output = GATE();
     ASSERT_STATUS(output, 1);
@@ -87,18 +60,19 @@ TEST(a_program_that_now_crashes_at_its_start_is_a_regression) {
 }
 
 TEST(noise_is_undecided_and_says_what_could_hide) {
-    write_build("old", "a", "");
-    write_build("new", "a", "[ -e flip ] && rm flip && wall=500 || { : >flip; wall=2000; }");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a",
+                        "[ -e flip ] && rm flip && wall=500 || { : >flip; wall=2000; }");
     hr_test_output output = GATE("--max-pairs", "14");
     ASSERT_STATUS(output, 3);
     ASSERT_CONTAINS(output.out, "could be hiding");
 }
 
 TEST(thresholds_and_budgets_come_from_the_experiment) {
-    write_build("old", "a", "");
-    write_build("new", "a", "wall=1100");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a", "wall=1100");
     hr_test_write("e.yaml", "programs: [{name: p, benchmark: bench}]\n"
-                            "thresholds: {time: 20%, peak_rss: 900%, thread_count: 900%}\n"
+                            "thresholds: {time: 20%, peak_rss: 900%}\n"
                             "budgets: {time: 1050ns, pause_max: 5ms}\n");
     hr_test_output output = GATE("--format", "csv");
     ASSERT_STATUS(output, 1);
@@ -108,16 +82,16 @@ TEST(thresholds_and_budgets_come_from_the_experiment) {
 }
 
 TEST(builds_with_nothing_in_common_exit_3) {
-    write_build("old", "a", "");
-    write_build("new", "b", "");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "b", "");
     hr_test_output output = GATE();
     ASSERT_STATUS(output, 3);
     ASSERT_CONTAINS(output.out, "nothing in common");
 }
 
 TEST(a_program_that_neither_build_has_is_bad_input) {
-    write_build("old", "a", "");
-    write_build("new", "a", "");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a", "");
     hr_test_write("e.yaml",
                   "programs:\n- {name: p, benchmark: bench}\n- {name: q, benchmark: typo}\n");
     hr_test_output output = GATE();
@@ -127,8 +101,8 @@ TEST(a_program_that_neither_build_has_is_bad_input) {
 }
 
 TEST(an_option_that_could_not_take_effect_is_bad_input) {
-    write_build("old", "a", "");
-    write_build("new", "a", "");
+    hr_test_write_build("old", "a", "");
+    hr_test_write_build("new", "a", "");
     ASSERT_STATUS(GATE("--max-pairs=0"), 2);
     ASSERT_STATUS(GATE("--label=lost"), 2);
     ASSERT_STATUS(GATE("--label=#1", "--out=out"), 2);
@@ -160,7 +134,7 @@ static hr_test_output shell(const char *script) {
 
 /* Commits 1 to 6, of which 2 does not build and 5 is the first slow one. */
 static void make_repository(void) {
-    write_build(".", "a", ". ./speed");
+    hr_test_write_build(".", "a", ". ./speed");
     hr_test_output output =
         shell("git init -q .; git config user.name test; git config user.email test@example.com\n"
               "for i in 1 2 3 4 5 6; do\n"

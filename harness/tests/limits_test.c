@@ -9,9 +9,7 @@ static long effective_number(const hr_cell *cell, const char *name) {
 }
 
 TEST(a_quota_holds_a_suite_and_a_short_command_back_over_ten_periods) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     hr_test_output output = RUN("benchmarks: objects/ring\nprograms: {name: app, command: 'true'}\n"
                                 "matrix: {cores: 1, cpu_limit: 100m, cpu_period: 50ms}\n"
                                 "samples: 1\nsample_time: 1ms");
@@ -20,6 +18,7 @@ TEST(a_quota_holds_a_suite_and_a_short_command_back_over_ten_periods) {
         const hr_cell *cell = hr_test_cell(is_suite ? "objects/ring" : "app");
         ck_assert_str_eq(hr_pairs_get(&cell->effective, "cpu_limit"), "100m");
         ck_assert_double_gt(hr_test_median(cell, "throttled"), 0);
+        ck_assert_double_lt(hr_test_median(cell, "throttled"), 1.5 * hr_test_median(cell, "time"));
         ck_assert_double_gt(hr_test_median(cell, "time"), 4 * hr_test_median(cell, "cpu_time"));
         double span_ns =
             hr_test_median(cell, "time") * (double)effective_number(cell, "operations");
@@ -29,6 +28,23 @@ TEST(a_quota_holds_a_suite_and_a_short_command_back_over_ten_periods) {
     ck_assert_ptr_nonnull(hr_cell_figure(ring, "pauses_throttled"));
     ck_assert_double_le(hr_test_median(ring, "pause_unthrottled_max"),
                         hr_test_median(ring, "pause_max"));
+}
+
+/* The outer heaprig is the pod. */
+TEST(an_outer_quota_is_named_and_its_throttling_counts) {
+    hr_test_need_cgroups();
+    hr_test_write_script("pod", "[ -e out ] || exec '" HR_TEST_HEAPRIG
+                                "' run inner.yaml --out out --no-report");
+    hr_test_write_script("spin", "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done");
+    hr_test_write("inner.yaml", "programs: {name: app, command: ./spin}\nsamples: 1");
+    hr_test_write("e.yaml", "programs: {name: pod, command: ./pod}\nsamples: 1\ntimeout: 200s\n"
+                            "matrix: {cpu_limit: 200m, cpu_period: 20ms}");
+    ASSERT_STATUS(HEAPRIG("run", "e.yaml", "--out=outer", "--no-report"), 0);
+    const hr_cell *cell = hr_test_cell("app");
+    ck_assert_str_eq(hr_pairs_get(&cell->conditions, "outer cpu_limit"), "200m");
+    ck_assert_double_gt(hr_test_median(cell, "throttled"), 0);
+    ck_assert_double_ge(hr_test_median(cell, "time") * (double)effective_number(cell, "operations"),
+                        9.9 * 20e6);
 }
 
 #define UNDER_QUOTA                                                                                \
@@ -53,9 +69,7 @@ static void write_suite(const char *path, const char *changes) {
 }
 
 TEST(a_sample_under_ten_periods_makes_its_cell_start_again_with_a_larger_count) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     write_suite("suite", "[ $turn -lt 2 ] || each=500000");
     hr_test_output output = RUN(UNDER_QUOTA);
     ASSERT_STATUS(output, 0);
@@ -68,18 +82,14 @@ TEST(a_sample_under_ten_periods_makes_its_cell_start_again_with_a_larger_count) 
 }
 
 TEST_EACH(a_cell_that_never_spans_ten_periods_has_no_figures, 2) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     write_suite("suite", _i ? "count=$((turn + 1))" : "count=7");
     ASSERT_CONTAINS(RUN(UNDER_QUOTA).err, "too soon for the quota to bind");
     ck_assert_int_eq(hr_test_cell("b")->status, _i ? HR_CELL_FAILED : HR_CELL_SKIPPED);
 }
 
 TEST(a_gate_lengthens_both_builds_when_the_faster_spans_under_ten_periods) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     write_suite("old/suite", "");
     write_suite("new/suite", "each=500000");
     hr_test_write("e.yaml", UNDER_QUOTA);
@@ -95,9 +105,7 @@ TEST(a_gate_lengthens_both_builds_when_the_faster_spans_under_ten_periods) {
 }
 
 TEST(a_cell_over_its_memory_limit_is_stored_as_oom_and_the_run_goes_on) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     hr_test_output output =
         RUN("programs: {name: app, command: [dd, if=/dev/zero, of=/dev/null, bs=48M, count=1]}\n"
             "matrix: {memory_limit: [16Mi, 128Mi]}\nsamples: 2");
@@ -109,9 +117,7 @@ TEST(a_cell_over_its_memory_limit_is_stored_as_oom_and_the_run_goes_on) {
 }
 
 TEST(a_neighbour_takes_the_cpu_from_a_small_request) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     hr_test_write_script("spin", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done");
     hr_test_output output = RUN("programs: {name: app, command: ./spin}\nsamples: 1\n"
                                 "matrix: {cores: 1, cpu_request: 100m, neighbour: cpu}");
@@ -129,9 +135,7 @@ static bool has_cgroup_left(const char *path) {
 }
 
 TEST_EACH(no_cgroup_outlasts_an_interruption_or_the_run_after_a_kill, 2) {
-    if (!hr_test_has_cgroups()) {
-        return;
-    }
+    hr_test_need_cgroups();
     hr_test_write_script("app", "cat /proc/self/cgroup >groups; echo $$ >ids; exec sleep 600");
     hr_test_write("e.yaml", "programs: {name: app, command: ./app}\n"
                             "matrix: {cpu_limit: 1, memory_limit: 64Mi}");
@@ -146,8 +150,7 @@ TEST_EACH(no_cgroup_outlasts_an_interruption_or_the_run_after_a_kill, 2) {
         ASSERT_STATUS(RUN("programs: {name: app, command: 'true'}\nsamples: 1"), 0);
     }
     if (!is_visible) {
-        g_print(
-            "SKIPPED, as the sample's cgroups are not under /sys/fs/cgroup by their own paths\n");
+        SKIP("the sample's cgroups are not under /sys/fs/cgroup by their own paths");
     }
     ck_assert(!has_cgroup_left("groups"));
 }

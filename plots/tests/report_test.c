@@ -81,13 +81,13 @@ TEST(a_cell_without_figures_is_marked_and_has_no_value) {
     ASSERT_HAS(data, ",epsilon,cores 1,,,,ns,out of memory\n");
 }
 
-TEST(a_cell_that_never_paused_says_so_beside_one_that_did) {
-    CELL("ring", "strategy=pooled", "time=1;paused_share=0");
+TEST(a_cell_that_never_paused_is_best_at_zero) {
+    CELL("ring", "strategy=pooled", "time=1;paused_share=0;pause_p99=0");
     CELL("ring", "strategy=netty", "time=2;paused_share=0.1;pause=1e5");
     CELL("ring", "strategy=glibc", "time=3");
-    hr_fixture_report();
+    ASSERT_HAS(hr_fixture_report(), "pause (among those with a figure): pooled is best");
     const char *chart = hr_fixture_xml_text("report/charts/ring-99th-percentile-pause.svg");
-    ASSERT_HAS(chart, "pooled\nno pauses\n");
+    ASSERT_HAS(chart, "pooled\n0 ");
     ASSERT_HAS_NO(chart, "glibc");
 }
 

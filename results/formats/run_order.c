@@ -93,7 +93,8 @@ bool hr_run_order_admit(hr_run_order *order, const hr_recording *recording, cons
     for (guint i = 0; order->rule != AS_GIVEN && i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];
         g_autofree char *cell_key = hr_cell_key(recorded->cell, NULL);
-        g_autofree char *key = g_strconcat(machine, "\n", cell_key, NULL);
+        g_autofree char *conditions = hr_conditions_key(recorded->cell);
+        g_autofree char *key = g_strjoin("\n", machine, cell_key, conditions, NULL);
         GArray *earlier = g_hash_table_lookup(order->by_cell, key);
         if (!earlier) {
             earlier = g_array_new(FALSE, FALSE, sizeof(appearance));

@@ -66,7 +66,7 @@ static char **keys_of(loader *load, const hr_cell *cell) {
     if (!keys) {
         keys = g_new0(char *, 3);
         keys[0] = hr_cell_key(cell, load->history->defaults);
-        keys[1] = hr_cell_key(&(hr_cell){.benchmark = "", .axes = cell->conditions}, NULL);
+        keys[1] = hr_conditions_key(cell);
         g_hash_table_insert(load->keys, (void *)cell, keys);
     }
     return keys;

@@ -77,6 +77,10 @@ char *hr_cell_key(const hr_cell *cell, GHashTable *defaults) {
     return g_string_free(key, FALSE);
 }
 
+char *hr_conditions_key(const hr_cell *cell) {
+    return hr_cell_key(&(hr_cell){.benchmark = "", .axes = cell->conditions}, NULL);
+}
+
 void hr_cells_spell_out(const GPtrArray *cells) {
     g_autoptr(GHashTable) labels = hr_defaults_new();
     g_autoptr(GPtrArray) names = hr_cells_axes(cells);

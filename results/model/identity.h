@@ -20,6 +20,9 @@ void hr_defaults_learn(GHashTable *defaults, const hr_cell *cell);
  * JVM does, is left to those. `defaults` may be NULL. The caller frees it. */
 char *hr_cell_key(const hr_cell *cell, GHashTable *defaults);
 
+/* Equal for the same conditions, in any order. The caller frees it. */
+char *hr_conditions_key(const hr_cell *cell);
+
 /* For showing `cells` (hr_cell) together. Within each benchmark, a value gets one label, and an
  * axis that some cells name is labelled with its default in the others that it applies to. */
 void hr_cells_spell_out(const GPtrArray *cells);

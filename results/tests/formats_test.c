@@ -1,7 +1,6 @@
 #include "formats/export.h"
 #include "formats/gbench.h"
 #include "formats/jmh.h"
-#include "model/identity.h"
 #include "support.h"
 
 /* The documents below use ' for ". */
@@ -151,7 +150,7 @@ static char *key_of_jmh_entry(const char *members) {
                         "'s/op', 'score': 4}}]",
                         members);
     g_autoptr(hr_recording) recording = reading(document, 1);
-    return hr_cell_key(cell_at(recording, 0), NULL);
+    return hr_cell_title(cell_at(recording, 0));
 }
 
 TEST_EACH(another_jvm_or_other_options_make_another_cell_in_any_file, COUNT_OF(other_jvms)) {

@@ -27,7 +27,10 @@ TEST(a_version_1_store_gives_the_figures_that_it_gave) {
     hr_table_render(table, HR_FORMAT_CSV, out);
     g_autofree char *expected = NULL;
     ck_assert(g_file_get_contents(DATA "store-v1.csv", &expected, NULL, NULL));
-    ck_assert_str_eq(out->str, expected);
+    /* The longest of 48 pauses is also their 99th percentile, and has no interval. */
+    g_autoptr(GString) corrected = g_string_new(expected);
+    ck_assert_uint_eq(g_string_replace(corrected, "48,55053,41488,55053", "48,55053,,", 0), 2);
+    ck_assert_str_eq(out->str, corrected->str);
 
     g_auto(hr_events) pauses = {0};
     g_autoptr(json_object) timeline = NULL;

@@ -63,6 +63,7 @@ TEST(percentiles_pool_all_events_and_keep_the_exact_maximum) {
     ck_assert_double_eq(figure_of(&loaded, 0, "pause_p99")->ci_low, 100);
     ck_assert_int_eq(figure_of(&loaded, 0, "pause_p99")->events, 520);
     ck_assert_double_eq(figure_of(&loaded, 0, "pause_max")->median, 9017);
+    ck_assert_double_nan(figure_of(&loaded, 0, "pause_max")->ci_high);
     ck_assert_ptr_null(hr_cell_figure(loaded.summary->cells->pdata[0], "ttsp_p50"));
 }
 

@@ -96,13 +96,12 @@ void hr_test_await_gone(const char *path) {
     }
 }
 
-bool hr_test_has_cgroups(void) {
+void hr_test_need_cgroups(void) {
     hr_test_write("limits.yaml", "programs: {name: t, command: 'true'}\n"
                                  "matrix: {cpu_limit: 1, memory_limit: 64Mi}\n");
     hr_test_output output = HEAPRIG("run", "limits.yaml", "--dry-run");
     if (output.status != 0) {
         ASSERT_STATUS(output, HR_EXIT_CANNOT_MEASURE);
-        printf("SKIPPED, as no cgroup can be made: %s", output.err);
+        SKIP("no cgroup can be made: %s", output.err);
     }
-    return output.status == 0;
 }

@@ -30,7 +30,7 @@ void hr_test_await_lines(const char *path, unsigned count);
 /* Waits until none of the processes whose ids are the file's lines exists. */
 void hr_test_await_gone(const char *path);
 
-/* Whether the kernel will enforce limits here. If not, it prints that the test is skipped. */
-bool hr_test_has_cgroups(void);
+/* Skips the test unless the kernel will enforce limits here. */
+void hr_test_need_cgroups(void);
 
 #endif
