@@ -2,13 +2,25 @@
 #include "store/merge.h"
 #include "support.h"
 
-static hr_recording *new_shard(int index, const char *cpu_model) {
+enum { HOUR = 3600 };
+
+static hr_recording *shard_of_level(int index, const char *cpu_model, double level) {
     hr_recording *shard = new_run(NULL);
     shard->run->plan = g_strdup("plan");
     shard->run->shard_index = index;
     shard->run->shard_count = 2;
     shard->run->machine.cpu_model = g_strdup(cpu_model);
-    add_level(shard, index == 1 ? "first" : "second", "time", index, 6)->cell->position = index;
+    add_level(shard, index == 1 ? "first" : "second", "time", level, 6)->cell->position = index;
+    return shard;
+}
+
+static hr_recording *new_shard(int index, const char *cpu_model) {
+    return shard_of_level(index, cpu_model, index);
+}
+
+static hr_recording *later_shard(int index, int64_t seconds, double level) {
+    hr_recording *shard = shard_of_level(index, "A", level);
+    shard->run->started_unix = g_get_real_time() / G_USEC_PER_SEC + seconds;
     return shard;
 }
 
@@ -82,9 +94,61 @@ TEST(a_shard_that_fails_tonight_is_not_replaced_by_last_nights) {
     g_autoptr(hr_store) target = scratch_store("all");
     g_auto(hr_merge_outcome) monday = merge(target, first, second);
     ck_assert_uint_eq(monday.added, 2);
-    keep_run(first, new_shard(1, "A"));
+    keep_run(first, later_shard(1, 24 * HOUR, 1));
     g_auto(hr_merge_outcome) tuesday = merge(target, first, second);
     ck_assert(tuesday.added == 1 && tuesday.missing->len == 1);
+}
+
+/* Each is a list of merges. 1 and 2 are the shards, and 3 is the second attempt at shard 1. */
+static const char *const orders[][4] = {
+    {"12", "32"},    {"12", "3"},     {"12", "3", "12"}, {"32", "1"},
+    {"1", "3", "2"}, {"3", "1", "2"}, {"2", "3", "1"},   {"13", "2", "13"},
+};
+
+TEST_EACH(of_a_shard_that_was_run_again_the_newer_counts_in_any_order, COUNT_OF(orders)) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", later_shard(2, 2 * HOUR, 2));
+    g_autoptr(hr_store) again = store_of("3", later_shard(1, HOUR, 7));
+    hr_store *const stores[] = {NULL, first, second, again};
+    g_autoptr(hr_store) target = scratch_store("all");
+    for (const char *const *step = orders[_i]; *step; step++) {
+        g_auto(hr_merge_outcome) outcome =
+            merge(target, stores[**step - '0'], stores[(*step)[1] ? (*step)[1] - '0' : 0]);
+        ck_assert(step[1] || outcome.missing->len == 0);
+    }
+    g_auto(loaded_run) loaded = load_run(target, NULL);
+    ck_assert(count_runs(target) == 1 && loaded.run->finished && loaded.summary->cells->len == 2);
+    ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 7);
+    ASSERT_CLOSE(figure_of(&loaded, 1, "time")->median, 2);
+}
+
+TEST(an_unfinished_second_attempt_is_named_and_costs_nothing) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) target = scratch_store("all");
+    g_auto(hr_merge_outcome) whole = merge(target, first, second);
+    g_autoptr(hr_recording) cut = later_shard(1, HOUR, 7);
+    ck_assert(whole.added == 2 && hr_store_add_run(first, cut->run, NULL, NULL));
+    g_auto(hr_merge_outcome) outcome = merge(target, first, second);
+    ck_assert_uint_eq(outcome.missing->len, 1);
+    ASSERT_CONTAINS((char *)outcome.missing->pdata[0], "shard 1/2 of the run is unfinished");
+    g_auto(loaded_run) loaded = load_run(target, NULL);
+    ck_assert_uint_eq(loaded.summary->cells->len, 2);
+}
+
+TEST(an_archive_gets_the_run_again_once_a_shard_of_it_is_replaced) {
+    g_autoptr(hr_store) first = store_of("1", new_shard(1, "A"));
+    g_autoptr(hr_store) second = store_of("2", new_shard(2, "A"));
+    g_autoptr(hr_store) joined = scratch_store("joined");
+    g_autoptr(hr_store) archive = scratch_store("archive");
+    for (int attempt = 0; attempt < 2; attempt++) {
+        g_auto(hr_merge_outcome) joining = merge(joined, first, second);
+        g_auto(hr_merge_outcome) copying = merge(archive, joined, NULL);
+        ck_assert(joining.added > 0 && copying.added == 1);
+        keep_run(first, later_shard(1, HOUR, 7));
+    }
+    g_auto(loaded_run) loaded = load_run(archive, NULL);
+    ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 7);
 }
 
 TEST(history_knows_which_machine_measured_each_shard) {
