@@ -28,6 +28,55 @@ static bool prepare_folder(const hr_store *store, hr_store_mode mode, GError **e
                         g_strerror(errno));
 }
 
+static void connect_to(hr_store *store, const char *file, int flags) {
+    if (sqlite3_open_v2(file, &store->database, flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK) {
+        hr_store_keep_failure(store);
+    }
+    sqlite3_busy_timeout(store->database, PATIENCE_MS);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+static bool must_write_to_read(const hr_store *store) {
+    int code = sqlite3_exec(store->database, "PRAGMA schema_version", NULL, NULL, NULL);
+    return (code == SQLITE_READONLY || code == SQLITE_CANTOPEN) && access(store->path, R_OK) == 0;
+}
+
+/* What a killed writer left takes files beside the store to recover, which a read-only folder
+ * refuses. So it is recovered from copies. */
+static void recover_elsewhere(hr_store *store) {
+    static const char *const endings[] = {"", "-wal", "-journal", "-shm"};
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *folder = g_dir_make_tmp("heaprig-store-XXXXXX", &cause);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; !cause && i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *original = g_strconcat(store->path, endings[i], NULL);
+        g_ptr_array_add(copies, g_strconcat(folder, "/" FILE_NAME, endings[i], NULL));
+        g_autoptr(GMappedFile) file = g_file_test(original, G_FILE_TEST_EXISTS)
+                                          ? g_mapped_file_new(original, FALSE, &cause)
+                                          : NULL;
+        if (file) {
+            g_file_set_contents_full(copies->pdata[i], g_mapped_file_get_contents(file) ?: "",
+                                     (gssize)g_mapped_file_get_length(file),
+                                     G_FILE_SET_CONTENTS_NONE, 0600, &cause);
+        }
+    }
+    if (cause) {
+        hr_cannot_measure(&store->failure, "%s: cannot recover it in a temporary copy: %s",
+                          store->path, cause->message);
+    } else {
+        sqlite3_close(store->database);
+        connect_to(store, copies->pdata[0], 0);
+        hr_store_take_copy(store);
+    }
+    for (guint i = 0; i < copies->len; i++) {
+        unlink(copies->pdata[i]);
+    }
+    if (folder) {
+        rmdir(folder);
+    }
+}
+
 hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **error) {
     g_autoptr(hr_store) store = g_new0(hr_store, 1);
     store->directory = g_strdup(directory);
@@ -42,16 +91,11 @@ hr_store *hr_store_open(const char *directory, hr_store_mode mode, GError **erro
     /* SQLite reads a name that starts with "file:" as a URI. */
     g_autofree char *file =
         g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
-                (mode == HR_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(directory ? file : "", &store->database, flags, NULL) != SQLITE_OK) {
-        hr_store_keep_failure(store);
-        hr_store_check(store, error);
-        return NULL;
+    connect_to(store, directory ? file : "", mode == HR_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (!store->failure && mode == HR_STORE_READ && must_write_to_read(store)) {
+        recover_elsewhere(store);
     }
-    sqlite3_busy_timeout(store->database, PATIENCE_MS);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (!hr_store_prepare_schema(store, mode, error)) {
+    if (!hr_store_check(store, error) || !hr_store_prepare_schema(store, mode, error)) {
         return NULL;
     }
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
@@ -72,10 +116,9 @@ void hr_store_take_copy(hr_store *store) {
     int copied = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
     sqlite3_backup_finish(backup);
     if (copied != SQLITE_DONE && !store->failure) {
-        hr_cannot_measure(
-            &store->failure,
-            "%s: cannot make the temporary copy that reading an older store takes: %s", store->path,
-            sqlite3_errstr(copied));
+        hr_cannot_measure(&store->failure,
+                          "%s: cannot make the temporary copy that reading this store takes: %s",
+                          store->path, sqlite3_errstr(copied));
     }
     g_hash_table_remove_all(store->statements);
     sqlite3_close(store->database);
@@ -87,9 +130,13 @@ void hr_store_close(hr_store *store) {
         return;
     }
     g_hash_table_unref(store->statements);
-    if (store->writing) {
-        /* The last writer leaves one plain file, which can be copied or read from a read-only
-         * folder. */
+    int is_refused = true;
+    if (store->database) {
+        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, -1, &is_refused);
+    }
+    if (!is_refused) {
+        /* The last to close leaves one plain file, even if it only read what a killed writer left.
+         * That can be copied, or read from a read-only folder. */
         sqlite3_busy_timeout(store->database, 0);
         sqlite3_exec(store->database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
