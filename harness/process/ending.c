@@ -37,6 +37,11 @@ bool hr_process_succeeded(const hr_process *process, hr_cell *cell) {
         return hr_process_blame(process, cell, HR_CELL_FAILED,
                                 "the process that supervises the sample was killed");
     }
+    if (process->result.signal) {
+        return hr_process_blame(process, cell, HR_CELL_FAILED,
+                                "the process that supervises the sample got signal %d (%s)",
+                                process->result.signal, g_strsignal(process->result.signal));
+    }
     if (process->result.start_errno) {
         return hr_process_blame(process, cell, HR_CELL_FAILED, "cannot start %s: %s",
                                 process->executable, g_strerror(process->result.start_errno));

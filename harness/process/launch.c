@@ -1,5 +1,6 @@
 /* Starts a process under its supervisor, and waits for its end. */
 #include "process/interruption.h"
+#include "process/mailbox.h"
 #include "process/prefix.h"
 #include "process/process.h"
 #include "support/error.h"
@@ -9,6 +10,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,11 +31,12 @@ typedef struct {
     pid_t supervisor;
 } launch;
 
-static GStrv supervisor_words(const hr_process *process) {
+static GStrv supervisor_words(const hr_process *process, const char *trace_path) {
     GPtrArray *words = g_ptr_array_new();
     g_ptr_array_add(words, g_strdup(hr_helper_path("supervise")));
     g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->runs));
     g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->least_ns));
+    g_ptr_array_add(words, g_strdup(trace_path));
     for (size_t i = 0; i < process->environment.count; i++) {
         const hr_pair *variable = &process->environment.items[i];
         g_ptr_array_add(words, g_strconcat(variable->name, "=", variable->value, NULL));
@@ -82,6 +85,8 @@ static void close_ends(launch *self, int end) {
 }
 
 static bool start(launch *self, GError **error) {
+    static bool adopts_orphans;
+    adopts_orphans = adopts_orphans || prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     for (int i = 0; i < PIPE_COUNT; i++) {
         if ((i != LISTING || self->process->listing) && pipe2(self->pipes[i], O_CLOEXEC) != 0) {
             return hr_cannot_measure(error, "cannot make a pipe: %s", g_strerror(errno));
@@ -166,14 +171,42 @@ static void await(launch *self) {
     }
 }
 
+/* The processes of a supervisor that was killed become children of this one, and so do theirs in
+ * turn. The kernel lists children as they came, so these are the ones after the supervisor. */
+static void end_orphans(pid_t supervisor) {
+    waitid(P_PID, (id_t)supervisor, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    for (bool found = true; found;) {
+        g_autofree char *text = NULL;
+        g_file_get_contents("/proc/thread-self/children", &text, NULL, NULL);
+        bool is_orphan = false;
+        found = false;
+        char *rest = text;
+        for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;) {
+            if (is_orphan && kill(child, SIGKILL) == 0) {
+                kill(-child, SIGKILL);
+                found |= waitpid(child, NULL, __WALL) == child;
+            }
+            is_orphan |= child == supervisor;
+        }
+    }
+}
+
 bool hr_process_run(hr_process *process, GError **error) {
-    g_auto(GStrv) words = supervisor_words(process);
+    g_auto(hr_mailbox) trace = {0};
+    g_auto(GStrv) words =
+        supervisor_words(process, process->is_traced ? hr_mailbox_path(&trace) : "");
     launch self = {process, words, {{-1, -1}, {-1, -1}, {-1, -1}}, getpid(), 0};
     bool started = !hr_interrupted() && start(&self, error);
     close_ends(&self, WRITE_END);
     if (started) {
         process->affinity = process->placement ? hr_process_cpu_list(self.supervisor) : NULL;
         await(&self);
+        if (!process->has_result) {
+            end_orphans(self.supervisor);
+        }
+        if (process->is_traced) {
+            hr_trace_read(&process->trace, &trace);
+        }
         struct rusage usage = {0};
         wait4(self.supervisor, NULL, 0, &usage);
         process->tree_cpu_ns = hr_usage_cpu_ns(&usage);

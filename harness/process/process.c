@@ -14,6 +14,7 @@ void hr_process_clear(hr_process *process) {
     hr_pairs_clear(&process->environment);
     g_string_free(process->output, TRUE);
     g_free(process->affinity);
+    hr_trace_clear(&process->trace);
 }
 
 void hr_process_add_word(hr_process *process, const char *format, ...) {

@@ -6,6 +6,7 @@
 #include "model/cell.h"
 #include "placement/placement.h"
 #include "process/helpers/supervision.h"
+#include "process/trace.h"
 
 enum { HR_KEPT_OUTPUT_BYTES = 4096, HR_MAX_LISTING_BYTES = 16 << 20 };
 
@@ -17,6 +18,7 @@ typedef struct {
     uint64_t runs;         /* back to back; 0 means 1 */
     uint64_t least_ns;     /* keeps running it again until so much time has passed */
     uint64_t timeout_ns;
+    bool is_traced; /* which slows it, so its time must not count */
     /* Each of these may be NULL. */
     hr_cgroup *group;
     const hr_placement *placement;
@@ -34,6 +36,7 @@ typedef struct {
     bool flooded;    /* the listing outgrew its limit */
     GString *output; /* the end of standard output and error */
     char *affinity;  /* read back, if it was pinned */
+    hr_trace trace;
 } hr_process;
 
 hr_process hr_process_new(const char *executable, uint64_t timeout_ns);

@@ -1,7 +1,10 @@
 # These run beside or inside what is measured, so they link only libc and are never sanitized.
-add_executable(hr_supervise supervise.c parent.c)
+add_executable(hr_supervise supervise.c parent.c tracer.c)
 add_executable(hr_neighbour neighbour.c)
 add_library(hr_malloc_probe MODULE malloc_probe.c)
+add_library(hr_malloc_bridge MODULE malloc_bridge.c)
+target_compile_options(hr_malloc_bridge PRIVATE -fexceptions)
+target_link_libraries(hr_malloc_bridge PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(hr_neighbour PRIVATE Threads::Threads)
 target_link_libraries(hr_malloc_probe PRIVATE ${CMAKE_DL_LIBS})
 
@@ -10,7 +13,7 @@ include(CheckLinkerFlag)
 check_linker_flag(C -static HR_HAS_STATIC_LIBC)
 target_link_options(hr_supervise PRIVATE $<$<BOOL:${HR_HAS_STATIC_LIBC}>:-static>)
 
-foreach(helper supervise neighbour malloc_probe)
+foreach(helper supervise neighbour malloc_probe malloc_bridge)
   hr_product(hr_${helper})
   target_compile_options(hr_${helper} PRIVATE -fno-sanitize=all)
   target_link_options(hr_${helper} PRIVATE -fno-sanitize=all)

@@ -1,4 +1,5 @@
 #include "supervision.h"
+#include "tracer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -53,11 +54,14 @@ static void end_descendants(void) {
 }
 
 /* The child shares this memory until its exec, so it can say why that failed. */
-static pid_t start(char **command, volatile int *start_errno) {
+static pid_t start(char **command, const hr_tracer *tracer, volatile int *start_errno) {
     pid_t child = vfork();
     if (child == 0) {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (tracer) {
+            hr_tracer_submit(tracer);
+        }
         sigprocmask(SIG_UNBLOCK, &awaited, NULL);
         execv(command[0], command + 1);
         *start_errno = errno;
@@ -69,10 +73,18 @@ static pid_t start(char **command, volatile int *start_errno) {
     return child;
 }
 
-/* Returns false if told to stop. */
-static bool await(pid_t child, int *status) {
-    while (sigwaitinfo(&awaited, NULL) != SIGTERM) {
-        for (pid_t reaped; (reaped = waitpid(-1, status, WNOHANG)) > 0;) {
+/* Returns false at any signal but a child's. With no handlers, only a stop interrupts the wait. */
+static bool sleep_until_child_ends(const struct timespec *limit, hr_supervision *report) {
+    int signal = sigtimedwait(&awaited, NULL, limit);
+    if (signal != SIGCHLD && (signal > 0 || errno == EINTR)) {
+        report->signal = signal > 0 ? signal : SIGSTOP;
+    }
+    return !report->signal;
+}
+
+static bool await(pid_t child, hr_supervision *report) {
+    while (sleep_until_child_ends(NULL, report)) {
+        for (pid_t reaped; (reaped = waitpid(-1, &report->wait_status, WNOHANG)) > 0;) {
             if (reaped == child) {
                 return true;
             }
@@ -81,47 +93,64 @@ static bool await(pid_t child, int *status) {
     return false;
 }
 
-static bool leaves_processes(void) {
-    uint64_t deadline_ns = now_ns() + (uint64_t)grace.tv_nsec;
+/* A run ends with its last process, so that work in the background is timed too. */
+static bool await_the_rest(hr_supervision *report) {
+    report->end_ns = now_ns();
+    uint64_t deadline_ns = report->end_ns + (uint64_t)grace.tv_nsec;
     while (has_children()) {
-        if (now_ns() > deadline_ns || sigtimedwait(&awaited, NULL, &grace) == SIGTERM) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void supervise(char **command, uint64_t runs, uint64_t least_ns, hr_supervision *report) {
-    report->start_ns = now_ns();
-    do {
-        pid_t child = start(command, &report->start_errno);
-        if (child < 0 || !await(child, &report->wait_status)) {
-            return;
+        report->left_processes = report->end_ns > deadline_ns;
+        if (report->left_processes || !sleep_until_child_ends(&grace, report)) {
+            return false;
         }
         report->end_ns = now_ns();
+    }
+    return true;
+}
+
+/* Returns whether it is certain that no process is left. */
+static bool supervise(char **command, uint64_t runs, uint64_t least_ns, const hr_tracer *tracer,
+                      hr_supervision *report) {
+    report->start_ns = now_ns();
+    do {
+        pid_t child = start(command, report->runs ? NULL : tracer, &report->start_errno);
+        if (child < 0 || !await(child, report) || !await_the_rest(report)) {
+            return false;
+        }
         report->runs++;
-        report->left_processes = leaves_processes();
-    } while (report->wait_status == 0 && !report->left_processes &&
+    } while (report->wait_status == 0 &&
              (report->runs < runs || report->end_ns - report->start_ns < least_ns));
+    /* A stop that fell outside the waits has delayed the clock's reading all the same. */
+    sigset_t late = awaited;
+    sigdelset(&late, SIGCHLD);
+    int signal = sigtimedwait(&late, NULL, &(struct timespec){0});
+    report->signal = signal > 0 ? signal : 0;
+    return true;
 }
 
 int main(int count, char **words) {
-    if (count < 6) {
+    if (count < 7) {
         return EXIT_FAILURE;
     }
-    char **word = words + 3;
+    char **word = words + 4;
     for (; strcmp(*word, "--") != 0; word++) {
         putenv(*word);
     }
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGCHLD);
-    sigaddset(&awaited, SIGTERM);
+    sigfillset(&awaited);
+    sigdelset(&awaited, SIGURG); /* these two neither end nor stop a process */
+    sigdelset(&awaited, SIGWINCH);
     sigprocmask(SIG_SETMASK, &awaited, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     fcntl(HR_SUPERVISION_FD, F_SETFD, FD_CLOEXEC);
+    hr_tracer tracer;
+    bool traces = *words[3] && hr_tracer_start(&tracer, words[3]);
     hr_supervision report = {0};
-    supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10), &report);
-    end_descendants();
+    if (!supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10),
+                   traces ? &tracer : NULL, &report)) {
+        end_descendants();
+    }
+    if (traces) {
+        hr_tracer_finish(&tracer);
+    }
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     report.cpu_ns = hr_usage_cpu_ns(&usage);

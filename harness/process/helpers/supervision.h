@@ -1,10 +1,11 @@
 /* Between the harness and the small process that stands over each sample:
  *
- *     supervise RUNS LEAST_NS [NAME=VALUE...] -- PATH ARGUMENT0 [ARGUMENT...]
+ *     supervise RUNS LEAST_NS TRACE [NAME=VALUE...] -- PATH ARGUMENT0 [ARGUMENT...]
  *
  * It runs the program RUNS times, and on until LEAST_NS have passed, or until a run fails. Being
  * small, it hands no peak of its own down to the program's `ru_maxrss`. Being a subreaper, it can
- * end every descendant, which it also does on SIGTERM and when the harness dies. */
+ * end every descendant, which it also does on any signal and when the harness dies. Unless TRACE is
+ * empty, the first run is traced into that file: see tracer.h. */
 #ifndef HR_PROCESS_SUPERVISION_H
 #define HR_PROCESS_SUPERVISION_H
 
@@ -19,6 +20,7 @@ enum { HR_SUPERVISION_FD = 3 };
 typedef struct {
     int start_errno; /* why the program could not be started, or 0 */
     int wait_status; /* of the last run */
+    int signal;      /* that reached the supervisor itself, or 0 */
     bool left_processes;
     uint64_t runs;
     uint64_t start_ns, end_ns; /* on CLOCK_MONOTONIC */

@@ -24,6 +24,12 @@ const hr_cell *hr_test_cell(const char *words);
 double hr_test_median(const hr_cell *cell, const char *metric);
 
 void hr_test_write_script(const char *path, const char *body);
+/* COMPILE(path, source, option...) builds a C program or library. */
+#define COMPILE(path, source, ...)                                                                 \
+    (hr_test_write("source.c", source),                                                            \
+     ASSERT_STATUS(                                                                                \
+         hr_test_spawn((const char *const[]){"cc", "source.c", "-o", path, ##__VA_ARGS__, NULL}),  \
+         0))
 unsigned hr_test_count_lines(const char *path);
 /* Waits until the file has so many lines. */
 void hr_test_await_lines(const char *path, unsigned count);
