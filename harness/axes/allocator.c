@@ -37,35 +37,107 @@ static const char *preloadable(const char *library) {
     return g_hash_table_lookup(aliases, library);
 }
 
-void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof) {
-    if (!is_libc(library)) {
-        hr_process_prepend_path(process, "LD_PRELOAD", preloadable(library));
-    }
-    if (proof) {
-        hr_process_prepend_path(process, "LD_PRELOAD",
-                                preloadable(hr_helper_path("malloc_probe.so")));
-        hr_pairs_set(&process->environment, HR_MALLOC_PROBE_VARIABLE, hr_mailbox_path(proof));
+static void preload(hr_process *process, const char *library) {
+    hr_process_prepend_path(process, "LD_PRELOAD", preloadable(library));
+}
+
+/* The C library goes behind what the user preloads, which would otherwise lose all that it wraps.
+ */
+void hr_allocator_displace(const char *library, hr_process *process) {
+    preload(process, hr_helper_path("malloc_bridge.so"));
+    if (is_libc(library)) {
+        g_autofree char *list =
+            g_strconcat(hr_pairs_get(&process->environment, "LD_PRELOAD"), ":" LIBC_SO, NULL);
+        hr_pairs_set(&process->environment, "LD_PRELOAD", list);
     }
 }
 
-bool hr_allocator_verify(const char *library, const char *served, GError **error) {
-    if (!served || !*served) {
+void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof) {
+    if (!is_libc(library)) {
+        preload(process, library);
+    }
+    if (proof) {
+        preload(process, hr_helper_path("malloc_probe.so"));
+        hr_pairs_set(&process->environment, HR_MALLOC_PROBE_VARIABLE, hr_mailbox_path(proof));
+    }
+    if (proof && process->is_traced) {
+        hr_pairs_set(&process->environment, HR_MALLOC_IMPORTS_VARIABLE, "1");
+    }
+}
+
+bool hr_allocator_verify(const char *library, const char *function, const char *provider,
+                         GError **error) {
+    if (!provider) {
         return hr_cannot_measure(error,
                                  "nothing shows that %s served malloc; a statically linked "
                                  "or setuid program cannot take another allocator",
                                  library);
     }
-    g_auto(GStrv) lines = g_strsplit(served, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        /* In a sanitized build the sanitizer stands in for glibc, in every suite. */
-        if (**line && !same_file(*line, library) && !(HR_SANITIZED && is_libc(library))) {
+    return same_file(provider, library) ||
+           hr_cannot_measure(error,
+                             "%s was served by %s, not by %s; the program has its own "
+                             "allocator or calls one by name, or LD_PRELOAD is set",
+                             function, provider, library);
+}
+
+enum { PROCESS, FUNCTION, PROVIDER, FIELD_COUNT };
+
+/* Adds to the count of the process whose id `text` starts with, and returns the sum. */
+static int tally(GHashTable *counts, const char *text, int change) {
+    void *process = GINT_TO_POINTER(g_ascii_strtoll(text, NULL, 10));
+    int sum = GPOINTER_TO_INT(g_hash_table_lookup(counts, process)) + change;
+    g_hash_table_insert(counts, process, GINT_TO_POINTER(sum));
+    return sum;
+}
+
+/* Each program that was started must have answered, unless it was killed before it could. */
+static bool check_trace(const char *library, const hr_trace *trace, GHashTable *answers,
+                        GError **error) {
+    const char *cause = hr_trace_next(trace, HR_TRACE_SEALED, NULL) ?: hr_trace_gap(trace);
+    if (cause) {
+        return hr_cannot_measure(error, "nothing shows that %s served all its processes: %s",
+                                 library, cause);
+    }
+    for (const char *text = NULL; (text = hr_trace_next(trace, HR_TRACE_KILLED, text));) {
+        tally(answers, text, 1);
+    }
+    for (const char *text = NULL; (text = hr_trace_next(trace, HR_TRACE_STARTED, text));) {
+        if (tally(answers, text, -1) < 0) {
             return hr_cannot_measure(error,
-                                     "malloc was served by %s, not by %s; the program has "
-                                     "its own, or LD_PRELOAD is set",
-                                     *line, library);
+                                     "nothing shows that %s served%s; it must keep its user, "
+                                     "LD_PRELOAD and " HR_MALLOC_PROBE_VARIABLE,
+                                     library, strchr(text, ' '));
         }
     }
     return true;
+}
+
+bool hr_allocator_prove(const char *library, const hr_process *process, const hr_mailbox *proof,
+                        GError **error) {
+    size_t length = 0;
+    g_autofree char *text = hr_mailbox_read(proof, &length, error);
+    if (!text) {
+        return false;
+    }
+    g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, " ", FIELD_COUNT);
+        if (g_strv_length(fields) == FIELD_COUNT) {
+            if (!hr_allocator_verify(library, fields[FUNCTION], fields[PROVIDER], error)) {
+                return false;
+            }
+            tally(answers, fields[PROCESS], g_str_equal(fields[FUNCTION], "malloc"));
+        }
+    }
+    /* One that ended badly may not have got as far as the probe, and has a better cause to give. */
+    bool ended_well = process->has_result && !process->timed_out && !process->result.signal &&
+                      !process->result.wait_status;
+    if (process->is_traced && (ended_well || hr_trace_next(&process->trace, HR_TRACE_BLIND, NULL) ||
+                               hr_trace_next(&process->trace, HR_TRACE_SEALED, NULL))) {
+        return check_trace(library, &process->trace, answers, error);
+    }
+    return length || !ended_well || hr_allocator_verify(library, "malloc", NULL, error);
 }
 
 /* The path of what serves malloc in a trivial process that preloads `library`; "" if it crashes. */
@@ -75,9 +147,14 @@ static const char *try_library(const char *library, GError **error) {
     hr_pairs_set(&process.environment, "LD_PRELOAD", "");
     hr_allocator_preload(library, &process, &proof);
     size_t length = 0;
-    g_autofree char *served =
+    g_autofree char *line =
         hr_process_run(&process, error) ? hr_mailbox_read(&proof, &length, error) : NULL;
-    return served ? g_intern_string(process.result.wait_status ? "" : g_strchomp(served)) : NULL;
+    if (!line) {
+        return NULL;
+    }
+    g_auto(GStrv) fields = g_strsplit(g_strchomp(line), " ", FIELD_COUNT);
+    bool answered = !process.result.wait_status && g_strv_length(fields) == FIELD_COUNT;
+    return answered ? g_intern_string(fields[PROVIDER]) : "";
 }
 
 static const char *find_by_path(const char *path, GError **error) {

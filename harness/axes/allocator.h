@@ -11,11 +11,20 @@
  * It is interned. NULL with the cause and the cure if it is missing or does not serve malloc. */
 const char *hr_allocator_find(const hr_strategy *strategy, const char *directory, GError **error);
 
-/* Makes `library` serve the process. With a `proof`, each of its processes writes there what did.
- */
+/* Before hr_allocator_preload: shuts out an allocator that the program links. It is not for other
+ * programs, as it adds a jump to operator new and puts the C library ahead of their libraries. */
+void hr_allocator_displace(const char *library, hr_process *process);
+
+/* Makes `library` serve the process. With a `proof`, each program writes there what did. */
 void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof);
 
-/* Fails unless `served`, one path on each line, names `library` and nothing else. */
-bool hr_allocator_verify(const char *library, const char *served, GError **error);
+/* Fails if another library served a process. If the run was traced, it also fails if a program was
+ * started that gave no proof. */
+bool hr_allocator_prove(const char *library, const hr_process *process, const hr_mailbox *proof,
+                        GError **error);
+
+/* Fails unless `provider`, which serves `function` and is NULL if unknown, is `library`. */
+bool hr_allocator_verify(const char *library, const char *function, const char *provider,
+                         GError **error);
 
 #endif

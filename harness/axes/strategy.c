@@ -3,6 +3,8 @@
 #include "axes/axes.h"
 #include "support/error.h"
 
+#include <gnu/lib-names.h>
+
 static bool find_library(hr_job *job, const hr_rig *rig G_GNUC_UNUSED, GError **error) {
     const hr_strategy *strategy = &job->cell->description->strategy;
     if (strategy->unavailable) {
@@ -23,25 +25,42 @@ static bool has_allocator(const hr_job *job) {
     return job->allocator != NULL;
 }
 
+/* A shipped suite is one process that links no allocator, so its own word is enough. A sanitized
+ * one allows no probe. */
 static bool preload(hr_attempt *attempt, void *proof, GError **error G_GNUC_UNUSED) {
-    const hr_job *job = attempt->job;
-    hr_allocator_preload(job->allocator, &attempt->process,
-                         job->workload->driver->reports_allocator ? NULL : proof);
+    const hr_workload *workload = attempt->job->workload;
+    bool is_trusted = workload->driver->reports_allocator && (!workload->program || HR_SANITIZED);
+    if (attempt->job->displaces_allocator) {
+        hr_allocator_displace(attempt->job->allocator, &attempt->process);
+    }
+    hr_allocator_preload(attempt->job->allocator, &attempt->process, is_trusted ? NULL : proof);
     return true;
 }
 
+/* This comes before a crash is blamed, since two allocators in one process may be its cause. */
 static void prove(hr_attempt *attempt, void *state) {
     const hr_mailbox *proof = state;
-    const char *library = attempt->job->allocator;
-    hr_pairs *effective = &attempt->sample->effective;
     g_autoptr(GError) error = NULL;
-    size_t length = 0;
-    g_autofree char *served = proof->path ? hr_mailbox_read(proof, &length, &error)
-                                          : g_strdup(hr_pairs_get(effective, "allocator"));
-    if (!attempt->calibrates && (error || !hr_allocator_verify(library, served, &error))) {
+    if (proof->path &&
+        !hr_allocator_prove(attempt->job->allocator, &attempt->process, proof, &error)) {
+        attempt->is_disproved = true;
         hr_attempt_fail(attempt, error);
-    } else if (proof->path) {
-        hr_pairs_set(effective, "allocator", library);
+    }
+}
+
+static void read_back(hr_attempt *attempt, void *state) {
+    const hr_mailbox *proof = state;
+    const hr_job *job = attempt->job;
+    hr_pairs *effective = &attempt->sample->effective;
+    /* In a sanitized build the sanitizer stands in for glibc, in every suite. */
+    bool is_stand_in = HR_SANITIZED && g_str_has_suffix(job->allocator, LIBC_SO);
+    g_autoptr(GError) error = NULL;
+    if (proof->path) {
+        hr_pairs_set(effective, "allocator", job->allocator);
+    } else if (!attempt->calibrates && !is_stand_in &&
+               !hr_allocator_verify(job->allocator, "malloc", hr_pairs_get(effective, "allocator"),
+                                    &error)) {
+        hr_attempt_fail(attempt, error);
     }
 }
 
@@ -53,4 +72,4 @@ static void close_proof(void *proof) {
 const hr_enforced_axis hr_strategy_axis = {
     {HR_STRATEGY_AXIS, "How memory is managed", .type = HR_BENCH_TEXT},
     find_library,
-    {sizeof(hr_mailbox), has_allocator, preload, .read = prove, .clear = close_proof}};
+    {sizeof(hr_mailbox), has_allocator, preload, prove, read_back, close_proof}};

@@ -4,7 +4,7 @@
 #include "compare/coverage.h"
 #include "compare/match.h"
 #include "gate/looks.h"
-#include "plan/plan.h"
+#include "plan/build_id.h"
 
 #include <string.h>
 
@@ -77,24 +77,32 @@ static void match_cells(gate *self, hr_comparison *comparison) {
     }
 }
 
-static void describe_runs(gate *self, const hr_gate_options *options, hr_comparison *comparison) {
+static void describe_runs(gate *self, const hr_gate_options *options) {
     static const hr_run_kind kinds[HR_SIDES] = {HR_RUN_BASELINE, HR_RUN_CANDIDATE};
-    const char *ids[HR_SIDES];
     for (int side = 0; side < HR_SIDES; side++) {
         self->runs[side] = hr_plan_describe(self->plans[side], self->rig, kinds[side]);
         self->runs[side]->command = g_strdup(options->command_line);
-        ids[side] = hr_pairs_get(&self->runs[side]->facts, HR_BUILD_ID_FACT);
     }
     const char *label = options->label;
     self->runs[HR_BASELINE]->label =
         g_strconcat(label ? label : "", label ? "-" : "", "baseline", NULL);
     self->runs[HR_CANDIDATE]->label = g_strdup(label ? label : "candidate");
-    if (g_strcmp0(ids[HR_BASELINE], ids[HR_CANDIDATE]) == 0) {
+}
+
+static void note_builds(const gate *self, hr_comparison *comparison) {
+    const char *baseline = hr_pairs_get(&self->runs[HR_BASELINE]->facts, HR_BUILD_ID_FACT);
+    const char *candidate = hr_pairs_get(&self->runs[HR_CANDIDATE]->facts, HR_BUILD_ID_FACT);
+    if (g_strcmp0(baseline, candidate) != 0) {
+        hr_comparison_note(comparison, "Build ids: baseline %s, candidate %s.", baseline,
+                           candidate);
+    } else if (hr_plans_read_alike(self->plans[HR_BASELINE], self->plans[HR_CANDIDATE])) {
         hr_comparison_note(comparison, "The two builds are the same: both have build id %s.",
-                           ids[HR_BASELINE]);
+                           baseline);
     } else {
-        hr_comparison_note(comparison, "Build ids: baseline %s, candidate %s.", ids[HR_BASELINE],
-                           ids[HR_CANDIDATE]);
+        hr_comparison_note(comparison,
+                           "Both folders have build id %s, but their programs may read different "
+                           "files from outside them.",
+                           baseline);
     }
 }
 
@@ -113,7 +121,7 @@ static bool set_up(gate *self, const hr_experiment *experiment, const hr_gate_op
         return false;
     }
     match_cells(self, comparison);
-    describe_runs(self, options, comparison);
+    describe_runs(self, options);
     return true;
 }
 
@@ -189,6 +197,7 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
             "%s. The samples so far are stored; repeat the command with --resume to go on",
             cause->message);
     }
+    note_builds(&self, comparison);
     if (!judge(&self, &looks, comparison, error)) {
         return NULL;
     }

@@ -16,6 +16,7 @@ typedef struct {
     bool calibrates;
     uint64_t operations; /* of each thread. Calibration starts with 0, and the driver sets it */
     bool with_timeline;
+    bool is_disproved; /* its allocator did not serve it, however the process ended */
     hr_process process;
     hr_mailbox reply;
     GPtrArray *jvm_options; /* text that meters add, and that the driver hands to any JVM */

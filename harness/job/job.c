@@ -3,6 +3,7 @@
 static void free_job(void *job) {
     if (job) {
         hr_cell_free(((hr_job *)job)->cell);
+        g_clear_pointer(&((hr_job *)job)->inputs, g_hash_table_unref);
         g_free(job);
     }
 }
@@ -27,4 +28,8 @@ const char *hr_job_placeholder(const char *axis, void *job) {
     const hr_cell *cell = ((const hr_job *)job)->cell;
     const char *counted = g_str_equal(axis, "cores") ? hr_pairs_get(&cell->asked, axis) : NULL;
     return counted ?: hr_pairs_get(&cell->axes, axis) ?: "";
+}
+
+bool hr_job_awaits_trace(const hr_job *job) {
+    return !job->inputs && (job->workload->program || !HR_SANITIZED);
 }

@@ -38,7 +38,12 @@ typedef struct {
     /* Of the samples that fell short of `least_ns`: how many, and the first one's operations. */
     unsigned short_samples;
     uint64_t first_short_operations;
+    bool displaces_allocator; /* its first run showed that the program brings its own */
+    GHashTable *inputs;       /* see hr_inputs_of; NULL until a calibration has been traced */
 } hr_job;
+
+/* Whether its next calibration is traced. A sanitized suite would not bear it. */
+bool hr_job_awaits_trace(const hr_job *job);
 
 /* An array that owns its hr_job. One that is stolen from it may leave NULL. */
 GPtrArray *hr_jobs_new(void);

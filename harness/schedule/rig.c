@@ -1,6 +1,7 @@
 #include "schedule/rig.h"
 
 #include "axes/axes.h"
+#include "job/inputs.h"
 #include "meters/meters.h"
 #include "plan/estimate.h"
 #include "process/interruption.h"
@@ -140,9 +141,33 @@ static bool run_attempt(hr_attempt *attempt, GError **error) {
     return hr_cgroup_remove(group, ran ? error : NULL) && ran;
 }
 
+/* Tracing may have broken the run, or slowed it. A command's count does not depend on its speed. */
+static bool must_repeat(const hr_attempt *attempt) {
+    const hr_trace *trace = &attempt->process.trace;
+    bool speed_matters = attempt->process.timed_out || !attempt->job->workload->driver->is_command;
+    return !attempt->is_disproved &&
+           ((speed_matters && hr_trace_next(trace, HR_TRACE_SLOWED, NULL)) ||
+            (attempt->job->cell->status != HR_CELL_OK &&
+             hr_trace_next(trace, HR_TRACE_BLIND, NULL)));
+}
+
 bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
     g_auto(hr_attempt) attempt = new_attempt(rig, job, 0, 0);
+    attempt.process.is_traced = hr_job_awaits_trace(job);
     bool ran = run_attempt(&attempt, error);
+    if (ran && attempt.process.is_traced) {
+        bool tries_displacing = attempt.is_disproved && !job->displaces_allocator;
+        job->displaces_allocator |= tries_displacing;
+        if (!tries_displacing) {
+            job->inputs = hr_inputs_of(&attempt.process.trace, job->site->directory);
+        }
+        if (tries_displacing || must_repeat(&attempt)) {
+            job->cell->status = HR_CELL_OK;
+            g_clear_pointer(&job->cell->message, g_free);
+            g_clear_pointer(&job->cell->output, g_free);
+            return hr_rig_calibrate(rig, job, error);
+        }
+    }
     job->cell->operations = ran && job->cell->status == HR_CELL_OK ? attempt.operations : 0;
     return ran;
 }
@@ -172,9 +197,18 @@ static void reject_short_sample(hr_job *job, const hr_attempt *attempt) {
 
 bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
                    GError **error) {
+    *sample = NULL;
+    /* After a resumption, only a traced run can tell again what its allocator takes. */
+    if (job->allocator && hr_job_awaits_trace(job)) {
+        uint64_t operations = job->cell->operations;
+        bool ran = hr_rig_calibrate(rig, job, error);
+        job->cell->operations = operations;
+        if (!ran || job->cell->status != HR_CELL_OK) {
+            return ran;
+        }
+    }
     g_auto(hr_attempt) attempt = new_attempt(rig, job, job->cell->operations, round);
     attempt.with_timeline = with_timeline;
-    *sample = NULL;
     int64_t started_us = g_get_monotonic_time();
     if (!run_attempt(&attempt, error)) {
         return false;

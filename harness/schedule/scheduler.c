@@ -86,12 +86,14 @@ static bool calibrate(session *self, const entry *each, GError **error) {
     uint64_t operations = 0;
     for (int turn = 0; turn < HR_MOST_SIDES; turn++) {
         hr_job *job = sound_side(each, each->lead, turn);
-        if (job && operations) {
-            job->cell->operations = operations;
-        } else if (job && !hr_rig_calibrate(self->rig, job, error)) {
+        if (job && (!operations || hr_job_awaits_trace(job)) &&
+            !hr_rig_calibrate(self->rig, job, error)) {
             return false;
         }
-        operations = job ? job->cell->operations : operations;
+        if (job && job->cell->status == HR_CELL_OK) {
+            operations = operations ?: job->cell->operations;
+            job->cell->operations = operations;
+        }
     }
     return true;
 }
@@ -140,6 +142,10 @@ static bool take_step(session *self, entry *each, int round, int first, GError *
                  hr_store_begin(self->store, error);
     bool stored = begun;
     for (int side = 0; side < HR_MOST_SIDES; side++) {
+        if (stored && round == CALIBRATION && sides[side] && sides[side]->inputs) {
+            stored =
+                hr_store_add_inputs(self->store, sides[side]->cell, sides[side]->inputs, error);
+        }
         stored = stored && (!sides[side] || store_side(self, sides[side]->cell, round,
                                                        samples[side], starts_again, error));
         hr_sample_free(samples[side]);

@@ -5,7 +5,7 @@
 
 #define EXPERIMENT                                                                                 \
     "programs: [{name: p, benchmark: bench}]\n"                                                    \
-    "thresholds: {peak_rss: 900%, thread_count: 900%}\n"
+    "thresholds: {peak_rss: 900%}\n"
 #define GATE(...)                                                                                  \
     HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "new", ##__VA_ARGS__)
 
@@ -33,7 +33,7 @@ TEST(the_same_build_twice_passes_at_the_first_look) {
     hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "old");
     ASSERT_STATUS(output, 0);
     ASSERT_CONTAINS(output.out, "The two builds are the same");
-    ck_assert_uint_eq(hr_test_count_lines("a.log"), 1 + 2 * HR_GATE_FEWEST_PAIRS);
+    ck_assert_uint_eq(hr_test_count_lines("a.log"), 2 * (1 + HR_GATE_FEWEST_PAIRS));
 }
 
 TEST(a_slowdown_that_only_waits_is_found_and_stored) {
@@ -63,7 +63,7 @@ TEST(each_pair_has_both_builds_and_either_may_go_first) {
     ASSERT_STATUS(output, 0);
     g_auto(GStrv) order = g_strsplit(hr_test_read("a.log"), "\n", -1);
     unsigned old_first = 0;
-    for (int i = 1; i < 2 * HR_GATE_FEWEST_PAIRS; i += 2) {
+    for (int i = 2; i <= 2 * HR_GATE_FEWEST_PAIRS; i += 2) {
         ck_assert_str_ne(order[i], order[i + 1]);
         old_first += g_str_equal(order[i], "old");
     }
@@ -98,7 +98,7 @@ TEST(thresholds_and_budgets_come_from_the_experiment) {
     write_build("old", "a", "");
     write_build("new", "a", "wall=1100");
     hr_test_write("e.yaml", "programs: [{name: p, benchmark: bench}]\n"
-                            "thresholds: {time: 20%, peak_rss: 900%, thread_count: 900%}\n"
+                            "thresholds: {time: 20%, peak_rss: 900%}\n"
                             "budgets: {time: 1050ns, pause_max: 5ms}\n");
     hr_test_output output = GATE("--format", "csv");
     ASSERT_STATUS(output, 1);

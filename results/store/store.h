@@ -49,6 +49,11 @@ bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample
 /* Drops the cell's samples and its calibration, so that it can be measured afresh. */
 bool hr_store_restart_cell(hr_store *store, hr_cell *cell, GError **error);
 
+/* Notes what the cell's run depends on, for as long as that is unfinished. `inputs` maps names to
+ * texts. A name keeps its first text, unless it is given NULL, which takes it out for good. */
+bool hr_store_add_inputs(hr_store *store, const hr_cell *cell, GHashTable *inputs, GError **error);
+GHashTable *hr_store_load_inputs(hr_store *store, const hr_run *run, GError **error);
+
 /* Saves `cell->figures`. */
 void hr_store_save_figures(hr_store *store, const hr_cell *cell);
 
