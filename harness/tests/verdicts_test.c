@@ -193,7 +193,7 @@ TEST_EACH(a_gate_that_is_cut_short_says_so_and_resumes, 4) {
     }
     output = GATE(store, "--resume");
     ASSERT_STATUS(output, 1);
-    ck_assert_uint_eq(hr_test_count_lines("turns"), 8 + 1);
+    ck_assert_uint_eq(hr_test_count_lines("turns"), 1 + 8 + 1); /* uncounted, kept, stopped */
     g_autoptr(GDir) cache = g_dir_open("cache", 0, NULL);
     ck_assert(!cache || !g_dir_read_name(cache));
 }
