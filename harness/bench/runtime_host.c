@@ -160,15 +160,10 @@ static void read_gauges(hr_bench_gauges *gauges) {
     gauges->pool = hr_native_read(HR_NATIVE_POOL).bytes;
 }
 
-static uint64_t peak_if_used(hr_native_category category) {
-    size_t peak = hr_native_read(category).peak_bytes;
-    return peak > 0 ? peak : HR_UNMEASURED;
-}
-
 static void read_peaks(hr_bench_gauges *peaks) {
     peaks->heap_committed = hr_heap_read_stats().committed_peak;
-    peaks->direct = peak_if_used(HR_NATIVE_DIRECT);
-    peaks->pool = peak_if_used(HR_NATIVE_POOL);
+    peaks->direct = hr_native_read(HR_NATIVE_DIRECT).peak_bytes;
+    peaks->pool = hr_native_read(HR_NATIVE_POOL).peak_bytes;
 }
 
 static void read_totals(hr_bench *bench, hr_bench_totals *totals) {
