@@ -1,6 +1,5 @@
 #include "schedule/scheduler.h"
 
-#include "job/attempt.h"
 #include "plan/estimate.h"
 #include "schedule/progress.h"
 
@@ -82,13 +81,12 @@ static void note(const session *self, const hr_cell *cell, const char *news) {
     hr_progress_note(&self->progress, title, news);
 }
 
-/* All sides run the count of the first that can be calibrated. A command's calibration is also the
- * run that shows what it starts, so each side has one. */
+/* All sides run the count of the first that can be calibrated. */
 static bool calibrate(session *self, const entry *each, GError **error) {
     uint64_t operations = 0;
     for (int turn = 0; turn < HR_MOST_SIDES; turn++) {
         hr_job *job = sound_side(each, each->lead, turn);
-        if (job && (!operations || job->workload->driver->is_command || hr_job_awaits_trace(job)) &&
+        if (job && (!operations || hr_job_awaits_trace(job)) &&
             !hr_rig_calibrate(self->rig, job, error)) {
             return false;
         }
