@@ -10,6 +10,11 @@
 
 enum { LEAST_INTERVAL_US = 10000, CLIMBING_INTERVAL_US = 2000, INTERVAL_IN_COSTS = 100 };
 
+/* Aliased memory has no exact peak to fall back on. So it is looked at more often, and has no
+ * figure if the looks saw less than this share of the kernel's inflated one. */
+enum { ALIASED_INTERVAL_IN_COSTS = 25 };
+static const double least_seen_share = 0.8;
+
 /* Neighbouring segments of a library overlap by less. */
 enum { LEAST_ALIAS_BYTES = 1 << 20 };
 
@@ -30,8 +35,10 @@ typedef struct {
 
 typedef struct {
     int64_t due_us;
+    int64_t last_cost_us;
     uint64_t peak_bytes;
-    GHashTable *backed; /* a process's id to its backed_memory */
+    uint64_t most_counted_bytes; /* the highest VmRSS of one process */
+    GHashTable *backed;          /* a process's id to its backed_memory */
     bool saw_aliases;
     bool climbs; /* this look found aliased memory at a new height */
     point points[HR_TIMELINE_ROWS];
@@ -130,6 +137,7 @@ static void inspect(hr_footprint *self, const char *process, backed_memory *know
 static uint64_t process_bytes(hr_footprint *self, const char *process) {
     g_autofree char *status = hr_proc_read(process, "status", NULL);
     uint64_t bytes = bytes_after(status, "\nRssFile:") + bytes_after(status, "\nRssShmem:");
+    self->most_counted_bytes = MAX(self->most_counted_bytes, bytes_after(status, "\nVmRSS:"));
     backed_memory *known = g_hash_table_lookup(self->backed, process);
     if (!known) {
         known = g_new0(backed_memory, 1);
@@ -182,8 +190,9 @@ static void record(hr_footprint *self, point now) {
     self->points[self->count++] = now;
 }
 
-/* Looks are spaced so that they take at most 1% of the time. Aliased memory has no exact peak to
- * fall back on, so it is followed closely while it climbs, which it can do only so often. */
+/* Looks are spaced so that they take at most 1% of the time, going by the cheaper of the last two,
+ * as one costly look would hide all of a short run. Aliased memory is followed closely while it
+ * climbs, which it can do only so often. */
 static int64_t watch(void *state, pid_t root) {
     hr_footprint *footprint = state;
     int64_t now_us = g_get_monotonic_time();
@@ -199,9 +208,11 @@ static int64_t watch(void *state, pid_t root) {
             record(footprint, (point){now_us, bytes});
         }
         int64_t cost_us = hr_own_cpu_us() - cpu_before_us;
-        footprint->due_us = footprint->climbs
-                                ? g_get_monotonic_time() + CLIMBING_INTERVAL_US
-                                : now_us + MAX(LEAST_INTERVAL_US, INTERVAL_IN_COSTS * cost_us);
+        int64_t rest_us = MIN(cost_us, footprint->last_cost_us) *
+                          (footprint->saw_aliases ? ALIASED_INTERVAL_IN_COSTS : INTERVAL_IN_COSTS);
+        footprint->last_cost_us = cost_us;
+        footprint->due_us = footprint->climbs ? g_get_monotonic_time() + CLIMBING_INTERVAL_US
+                                              : now_us + MAX(LEAST_INTERVAL_US, rest_us);
     }
     return footprint->due_us;
 }
@@ -240,9 +251,13 @@ static bool begin(hr_attempt *attempt, void *state, GError **error G_GNUC_UNUSED
 static void stop(hr_attempt *attempt, void *state) {
     const hr_footprint *footprint = state;
     const hr_process *process = &attempt->process;
-    uint64_t exact_bytes = footprint->saw_aliases ? 0 : process->result.peak_rss_bytes;
-    hr_sample_set(attempt->sample, HR_METRIC(peak_rss),
-                  (double)MAX(exact_bytes, footprint->peak_bytes));
+    double kernels_bytes = (double)process->result.peak_rss_bytes;
+    if (!footprint->saw_aliases) {
+        hr_sample_set(attempt->sample, HR_METRIC(peak_rss),
+                      MAX(kernels_bytes, (double)footprint->peak_bytes));
+    } else if ((double)footprint->most_counted_bytes >= least_seen_share * kernels_bytes) {
+        hr_sample_set(attempt->sample, HR_METRIC(peak_rss), (double)footprint->peak_bytes);
+    }
     if (process->has_result && attempt->job->workload->driver->is_command &&
         (attempt->with_timeline || attempt->job->cell->status == HR_CELL_OOM)) {
         attempt->sample->timeline = timeline_of(footprint, process->result.start_ns);
