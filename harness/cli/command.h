@@ -15,15 +15,16 @@
 #ifndef HR_CLI_COMMAND_H
 #define HR_CLI_COMMAND_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/error.h"
+#include "support/table.h"
 
 enum { HR_ANY_NUMBER = G_MAXINT };
 
 typedef struct hr_invocation {
     int argument_count;
     char **arguments;         /* without the command's name and options; ends with NULL */
-    const char *format;       /* one of the command's `formats`, or NULL if it has none */
+    const char *format_name;  /* one of the command's `formats`, or NULL if it has none */
+    hr_format format;         /* the same, if it is one that a table can be printed in */
     const char *command_line; /* as typed, quoted for a shell */
 } hr_invocation;
 
@@ -40,6 +41,10 @@ typedef struct hr_command {
      * returned value and exits with the error's status. */
     int (*run)(const hr_invocation *call, GError **error);
 } hr_command;
+
+/* The position of `word` in the NULL-ended `names`, or 0 if it is NULL. For any other word it is
+ * -1, and the error is `complaint`, the word and a suggestion. */
+int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error);
 
 /* For the value of --label, which may be NULL. */
 bool hr_check_label(const char *label, GError **error);

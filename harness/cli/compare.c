@@ -11,46 +11,30 @@ static const GOptionEntry options[] = {
     HR_SAVE_OPTION(save_paths),
     {0}};
 
-typedef struct {
-    hr_store *store;
-    hr_run *run;
-    hr_summary *summary;
-} side;
-
-static void side_clear(side *self) {
-    hr_summary_free(self->summary);
-    hr_run_free(self->run);
-    hr_store_close(self->store);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(side, side_clear)
-
-static bool load_side(side *self, const char *reference, GError **error) {
-    self->store = hr_store_open_run(reference, &self->run, error);
-    self->summary = self->store ? hr_summary_load(self->store, self->run, error) : NULL;
-    return self->summary != NULL;
-}
-
 static int compare(const hr_invocation *call, GError **error) {
-    g_auto(side) baseline = {0};
-    g_auto(side) candidate = {0};
-    if (!load_side(&baseline, call->arguments[0], error) ||
-        !load_side(&candidate, call->arguments[1], error) ||
-        !hr_comparison_check_paths(save_paths, error)) {
+    g_autoptr(hr_run) first = NULL;
+    g_autoptr(hr_run) second = NULL;
+    g_autoptr(hr_store) store = hr_store_open_run(call->arguments[0], &first, error);
+    g_autoptr(hr_summary) baseline = store ? hr_summary_load(store, first, error) : NULL;
+    g_autoptr(hr_store) other =
+        baseline ? hr_store_open_run(call->arguments[1], &second, error) : NULL;
+    g_autoptr(hr_summary) candidate = other ? hr_summary_load(other, second, error) : NULL;
+    if (!candidate || !hr_comparison_check_paths(save_paths, error)) {
         return HR_EXIT_BAD_INPUT;
     }
-    g_autoptr(hr_history) history = hr_history_load(baseline.store, error);
+    g_autoptr(hr_history) history = hr_history_load(store, error);
     if (!history) {
         return HR_EXIT_BAD_INPUT;
     }
     g_autoptr(hr_comparison) comparison =
         hr_comparison_new(call->arguments[0], call->arguments[1], false);
-    hr_compare_runs(comparison, baseline.summary, candidate.summary, history);
+    hr_compare_runs(comparison, baseline, candidate, history);
     if (out) {
         g_autoptr(GError) failure = NULL;
         g_autofree char *page = hr_report_write_comparison(out, comparison, &failure);
         hr_note("%s: %s", page ? "report" : "no report", page ? page : failure->message);
     }
-    return (int)hr_comparison_deliver(comparison, call->format, save_paths);
+    return (int)hr_comparison_deliver(comparison, call->format_name, save_paths);
 }
 
 HR_COMMAND(.name = "compare", .arguments = "RUN RUN", .min_arguments = 2, .max_arguments = 2,

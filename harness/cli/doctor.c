@@ -7,8 +7,6 @@
 #include "process/interruption.h"
 #include "process/prefix.h"
 #include "stats/order.h"
-#include "support/error.h"
-#include "support/table.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -283,18 +281,14 @@ static bool examine(findings *out, GError **error) {
 }
 
 static int doctor(const hr_invocation *call, GError **error) {
-    hr_format format = HR_FORMAT_TEXT;
-    if (!hr_format_parse(call->format, &format, error)) {
-        return HR_EXIT_BAD_INPUT;
-    }
-    bool for_people = format == HR_FORMAT_TEXT;
+    bool for_people = call->format == HR_FORMAT_TEXT;
     g_autoptr(hr_table) table =
         hr_table_new("check", "status", "finding", for_people ? NULL : "cure", NULL);
     g_auto(hr_pairs) cures = {0};
     if (!examine(&(findings){table, for_people ? &cures : NULL}, error)) {
         return HR_EXIT_CANNOT_MEASURE;
     }
-    hr_table_print(table, format);
+    hr_table_print(table, call->format);
     print_cures(&cures);
     return HR_EXIT_OK;
 }

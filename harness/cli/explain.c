@@ -1,6 +1,5 @@
 #include "explain/explain.h"
 #include "command.h"
-#include "support/error.h"
 
 #include <stdio.h>
 
@@ -22,7 +21,7 @@ static const GOptionEntry options[] = {
     {0}};
 
 static int explain(const hr_invocation *call, GError **error) {
-    g_autofree char *text = hr_explain(call->arguments[0], &given, call->format, error);
+    g_autofree char *text = hr_explain(call->arguments[0], &given, call->format_name, error);
     fputs(text ?: "", stdout);
     return HR_EXIT_OK;
 }

@@ -3,26 +3,18 @@
 
 #include <stdio.h>
 
-static bool render(hr_store *store, const hr_summary *summary, const char *format_name,
-                   GString *out, GError **error) {
-    if (g_str_equal(format_name, "gbench")) {
-        return hr_export_gbench(store, summary, out, error);
-    }
-    hr_format format = HR_FORMAT_CSV;
-    if (!hr_format_parse(format_name, &format, error)) {
-        return false;
-    }
-    g_autoptr(hr_table) table = hr_summary_table(summary);
-    hr_table_render(table, format, out);
-    return true;
-}
-
 static int export(const hr_invocation *call, GError **error) {
     g_autoptr(hr_run) run = NULL;
     g_autoptr(hr_store) store = hr_store_open_run(call->arguments[0], &run, error);
     g_autoptr(hr_summary) summary = store ? hr_summary_load(store, run, error) : NULL;
     g_autoptr(GString) out = g_string_new(NULL);
-    if (!summary || !render(store, summary, call->format, out, error)) {
+    if (!summary) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    if (!g_str_equal(call->format_name, "gbench")) {
+        g_autoptr(hr_table) table = hr_summary_table(summary);
+        hr_table_render(table, call->format, out);
+    } else if (!hr_export_gbench(store, summary, out, error)) {
         return HR_EXIT_BAD_INPUT;
     }
     if (!run->finished) {

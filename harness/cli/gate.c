@@ -117,7 +117,7 @@ static int gate(const hr_invocation *call, GError **error) {
     if (out) {
         write_report();
     }
-    return (int)hr_comparison_deliver(comparison, call->format, save_paths);
+    return (int)hr_comparison_deliver(comparison, call->format_name, save_paths);
 }
 
 HR_COMMAND(.name = "gate", .arguments = "EXPERIMENT --baseline DIR --candidate DIR",

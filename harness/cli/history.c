@@ -53,14 +53,12 @@ static hr_history *load(const hr_invocation *call, GError **error) {
 }
 
 static int history(const hr_invocation *call, GError **error) {
-    hr_format format = HR_FORMAT_TEXT;
-    g_autoptr(hr_history) found =
-        hr_format_parse(call->format, &format, error) ? load(call, error) : NULL;
+    g_autoptr(hr_history) found = load(call, error);
     if (!found) {
         return HR_EXIT_BAD_INPUT;
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    hr_history_render(found, format, out);
+    hr_history_render(found, call->format, out);
     fputs(out->str, stdout);
     fflush(stdout);
 

@@ -1,9 +1,6 @@
 /* `heaprig layout`: an object's bytes as JOL lists them, and the same fields as a C struct. */
 #include "heaprig/layout.h"
 #include "command.h"
-#include "support/error.h"
-#include "support/table.h"
-#include "support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -170,17 +167,6 @@ static void listing_to_text(const listing *list, const char *size_label, GString
                            list->internal_loss + list->external_loss);
 }
 
-static bool choose(const char *option, const char *value, const char *const *names, int *index,
-                   GError **error) {
-    for (*index = 0; names[*index]; ++*index) {
-        if (!value || strcmp(value, names[*index]) == 0) {
-            return true;
-        }
-    }
-    g_autofree char *advice = hr_did_you_mean(value, names);
-    return hr_bad_input(error, "%s: unknown value \"%s\"; %s", option, value, advice);
-}
-
 static const char *const jdk_names[] = {[HR_LAYOUT_JDK21] = "21", [HR_LAYOUT_JDK25] = "25", NULL};
 
 static bool read_rules(hr_layout_rules *rules, GError **error) {
@@ -188,10 +174,9 @@ static bool read_rules(hr_layout_rules *rules, GError **error) {
     for (hr_layout_mode mode = 0; mode < HR_LAYOUT_COUNT; mode++) {
         mode_names[mode] = hr_layout_geometry(mode)->name;
     }
-    int mode;
-    int jdk;
-    if (!choose("--mode", mode_name, mode_names, &mode, error) ||
-        !choose("--jdk", jdk_name, jdk_names, &jdk, error)) {
+    int mode = hr_choose("--mode: unknown value", mode_name, mode_names, error);
+    int jdk = mode < 0 ? -1 : hr_choose("--jdk: unknown value", jdk_name, jdk_names, error);
+    if (jdk < 0) {
         return false;
     }
     *rules = (hr_layout_rules){(hr_layout_mode)mode, (hr_layout_jdk)jdk};
@@ -224,7 +209,7 @@ static int show_layout(const hr_invocation *call, GError **error) {
     }
 
     g_autoptr(GString) out = g_string_new(NULL);
-    if (strcmp(call->format, "json") == 0) {
+    if (call->format == HR_FORMAT_JSON) {
         json_object *c_struct = json_object_new_object();
         listing_to_json(&object, document);
         listing_to_json(&in_c, c_struct);

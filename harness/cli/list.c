@@ -4,8 +4,6 @@
 #include "experiment/experiment.h"
 #include "plan/catalog.h"
 #include "process/prefix.h"
-#include "support/error.h"
-#include "support/table.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -35,9 +33,9 @@ static hr_table *list_experiments(const GPtrArray *benchmarks G_GNUC_UNUSED) {
         g_autofree char *path = hr_shipped_experiment_path(*name);
         g_autoptr(GError) error = NULL;
         g_autoptr(hr_experiment) experiment = hr_experiment_load(path, NULL, &error);
-        g_autofree char *sentence = experiment ? first_sentence(experiment->description) : NULL;
         hr_table_add_text(table, *name);
-        hr_table_add_text(table, experiment ? sentence : error->message);
+        hr_table_take_text(table, experiment ? first_sentence(experiment->description)
+                                             : g_strdup(error->message));
     }
     return table;
 }
@@ -88,13 +86,12 @@ static hr_table *list_strategies(const GPtrArray *benchmarks) {
             if (!g_hash_table_add(listed, (char *)strategy->name)) {
                 continue;
             }
-            g_autofree char *where = benchmarks_that(benchmarks, takes_strategy, strategy->name);
             g_autoptr(GError) missing = NULL;
             if (strategy->libraries) {
                 hr_allocator_find(strategy, "/", &missing);
             }
             hr_table_add_text(table, strategy->name);
-            hr_table_add_text(table, where);
+            hr_table_take_text(table, benchmarks_that(benchmarks, takes_strategy, strategy->name));
             hr_table_add_text(table, missing ? missing->message : strategy->unavailable);
             hr_table_add_text(table, strategy->description);
         }
@@ -173,19 +170,17 @@ static bool check_topic(const char *topic, hr_format format, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
         names[i] = topics[i].name;
     }
-    if (topic ? g_strv_contains(names, topic) : format != HR_FORMAT_CSV) {
-        return true;
+    if (topic || format != HR_FORMAT_CSV) {
+        return hr_choose("unknown topic", topic, names, error) >= 0;
     }
-    g_autofree char *advice = hr_did_you_mean(topic ? topic : "", names);
-    return topic ? hr_bad_input(error, "unknown topic \"%s\"; %s", topic, advice)
-                 : hr_bad_input(error, "CSV holds one table, so it needs a topic; %s", advice);
+    g_autofree char *advice = hr_did_you_mean("", names);
+    return hr_bad_input(error, "CSV holds one table, so it needs a topic; %s", advice);
 }
 
 static int list(const hr_invocation *call, GError **error) {
     const char *topic = call->arguments[0];
-    hr_format format = HR_FORMAT_TEXT;
     g_autoptr(GPtrArray) benchmarks = hr_workloads_new();
-    if (!hr_format_parse(call->format, &format, error) || !check_topic(topic, format, error) ||
+    if (!check_topic(topic, call->format, error) ||
         !hr_catalog_add_shipped(benchmarks, hr_own_prefix(), NULL, error)) {
         return HR_EXIT_BAD_INPUT;
     }
@@ -196,10 +191,10 @@ static int list(const hr_invocation *call, GError **error) {
             continue;
         }
         g_autoptr(hr_table) table = topics[i].list(benchmarks);
-        if (!topic && format == HR_FORMAT_JSON) {
+        if (!topic && call->format == HR_FORMAT_JSON) {
             json_object_object_add(all, topics[i].name, hr_table_to_json(table));
         } else {
-            hr_table_render(table, format, g_string_append(text, text->len ? "\n" : ""));
+            hr_table_render(table, call->format, g_string_append(text, text->len ? "\n" : ""));
         }
     }
     if (json_object_object_length(all)) {

@@ -1,6 +1,5 @@
 #include "command.h"
 
-#include "support/error.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -37,24 +36,24 @@ static void print_usage(FILE *stream) {
           stream);
 }
 
-static bool fail_unknown(GError **error, const char *what, const char *word,
-                         const char *const *names) {
+int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error) {
+    for (int i = 0; names[i]; i++) {
+        if (!word || g_str_equal(word, names[i])) {
+            return i;
+        }
+    }
     g_autofree char *advice = hr_did_you_mean(word, names);
-    return hr_bad_input(error, "unknown %s \"%s\"; %s", what, word, advice);
+    hr_bad_input(error, "%s \"%s\"; %s", complaint, word, advice);
+    return -1;
 }
 
 static const hr_command *find_command(const char *name, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const GSList *link = commands; link; link = link->next) {
-        const hr_command *command = link->data;
-        if (strcmp(command->name, name) == 0) {
-            return command;
-        }
-        g_ptr_array_add(names, (char *)command->name);
+    g_autofree const char **names = g_new0(const char *, g_slist_length(commands) + 1);
+    for (unsigned i = 0; i < g_slist_length(commands); i++) {
+        names[i] = ((const hr_command *)g_slist_nth_data(commands, i))->name;
     }
-    g_ptr_array_add(names, NULL);
-    fail_unknown(error, "command", name, (const char *const *)names->pdata);
-    return NULL;
+    int chosen = hr_choose("unknown command", name, names, error);
+    return chosen < 0 ? NULL : g_slist_nth_data(commands, (unsigned)chosen);
 }
 
 static char *quote_for_shell(char **words) {
@@ -123,8 +122,8 @@ static bool parse_options(const hr_command *command, char **formats, char ***wor
     }
     drop_separator(*words);
     unshield_arguments(*words);
-    return !*format || g_strv_contains((const char *const *)formats, *format) ||
-           fail_unknown(error, "format", *format, (const char *const *)formats);
+    return !*format ||
+           hr_choose("unknown format", *format, (const char *const *)formats, error) >= 0;
 }
 
 /* `typed` starts with the command's name. */
@@ -143,7 +142,8 @@ static int run_command(char **typed, GError **error) {
     }
     g_autofree char *command_line = quote_for_shell(typed);
     hr_invocation call = {(int)g_strv_length(words) - 1, words + 1, format ? format : formats[0],
-                          command_line};
+                          HR_FORMAT_TEXT, command_line};
+    hr_format_parse(call.format_name, &call.format, NULL);
     if (call.argument_count < command->min_arguments ||
         call.argument_count > command->max_arguments) {
         hr_bad_input(error, "too %s arguments; usage: %s [OPTION...] %s",

@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include "report/plot.h"
-#include "support/error.h"
 
 static hr_plot_request request;
 

@@ -3,7 +3,7 @@
 #include "compare/coverage.h"
 #include "formats/export.h"
 #include "formats/verdicts.h"
-#include "plan/tables.h"
+#include "plan/estimate.h"
 #include "report/report.h"
 #include "schedule/scheduler.h"
 #include "support/quantity.h"
@@ -17,6 +17,7 @@ enum { DEFAULT_SAMPLE_NS = 100000000, MOST_SHARDS = 10000 };
 
 static hr_experiment_changes changes;
 static char *out, *build, *label, *commit, *shard;
+static uint64_t shard_index, shard_count;
 static gboolean dry_run, resume, no_report;
 
 static const GOptionEntry options[] = {
@@ -35,45 +36,37 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-typedef struct {
-    const hr_invocation *call;
-    const char *directory;
-    hr_format format;
-    uint64_t shard_index, shard_count;
-} request;
-
-static bool read_request(request *self, GError **error) {
-    if (!*self->directory) {
+static bool read_options(GError **error) {
+    out = out ?: DEFAULT_OUT;
+    if (!*out) {
         return hr_bad_input(error, "--out: the folder's name is empty");
     }
     g_auto(GStrv) parts = g_strsplit(shard ? shard : "", "/", -1);
     if (shard && (g_strv_length(parts) != 2 ||
-                  !hr_parse_count(parts[1], 1, MOST_SHARDS, &self->shard_count, NULL) ||
-                  !hr_parse_count(parts[0], 1, self->shard_count, &self->shard_index, NULL))) {
+                  !hr_parse_count(parts[1], 1, MOST_SHARDS, &shard_count, NULL) ||
+                  !hr_parse_count(parts[0], 1, shard_count, &shard_index, NULL))) {
         return hr_bad_input(error, "--shard: \"%s\" is not I/N, with I from 1 to N and N up to %d",
                             shard, MOST_SHARDS);
     }
-    return hr_check_label(label, error) &&
-           hr_format_parse(self->call->format, &self->format, error);
+    return hr_check_label(label, error);
 }
 
-static void show_plan(const request *self, const hr_plan *plan) {
-    g_auto(hr_estimate) estimate = hr_plan_estimate(plan, self->directory);
-    g_autoptr(hr_table) table = hr_plan_table(plan, &estimate);
-    g_autofree char *total = hr_estimate_text(&estimate);
-    hr_table_print(table, self->format);
+static void show_plan(const hr_invocation *call, const hr_plan *plan) {
+    g_autofree char *total = NULL;
+    g_autoptr(hr_table) table = hr_plan_estimate(plan, out, &total);
+    hr_table_print(table, call->format);
     fflush(stdout);
     hr_plan_report_losses(plan);
     hr_note("%u cells of %u samples: %s", plan->jobs->len, plan->experiment->samples, total);
 }
 
-static hr_run *begin_run(const request *self, const hr_rig *rig, hr_plan *plan, hr_store *store,
-                         GError **error) {
+static hr_run *begin_run(const hr_invocation *call, const hr_rig *rig, hr_plan *plan,
+                         hr_store *store, GError **error) {
     g_autoptr(hr_run) run = hr_plan_describe(plan, rig, HR_RUN_MEASURED);
     run->label = g_strdup(label);
-    run->command = g_strdup(self->call->command_line);
-    run->shard_index = (int)self->shard_index;
-    run->shard_count = (int)self->shard_count;
+    run->command = g_strdup(call->command_line);
+    run->shard_index = (int)shard_index;
+    run->shard_count = (int)shard_count;
     if (commit) {
         g_free(run->commit);
         run->commit = g_strdup(commit);
@@ -111,8 +104,8 @@ static hr_exit_status judge(const hr_experiment *experiment, const hr_summary *s
 }
 
 /* The run is safe in the store by now, so a failure here must not read as bad input. */
-static bool write_report(const request *self, const hr_run *run) {
-    g_autofree char *reference = g_strdup_printf("%s@#%" PRId64, self->directory, run->id);
+static bool write_report(const hr_invocation *call, const hr_run *run) {
+    g_autofree char *reference = g_strdup_printf("%s@#%" PRId64, out, run->id);
     g_autoptr(GError) cause = NULL;
     g_autofree char *page = hr_report_write(reference, &cause);
     if (!page) {
@@ -120,19 +113,64 @@ static bool write_report(const request *self, const hr_run *run) {
         return false;
     }
     g_autofree char *absolute = g_canonicalize_filename(page, NULL);
-    fprintf(self->format == HR_FORMAT_TEXT ? stdout : stderr, "\nReport: %s\n", absolute);
+    fprintf(call->format == HR_FORMAT_TEXT ? stdout : stderr, "\nReport: %s\n", absolute);
     return true;
 }
 
-static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_store *store,
+static double median_of(const hr_cell *cell, const hr_metric *metric) {
+    const hr_figure *figure = hr_figure_of(cell, metric);
+    return figure ? figure->median : NAN;
+}
+
+/* Half the width of the 95% interval, relative to the median. */
+static void add_margin(hr_table *table, const hr_figure *time) {
+    if (time && !isnan(time->ci_low) && time->median > 0) {
+        hr_table_add_printf(table, "±%.1f%%", 50 * (time->ci_high - time->ci_low) / time->median);
+    } else {
+        hr_table_add_text(table, NULL);
+    }
+}
+
+/* A row for each cell, with the leading figure of each family. */
+static hr_table *closing_table(const hr_summary *summary) {
+    static const hr_metric *const leading[] = {HR_METRIC(pause_p99), HR_METRIC(pause_max),
+                                               HR_METRIC(request_p99), HR_METRIC(throttled),
+                                               HR_METRIC(peak_rss)};
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    hr_table *table = hr_cell_table_new(summary->axes);
+    hr_table_add_column(table, "status");
+    hr_table_add_column(table, "time");
+    hr_table_add_column(table, "95%");
+    for (size_t i = 0; i < G_N_ELEMENTS(leading); i++) {
+        const hr_metric *metric = leading[i];
+        if (g_ptr_array_find(summary->metrics, metric, NULL)) {
+            g_ptr_array_add(metrics, (void *)metric);
+            hr_table_add_column(table, metric->name);
+        }
+    }
+    for (unsigned i = 0; i < summary->cells->len; i++) {
+        const hr_cell *cell = summary->cells->pdata[i];
+        hr_table_add_cell(table, cell, summary->axes);
+        hr_table_add_text(table, hr_cell_status_name(cell->status));
+        hr_table_add_quantity(table, median_of(cell, HR_METRIC(time)), HR_UNIT_NS);
+        add_margin(table, hr_figure_of(cell, HR_METRIC(time)));
+        for (unsigned m = 0; m < metrics->len; m++) {
+            const hr_metric *metric = metrics->pdata[m];
+            hr_table_add_quantity(table, median_of(cell, metric), metric->unit);
+        }
+    }
+    return table;
+}
+
+static hr_exit_status conclude(const hr_invocation *call, const hr_plan *plan, hr_store *store,
                                const hr_run *run, GError **error) {
     g_autoptr(hr_summary) summary = hr_summary_load(store, run, error);
     if (!summary) {
         return HR_EXIT_CANNOT_MEASURE;
     }
-    bool for_people = self->format == HR_FORMAT_TEXT || self->format == HR_FORMAT_MARKDOWN;
-    g_autoptr(hr_table) table = for_people ? hr_closing_table(summary) : hr_summary_table(summary);
-    hr_table_print(table, self->format);
+    bool for_people = call->format == HR_FORMAT_TEXT || call->format == HR_FORMAT_MARKDOWN;
+    g_autoptr(hr_table) table = for_people ? closing_table(summary) : hr_summary_table(summary);
+    hr_table_print(table, call->format);
     fflush(stdout);
     hr_plan_report_losses(plan);
     g_autofree char *crowding = hr_summary_crowding(summary);
@@ -143,13 +181,13 @@ static hr_exit_status conclude(const request *self, const hr_plan *plan, hr_stor
         return HR_EXIT_OK; /* an empty shard */
     }
     hr_exit_status status = judge(plan->experiment, summary);
-    return no_report || write_report(self, run) || status != HR_EXIT_OK ? status
+    return no_report || write_report(call, run) || status != HR_EXIT_OK ? status
                                                                         : HR_EXIT_CANNOT_MEASURE;
 }
 
-static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **error) {
+static hr_exit_status run_plan(const hr_invocation *call, hr_plan *plan, GError **error) {
     if (shard) {
-        hr_plan_keep_shard(plan, (unsigned)self->shard_index, (unsigned)self->shard_count);
+        hr_plan_keep_shard(plan, (unsigned)shard_index, (unsigned)shard_count);
     }
     if (!plan->jobs->len) {
         hr_note("this shard is empty: a benchmark's cells stay together, and there are fewer "
@@ -160,28 +198,27 @@ static hr_exit_status run_plan(const request *self, hr_plan *plan, GError **erro
         return HR_EXIT_CANNOT_MEASURE;
     }
     if (dry_run) {
-        show_plan(self, plan);
+        show_plan(call, plan);
         return HR_EXIT_OK;
     }
     g_autoptr(hr_store) store =
-        hr_store_open(self->directory, resume ? HR_STORE_WRITE : HR_STORE_CREATE, error);
-    g_autoptr(hr_run) run = store ? begin_run(self, rig, plan, store, error) : NULL;
+        hr_store_open(out, resume ? HR_STORE_WRITE : HR_STORE_CREATE, error);
+    g_autoptr(hr_run) run = store ? begin_run(call, rig, plan, store, error) : NULL;
     if (!run || !measure(rig, plan, store, run, error)) {
         return HR_EXIT_CANNOT_MEASURE;
     }
     g_clear_pointer(&rig, hr_rig_close);
-    return conclude(self, plan, store, run, error);
+    return conclude(call, plan, store, run, error);
 }
 
 static int run_experiment(const hr_invocation *call, GError **error) {
-    request self = {.call = call, .directory = out ? out : DEFAULT_OUT};
     g_autoptr(hr_experiment) experiment =
-        read_request(&self, error) ? hr_experiment_load(call->arguments[0], &changes, error) : NULL;
+        read_options(error) ? hr_experiment_load(call->arguments[0], &changes, error) : NULL;
     g_autoptr(hr_plan) plan = experiment ? hr_plan_resolve(experiment, build, error) : NULL;
     if (plan && plan->mismatches->len) {
         *error = g_error_copy(g_array_index(plan->mismatches, hr_mismatch, 0).error);
     }
-    return *error ? HR_EXIT_BAD_INPUT : (int)run_plan(&self, plan, error);
+    return *error ? HR_EXIT_BAD_INPUT : (int)run_plan(call, plan, error);
 }
 
 HR_COMMAND(.name = "run", .arguments = "EXPERIMENT", .min_arguments = 1, .max_arguments = 1,

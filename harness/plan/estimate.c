@@ -1,5 +1,6 @@
 #include "plan/estimate.h"
 
+#include "formats/export.h"
 #include "job/attempt.h"
 #include "store/store.h"
 #include "support/units.h"
@@ -24,7 +25,8 @@ double hr_job_least_cost_ns(const hr_job *job) {
 }
 
 /* From hr_cell_key to the text of HR_ELAPSED_FACT. A cell that ran out of memory ends early. */
-static GHashTable *load_elapsed(const char *directory, const char *sample_time) {
+static GHashTable *load_elapsed(const hr_plan *plan, const char *directory) {
+    g_autofree char *sample_time = hr_plan_sample_time(plan);
     GHashTable *elapsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(hr_store) store = hr_store_open(directory, HR_STORE_READ, NULL);
     g_autoptr(GPtrArray) runs = store ? hr_store_load_runs(store, NULL) : NULL;
@@ -45,7 +47,14 @@ static GHashTable *load_elapsed(const char *directory, const char *sample_time) 
     return elapsed;
 }
 
-static double estimate_job(hr_estimate *estimate, const hr_job *job, unsigned samples,
+typedef struct {
+    double total_ns;
+    double bounded_ns; /* the part of it that is a lower bound, for want of an earlier run */
+    unsigned untimed_commands; /* cells whose time is not even bounded */
+} tally;
+
+/* NAN for a command that was never timed. */
+static double estimate_job(tally *estimate, const hr_job *job, unsigned samples,
                            GHashTable *elapsed) {
     g_autofree char *key = hr_cell_key(job->cell, NULL);
     const char *earlier_ns = g_hash_table_lookup(elapsed, key);
@@ -60,26 +69,6 @@ static double estimate_job(hr_estimate *estimate, const hr_job *job, unsigned sa
     return ns;
 }
 
-hr_estimate hr_plan_estimate(const hr_plan *plan, const char *directory) {
-    hr_estimate estimate = {.job_ns = g_new(double, plan->jobs->len)};
-    if (!plan->jobs->len) {
-        return estimate;
-    }
-    g_autofree char *sample_time = hr_plan_sample_time(plan);
-    g_autoptr(GHashTable) elapsed = load_elapsed(directory, sample_time);
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const hr_job *job = plan->jobs->pdata[i];
-        bool will_run = job->cell->status == HR_CELL_OK;
-        estimate.job_ns[i] =
-            will_run ? estimate_job(&estimate, job, plan->experiment->samples, elapsed) : NAN;
-    }
-    return estimate;
-}
-
-void hr_estimate_clear(hr_estimate *estimate) {
-    g_free(estimate->job_ns);
-}
-
 char *hr_format_wait(double ns) {
     int64_t seconds = (int64_t)MIN(ns / 1e9 + 0.5, 1e15);
     if (seconds < 60) {
@@ -92,7 +81,7 @@ char *hr_format_wait(double ns) {
                            (int)(seconds / 60 % 60));
 }
 
-char *hr_estimate_text(const hr_estimate *estimate) {
+static char *total_text(const tally *estimate) {
     g_autofree char *total = hr_format_wait(estimate->total_ns);
     if (estimate->bounded_ns == 0 && !estimate->untimed_commands) {
         return g_strdup_printf("about %s, going by earlier runs", total);
@@ -109,4 +98,27 @@ char *hr_estimate_text(const hr_estimate *estimate) {
         g_string_append(text, "; the commands' own time comes on top");
     }
     return g_string_free(text, FALSE);
+}
+
+hr_table *hr_plan_estimate(const hr_plan *plan, const char *directory, char **total) {
+    g_autoptr(GHashTable) elapsed = plan->jobs->len ? load_elapsed(plan, directory) : NULL;
+    g_autoptr(GPtrArray) cells = hr_jobs_cells(plan->jobs);
+    g_autoptr(GPtrArray) axes = hr_cells_axes(cells);
+    hr_table *table = hr_cell_table_new(axes);
+    hr_table_add_column(table, "status");
+    hr_table_add_column(table, "affinity");
+    hr_table_add_column(table, "estimate");
+    tally estimate = {0};
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const hr_job *job = plan->jobs->pdata[i];
+        bool will_run = job->cell->status == HR_CELL_OK;
+        double ns =
+            will_run ? estimate_job(&estimate, job, plan->experiment->samples, elapsed) : NAN;
+        hr_table_add_cell(table, job->cell, axes);
+        hr_table_add_text(table, will_run ? "planned" : hr_cell_status_name(job->cell->status));
+        hr_table_add_text(table, hr_pairs_get(&job->cell->asked, "affinity"));
+        hr_table_add_quantity(table, ns, HR_UNIT_NS);
+    }
+    *total = total_text(&estimate);
+    return table;
 }
