@@ -41,8 +41,7 @@ bool hr_glob_check(const hr_yaml_node *glob, const GPtrArray *workloads, GError 
     return fail_unknown(glob, "benchmark", terminated(names), error);
 }
 
-static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *workloads) {
-    GArray *variants = g_array_new(FALSE, FALSE, sizeof(variant));
+static void add_variants(GArray *variants, const hr_matrix *matrix, const GPtrArray *workloads) {
     for (unsigned b = 0; b < workloads->len; b++) {
         const hr_workload *workload = workloads->pdata[b];
         g_autoptr(GArray) strategies = hr_matrix_strategies(matrix, workload);
@@ -52,7 +51,6 @@ static GArray *variants_of(const hr_matrix *matrix, const GPtrArray *workloads) 
             g_array_append_val(variants, each);
         }
     }
-    return variants;
 }
 
 static bool fail_strategy(const hr_yaml_node *value, const GArray *variants, GError **error) {
@@ -160,8 +158,10 @@ static bool is_idle(const char *axis, const GArray *variants) {
 }
 
 /* An axis of --set goes into every matrix, and has to apply in just one of them. */
-static bool check_matrix(const hr_matrix *matrix, const GArray *variants,
+static bool check_matrix(const hr_matrix *matrix, const GPtrArray *workloads,
                          const GArray *all_variants, GHashTable *taken, GError **error) {
+    g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(variant));
+    add_variants(variants, matrix, workloads);
     const hr_values *strategies = hr_matrix_find(matrix, HR_STRATEGY_AXIS);
     for (unsigned i = 0; variants->len && i < matrix->axes->len; i++) {
         const hr_values *axis = &g_array_index(matrix->axes, hr_values, i);
@@ -243,18 +243,15 @@ static bool check_metrics(const hr_yaml_node *map, const GPtrArray *workloads, G
 
 bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *workloads, GError **error) {
     const GArray *matrices = experiment->matrices;
-    g_autoptr(GPtrArray) variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) all_variants = g_array_new(FALSE, FALSE, sizeof(variant));
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool valid = true;
     for (unsigned i = 0; i < matrices->len; i++) {
-        GArray *own = variants_of(&g_array_index(matrices, hr_matrix, i), workloads);
-        g_ptr_array_add(variants, own);
-        g_array_append_vals(all_variants, own->data, own->len);
+        add_variants(all_variants, &g_array_index(matrices, hr_matrix, i), workloads);
     }
     for (unsigned i = 0; valid && i < matrices->len; i++) {
-        valid = check_matrix(&g_array_index(matrices, hr_matrix, i), variants->pdata[i],
-                             all_variants, taken, error);
+        valid = check_matrix(&g_array_index(matrices, hr_matrix, i), workloads, all_variants, taken,
+                             error);
     }
     /* --set may have taken away the values that an exclusion was written for. */
     bool as_written = !experiment->overrides->len;

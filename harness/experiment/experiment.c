@@ -55,7 +55,8 @@ static char *find_file(const char *reference, GError **error) {
 }
 
 static bool read_file(hr_experiment *experiment, const char *path, GError **error) {
-    const hr_yaml *yaml = experiment->yaml = hr_yaml_load(path, error);
+    const hr_yaml *yaml = experiment->yaml =
+        hr_yaml_load_dialect(path, (hr_yaml_dialect){0}, error);
     if (!yaml) {
         return false;
     }
@@ -151,10 +152,11 @@ static GArray *new_matrices(void) {
     return matrices;
 }
 
-static char *name_of_file(const char *path) {
+static const char *name_of_file(const char *path) {
     g_autofree char *name = g_path_get_basename(path);
     const char *dot = strrchr(name, '.');
-    return g_utf8_make_valid(name, dot && dot > name ? dot - name : -1);
+    g_autofree char *stem = g_utf8_make_valid(name, dot && dot > name ? dot - name : -1);
+    return g_intern_string(stem);
 }
 
 hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_changes *changes,
@@ -191,7 +193,6 @@ void hr_experiment_free(hr_experiment *experiment) {
     }
     hr_yaml_free(experiment->yaml);
     g_free(experiment->directory);
-    g_free(experiment->name);
     g_array_unref(experiment->programs);
     g_array_unref(experiment->matrices);
     g_array_unref(experiment->exclusions);

@@ -19,7 +19,7 @@ typedef struct {
     hr_yaml *yaml;
     const hr_yaml_node *root;
     char *directory; /* absolute; relative paths start here */
-    char *name;
+    const char *name;
     const char *description; /* may be NULL */
     hr_values benchmarks;    /* globs on the shipped benchmarks */
     GArray *programs;        /* hr_program */

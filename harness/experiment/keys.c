@@ -23,6 +23,7 @@ typedef struct {
     const char *name;
     bool scalar;
     bool (*read)(void *target, entry given, GError **error);
+    size_t offset; /* of the member that is its target; with 0 it may take the whole */
 } key_reader;
 
 static entry entry_at(const hr_yaml_node *map, unsigned index) {
@@ -59,7 +60,7 @@ static bool read_map(void *target, const hr_yaml_node *map, const char *what,
         }
         if ((reader->scalar &&
              !hr_yaml_expect(*given.value, HR_YAML_SCALAR, reader->name, error)) ||
-            !reader->read(target, given, error)) {
+            !reader->read((char *)target + reader->offset, given, error)) {
             return false;
         }
     }
@@ -74,7 +75,8 @@ static hr_values as_list(entry given) {
     return (hr_values){given.key, given.value, node->kind != HR_YAML_NULL};
 }
 
-static bool read_scalars(entry given, hr_values *list, GError **error) {
+static bool read_scalars(void *target, entry given, GError **error) {
+    hr_values *list = target;
     *list = as_list(given);
     for (unsigned i = 0; i < list->count; i++) {
         const hr_yaml_node *item = list->values[i];
@@ -109,14 +111,6 @@ static bool read_program_name(void *target, entry given, GError **error) {
     return *text_of(given) || hr_yaml_fail(*given.value, error, "a program's name cannot be empty");
 }
 
-static bool read_words(void *target, entry given, GError **error) {
-    return read_scalars(given, &((hr_program *)target)->words, error);
-}
-
-static bool read_filter(void *target, entry given, GError **error) {
-    return read_scalars(given, &((hr_program *)target)->filter, error);
-}
-
 static bool read_environment(void *target, entry given, GError **error) {
     const hr_yaml_node *map = ((hr_program *)target)->environment = *given.value;
     bool valid = hr_yaml_expect(map, HR_YAML_MAP, "env", error);
@@ -144,7 +138,7 @@ static bool read_kind(void *target, entry given, GError **error) {
     }
     program->kind = given.key->text;
     if (hr_driver_for(program->kind)->is_command) {
-        return read_words(target, given, error) &&
+        return read_scalars(&program->words, given, error) &&
                (program->words.count || hr_yaml_fail(*given.value, error, "the command is empty"));
     }
     program->executable = *given.value;
@@ -155,9 +149,11 @@ enum { KEYS_OF_ALL_KINDS = 2 };
 
 /* Past those of all kinds, a driver says which it takes. */
 static const key_reader program_keys[] = {
-    {"name", true, read_program_name}, {"env", false, read_environment},
-    {"args", false, read_words},       {"filter", false, read_filter},
-    {"jvm", true, read_jvm},
+    {"name", true, .read = read_program_name},
+    {"env", false, .read = read_environment},
+    {"args", false, read_scalars, offsetof(hr_program, words)},
+    {"filter", false, read_scalars, offsetof(hr_program, filter)},
+    {"jvm", true, .read = read_jvm},
 };
 
 static bool read_program(hr_program *program, const hr_yaml_node *map, GError **error) {
@@ -166,7 +162,7 @@ static bool read_program(hr_program *program, const hr_yaml_node *map, GError **
     g_array_append_vals(readers, program_keys, G_N_ELEMENTS(program_keys));
     for (const hr_driver *const *driver = hr_drivers; *driver; driver++) {
         if (hr_driver_for((*driver)->key) == *driver) {
-            g_array_append_vals(readers, &(key_reader){(*driver)->key, false, read_kind}, 1);
+            g_array_append_vals(readers, &(key_reader){(*driver)->key, false, read_kind, 0}, 1);
             g_string_append_printf(kinds, "%s`%s:`", kinds->len ? " and " : "", (*driver)->key);
         }
     }
@@ -216,7 +212,7 @@ hr_matrix *hr_matrices_add(GArray *matrices) {
 static bool read_axes(hr_matrix *matrix, const hr_yaml_node *map, GError **error) {
     for (unsigned i = 0; i < map->count; i++) {
         hr_values axis;
-        if (!read_scalars(entry_at(map, i), &axis, error)) {
+        if (!read_scalars(&axis, entry_at(map, i), error)) {
             return false;
         }
         if (!axis.count) {
@@ -325,29 +321,18 @@ static bool read_by_metric(hr_pairs *pairs, entry given,
 }
 
 static bool read_thresholds(void *target, entry given, GError **error) {
-    return read_by_metric(&((hr_experiment *)target)->thresholds, given, parse_threshold, error);
+    return read_by_metric(target, given, parse_threshold, error);
 }
 
 static bool read_budgets(void *target, entry given, GError **error) {
-    return read_by_metric(&((hr_experiment *)target)->budgets, given, parse_budget, error);
+    return read_by_metric(target, given, parse_budget, error);
 }
 
 /* ---- The rest ---- */
 
-static bool read_name(void *target, entry given, GError **error G_GNUC_UNUSED) {
-    hr_experiment *experiment = target;
-    g_free(experiment->name);
-    experiment->name = g_strdup(text_of(given));
+static bool read_text(void *target, entry given, GError **error G_GNUC_UNUSED) {
+    *(const char **)target = text_of(given);
     return true;
-}
-
-static bool read_description(void *target, entry given, GError **error G_GNUC_UNUSED) {
-    ((hr_experiment *)target)->description = text_of(given);
-    return true;
-}
-
-static bool read_benchmarks(void *target, entry given, GError **error) {
-    return read_scalars(given, &((hr_experiment *)target)->benchmarks, error);
 }
 
 static bool read_samples(void *target, entry given, GError **error) {
@@ -359,7 +344,8 @@ static bool read_samples(void *target, entry given, GError **error) {
     return parsed || locate(given, error);
 }
 
-static bool read_duration(entry given, uint64_t *ns, GError **error) {
+static bool read_duration(void *target, entry given, GError **error) {
+    uint64_t *ns = target;
     const uint64_t month_ns = UINT64_C(30) * 24 * 3600 * 1000000000;
     return (hr_parse_duration(text_of(given), ns, error) &&
             ((*ns && *ns <= month_ns) ||
@@ -367,37 +353,28 @@ static bool read_duration(entry given, uint64_t *ns, GError **error) {
            locate(given, error);
 }
 
-static bool read_sample_time(void *target, entry given, GError **error) {
-    return read_duration(given, &((hr_experiment *)target)->sample_ns, error);
-}
-
-static bool read_timeout(void *target, entry given, GError **error) {
-    return read_duration(given, &((hr_experiment *)target)->timeout_ns, error);
-}
-
 static bool read_seed(void *target, entry given, GError **error) {
-    return hr_parse_count(text_of(given), 0, G_MAXINT64, &((hr_experiment *)target)->seed, error) ||
-           locate(given, error);
+    return hr_parse_count(text_of(given), 0, G_MAXINT64, target, error) || locate(given, error);
 }
 
 static bool read_unavailable(void *target, entry given, GError **error) {
-    return read_either(given, "skip", "fail", &((hr_experiment *)target)->skip_unavailable, error);
+    return read_either(given, "skip", "fail", target, error);
 }
 
 static const key_reader experiment_keys[] = {
-    {"name", true, read_name},
-    {"description", true, read_description},
-    {"benchmarks", false, read_benchmarks},
-    {"programs", false, read_programs},
-    {"matrix", false, read_matrix},
-    {"exclude", false, read_exclude},
-    {"samples", true, read_samples},
-    {"sample_time", true, read_sample_time},
-    {"timeout", true, read_timeout},
-    {"seed", true, read_seed},
-    {"thresholds", false, read_thresholds},
-    {"budgets", false, read_budgets},
-    {"unavailable", true, read_unavailable},
+    {"name", true, read_text, offsetof(hr_experiment, name)},
+    {"description", true, read_text, offsetof(hr_experiment, description)},
+    {"benchmarks", false, read_scalars, offsetof(hr_experiment, benchmarks)},
+    {"programs", false, .read = read_programs},
+    {"matrix", false, .read = read_matrix},
+    {"exclude", false, .read = read_exclude},
+    {"samples", true, .read = read_samples},
+    {"sample_time", true, read_duration, offsetof(hr_experiment, sample_ns)},
+    {"timeout", true, read_duration, offsetof(hr_experiment, timeout_ns)},
+    {"seed", true, read_seed, offsetof(hr_experiment, seed)},
+    {"thresholds", false, read_thresholds, offsetof(hr_experiment, thresholds)},
+    {"budgets", false, read_budgets, offsetof(hr_experiment, budgets)},
+    {"unavailable", true, read_unavailable, offsetof(hr_experiment, skip_unavailable)},
     {0},
 };
 

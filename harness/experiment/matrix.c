@@ -9,6 +9,9 @@ typedef struct {
     GPtrArray *jobs;
     GHashTable *seen;
     double counted;
+    const hr_workload *workload; /* the one that is being expanded, and by which matrix */
+    const hr_matrix *matrix;
+    GError *error; /* the first, which ends the expansion */
 } expansion;
 
 const hr_axis *hr_matrix_axis(const hr_workload *workload, const char *name, const char *strategy) {
@@ -101,7 +104,8 @@ static bool is_excluded(const hr_cell *cell, const GArray *exclusions) {
 }
 
 /* An axis that needs another has no label where that is at its default. */
-static void add(expansion *self, const hr_workload *workload, const hr_cell *wanted) {
+static void add(expansion *self, const hr_cell *wanted) {
+    const hr_workload *workload = self->workload;
     g_autoptr(hr_cell) cell = hr_cell_new(workload->name);
     cell->description = wanted->description;
     cell->claim = g_strdup(workload->claim);
@@ -120,12 +124,11 @@ static void add(expansion *self, const hr_workload *workload, const hr_cell *wan
 }
 
 /* For each axis that applies, its name and then the labels that the benchmark takes. */
-static GPtrArray *columns_of(const expansion *self, const hr_matrix *matrix,
-                             const hr_workload *workload, const char *strategy) {
+static GPtrArray *columns_of(const expansion *self, const char *strategy) {
     GPtrArray *columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     int strategy_column = 0;
-    for (unsigned i = 0; i < matrix->axes->len; i++) {
-        const hr_values *axis = &g_array_index(matrix->axes, hr_values, i);
+    for (unsigned i = 0; i < self->matrix->axes->len; i++) {
+        const hr_values *axis = &g_array_index(self->matrix->axes, hr_values, i);
         if (g_str_equal(axis->key->text, HR_STRATEGY_AXIS)) {
             strategy_column = (int)columns->len;
             continue;
@@ -133,8 +136,9 @@ static GPtrArray *columns_of(const expansion *self, const hr_matrix *matrix,
         g_autoptr(GPtrArray) column = g_ptr_array_new();
         g_ptr_array_add(column, (char *)axis->key->text);
         for (unsigned v = 0; v < axis->count; v++) {
-            if (hr_matrix_value(workload, strategy, axis->key->text, axis->values[v]->text, NULL)) {
-                g_ptr_array_add(column, (char *)axis->values[v]->text);
+            const char *label = axis->values[v]->text;
+            if (hr_matrix_value(self->workload, strategy, axis->key->text, label, NULL)) {
+                g_ptr_array_add(column, (char *)label);
             }
         }
         if (column->len > 1) {
@@ -150,9 +154,8 @@ static GPtrArray *columns_of(const expansion *self, const hr_matrix *matrix,
     return columns;
 }
 
-static bool multiply(expansion *self, const hr_matrix *matrix, const hr_workload *workload,
-                     const hr_strategy *strategy, GError **error) {
-    g_autoptr(GPtrArray) columns = columns_of(self, matrix, workload, strategy->name);
+static void multiply(expansion *self, const hr_strategy *strategy) {
+    g_autoptr(GPtrArray) columns = columns_of(self, strategy->name);
     double product = 1;
     for (unsigned i = 0; i < columns->len; i++) {
         product *= ((const GPtrArray *)columns->pdata[i])->len - 1;
@@ -160,62 +163,48 @@ static bool multiply(expansion *self, const hr_matrix *matrix, const hr_workload
     self->counted += product;
     if (self->counted > HR_MAX_CELLS) {
         const hr_yaml_node *place = hr_yaml_get(self->experiment->root, "matrix");
-        return hr_yaml_fail(place ? place : self->experiment->root, error,
-                            "at least %.0f cells, and the limit is %d; split the experiment",
-                            self->counted, HR_MAX_CELLS);
+        hr_yaml_fail(place ? place : self->experiment->root, &self->error,
+                     "at least %.0f cells, and the limit is %d; split the experiment",
+                     self->counted, HR_MAX_CELLS);
+        return;
     }
     g_autofree hr_pair *labels = g_new(hr_pair, columns->len);
     const hr_cell wanted = {.axes = {labels, columns->len},
-                            .description = describe(workload, strategy)};
+                            .description = describe(self->workload, strategy)};
     for (unsigned number = 0; number < (unsigned)product; number++) {
         for (unsigned i = columns->len, rest = number; i-- > 0;) {
             const GPtrArray *column = columns->pdata[i];
             labels[i] = (hr_pair){column->pdata[0], column->pdata[1 + rest % (column->len - 1)]};
             rest /= column->len - 1;
         }
-        add(self, workload, &wanted);
+        add(self, &wanted);
     }
-    return true;
 }
 
-typedef struct {
-    const hr_matrix *matrix;
-    GError *error;
-} placeholder_check;
-
 static void check_placeholder(const char *axis, const hr_yaml_node *place, void *context) {
-    placeholder_check *check = context;
-    if (check->error || hr_matrix_find(check->matrix, axis) || g_str_equal(axis, "cores")) {
+    expansion *self = context;
+    if (self->error || hr_matrix_find(self->matrix, axis) || g_str_equal(axis, "cores")) {
         return;
     }
-    g_autofree const char **names = g_new0(const char *, check->matrix->axes->len + 1);
-    for (unsigned i = 0; i < check->matrix->axes->len; i++) {
-        names[i] = g_array_index(check->matrix->axes, hr_values, i).key->text;
+    g_autofree const char **names = g_new0(const char *, self->matrix->axes->len + 1);
+    for (unsigned i = 0; i < self->matrix->axes->len; i++) {
+        names[i] = g_array_index(self->matrix->axes, hr_values, i).key->text;
     }
     const char *nearest = hr_nearest_name(axis, names);
     g_autofree char *advice =
         nearest ? g_strdup_printf("did you mean {%s}?", nearest)
                 : g_strdup_printf("add it, or write {{%s}} to keep the braces", axis);
-    hr_yaml_fail(place, &check->error, "{%s} is not an axis of the matrix; %s", axis, advice);
+    hr_yaml_fail(place, &self->error, "{%s} is not an axis of the matrix; %s", axis, advice);
 }
 
-static bool expand_workload(expansion *self, const hr_matrix *matrix, const hr_workload *workload,
-                            GError **error) {
-    placeholder_check check = {matrix, NULL};
-    if (workload->program) {
-        hr_placeholders_visit(workload->program, check_placeholder, &check);
+static void expand_workload(expansion *self) {
+    if (self->workload->program) {
+        hr_placeholders_visit(self->workload->program, check_placeholder, self);
     }
-    if (check.error) {
-        g_propagate_error(error, check.error);
-        return false;
+    g_autoptr(GArray) strategies = hr_matrix_strategies(self->matrix, self->workload);
+    for (unsigned i = 0; !self->error && i < strategies->len; i++) {
+        multiply(self, &g_array_index(strategies, hr_strategy, i));
     }
-    g_autoptr(GArray) strategies = hr_matrix_strategies(matrix, workload);
-    for (unsigned i = 0; i < strategies->len; i++) {
-        if (!multiply(self, matrix, workload, &g_array_index(strategies, hr_strategy, i), error)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 GPtrArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *workloads,
@@ -223,16 +212,19 @@ GPtrArray *hr_matrix_expand(const hr_experiment *experiment, const GPtrArray *wo
     g_autoptr(GPtrArray) jobs = hr_jobs_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) strategies = hr_matrix_values(experiment, HR_STRATEGY_AXIS);
-    expansion self = {experiment, strategies->len > 0, jobs, seen, 0};
+    expansion self = {experiment, strategies->len > 0, jobs, .seen = seen};
     for (unsigned i = 0; i < workloads->len; i++) {
-        const hr_workload *workload = workloads->pdata[i];
+        const hr_workload *workload = self.workload = workloads->pdata[i];
         if (workload->broken) {
-            add(&self, workload, &(hr_cell){.description = describe(workload, &workload->usual)});
+            add(&self, &(hr_cell){.description = describe(workload, &workload->usual)});
         }
         for (unsigned m = 0; !workload->broken && m < experiment->matrices->len; m++) {
-            const hr_matrix *matrix = &g_array_index(experiment->matrices, hr_matrix, m);
-            if (hr_globs_match(&matrix->benchmarks, workload->name) &&
-                !expand_workload(&self, matrix, workload, error)) {
+            self.matrix = &g_array_index(experiment->matrices, hr_matrix, m);
+            if (hr_globs_match(&self.matrix->benchmarks, workload->name)) {
+                expand_workload(&self);
+            }
+            if (self.error) {
+                g_propagate_error(error, self.error);
                 return NULL;
             }
         }

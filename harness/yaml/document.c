@@ -312,10 +312,6 @@ static bool read_documents(loader *self, GError **error) {
     return false;
 }
 
-hr_yaml *hr_yaml_load(const char *path, GError **error) {
-    return hr_yaml_load_dialect(path, (hr_yaml_dialect){0}, error);
-}
-
 hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error) {
     GString *text = hr_read_text(path, HR_YAML_MAX_BYTES, error);
     if (!text) {

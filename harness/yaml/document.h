@@ -35,9 +35,6 @@ typedef struct hr_yaml {
     GPtrArray *memory;        /* every block that the nodes point to */
 } hr_yaml;
 
-/* Reads a file or a pipe; "-" is standard input. */
-hr_yaml *hr_yaml_load(const char *path, GError **error);
-
 /* For files that another program reads too, and more leniently. */
 typedef struct hr_yaml_dialect {
     bool last_key_wins; /* a duplicate key is no error */
@@ -45,6 +42,7 @@ typedef struct hr_yaml_dialect {
     const char *const *prose_keys;
 } hr_yaml_dialect;
 
+/* Reads a file or a pipe; "-" is standard input. A zeroed dialect is the strict one. */
 hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error);
 
 void hr_yaml_free(hr_yaml *yaml);
