@@ -61,7 +61,7 @@ static void add_if_measured(const hr_metric *metric, uint64_t value) {
     }
 }
 
-static hr_bench_totals read_totals(hr_bench *bench) {
+hr_bench_totals hr_meters_read_totals(hr_bench *bench) {
     hr_bench_totals totals = {HR_UNMEASURED, HR_UNMEASURED, HR_UNMEASURED, HR_UNMEASURED,
                               HR_UNMEASURED};
     if (trial.definition->host->read_totals) {
@@ -74,14 +74,13 @@ static hr_bench_totals read_totals(hr_bench *bench) {
     return totals;
 }
 
-void hr_meters_begin_warm_up(hr_bench *bench) {
-    (void)bench;
+void hr_meters_begin_warm_up(void) {
     trial.warming_up = true;
 }
 
 void hr_meters_start(hr_bench *bench) {
     trial.warming_up = false;
-    trial.outcome->before = read_totals(bench);
+    trial.outcome->before = hr_meters_read_totals(bench);
     hr_timeline_start(trial.definition->host);
     hr_trial_events_start();
     trial.measuring = true;
@@ -113,7 +112,7 @@ void hr_meters_stop(hr_bench *bench) {
     bool status_known =
         hr_read_process_status("Threads:", &threads) && hr_read_process_status("VmHWM:", &peak_kib);
     const hr_timeline *timeline = hr_timeline_stop();
-    trial.outcome->after = read_totals(bench);
+    trial.outcome->after = hr_meters_read_totals(bench);
     trial.outcome->peaks = timeline->peaks;
     add_cost(timeline);
     add_if_measured(HR_METRIC(throttled), timeline->last.throttled_ns);

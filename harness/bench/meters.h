@@ -7,8 +7,9 @@
 /* `workers` threads will each run `outcome->operations`. */
 void hr_meters_open(hr_outcome *outcome, unsigned workers);
 
-/* One worker calls each of these three while the others wait. */
-void hr_meters_begin_warm_up(hr_bench *bench);
+/* One worker calls each of these four while the others wait. */
+hr_bench_totals hr_meters_read_totals(hr_bench *bench);
+void hr_meters_begin_warm_up(void);
 void hr_meters_start(hr_bench *bench);
 void hr_meters_stop(hr_bench *bench);
 

@@ -50,14 +50,6 @@ static void alone(hr_bench *bench, void (*step)(hr_bench *bench)) {
     hr_bench_barrier(bench);
 }
 
-static bool has_fixed_capacity(hr_bench *bench) {
-    hr_bench_totals totals = {.capacity = HR_UNMEASURED};
-    if (hr_bench_definition()->host->read_totals) {
-        hr_bench_definition()->host->read_totals(bench, &totals);
-    }
-    return totals.capacity != HR_UNMEASURED;
-}
-
 /* A heap that grows towards its steady size pays for page faults that a long run has behind it.
  * It grows in steps, so the longer it has grown, the longer it must then stay quiet.
  * One that is never collected has room for a single round. */
@@ -68,7 +60,7 @@ static void plan_warm_up_round(hr_bench *bench) {
     bool settled = 1024 * ((double)peak_kib - (double)warm_up.peak_kib) <=
                    settled_share * (double)(cpu_ns - warm_up.cpu_ns);
     if (warm_up.rounds++ == 0) {
-        hr_meters_begin_warm_up(bench);
+        hr_meters_begin_warm_up();
         warm_up.deadline_ns = hr_bench_now_ns() + LONGEST_WARM_UP_NS;
         warm_up.goes_on = true;
     } else {
@@ -76,7 +68,8 @@ static void plan_warm_up_round(hr_bench *bench) {
         warm_up.quiet_streak = settled ? warm_up.quiet_streak + 1 : 0;
         warm_up.goes_on = warm_up.quiet_streak < 2 * warm_up.growing_rounds &&
                           warm_up.rounds <= MOST_WARM_UP_ROUNDS &&
-                          hr_bench_now_ns() < warm_up.deadline_ns && !has_fixed_capacity(bench);
+                          hr_bench_now_ns() < warm_up.deadline_ns &&
+                          hr_meters_read_totals(bench).capacity == HR_UNMEASURED;
     }
     warm_up.cpu_ns = cpu_ns;
     warm_up.peak_kib = peak_kib;

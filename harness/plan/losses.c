@@ -46,9 +46,8 @@ void hr_plan_report_losses(const hr_plan *plan) {
         if (cell->status == HR_CELL_OK) {
             continue;
         }
-        bool crashed = cell->status == HR_CELL_FAILED || cell->status == HR_CELL_TIMEOUT;
-        g_autofree char *reason = g_strdup_printf("%d %s %s", cell->status,
-                                                  crashed ? cell->benchmark : "", cell->message);
+        const char *culprit = hr_cell_is_broken(cell) ? cell->benchmark : "";
+        g_autofree char *reason = g_strdup_printf("%d %s %s", cell->status, culprit, cell->message);
         GPtrArray *group = g_hash_table_lookup(by_reason, reason);
         if (!group) {
             group = g_ptr_array_new();
