@@ -1,11 +1,10 @@
 #include "store/database.h"
 
 bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError **error) {
-    cell->id = hr_store_insert(
+    cell->id = hr_store_execute(
         store,
         "INSERT INTO cells (run, position, shard_index, benchmark, axes, description, claim, "
-        "status) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, 'ok')",
+        "status) VALUES (?, ?, ?, ?, ?, ?, ?, 'ok') RETURNING id",
         SQL_VALUES(SQL_INTEGER(run->id), SQL_INTEGER(cell->position), SQL_INTEGER(run->shard_index),
                    SQL_TEXT(cell->benchmark), SQL_PAIRS(&cell->axes),
                    SQL_INTEGER(hr_store_description_id(store, cell->description)),
@@ -25,7 +24,7 @@ bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error) 
 }
 
 GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **error) {
-    GPtrArray *cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
     g_auto(hr_query) rows = hr_query_start(
         store,
         "SELECT benchmark, id, position, axes, status, message, output, operations, asked, "
@@ -49,5 +48,5 @@ GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **erro
         cell->claim = g_strdup(hr_query_text(&rows));
         hr_query_pairs(&rows, &cell->conditions);
     }
-    return hr_store_checked(store, cells, error);
+    return hr_store_check(store, error) ? g_steal_pointer(&cells) : NULL;
 }

@@ -36,13 +36,6 @@ bool hr_store_check(hr_store *store, GError **error) {
     return false;
 }
 
-GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error) {
-    if (!hr_store_check(store, error)) {
-        g_clear_pointer(&array, g_ptr_array_unref);
-    }
-    return array;
-}
-
 static int bind_pairs(sqlite3_stmt *statement, int index, const hr_pairs *pairs) {
     if (pairs->count == 0) {
         return sqlite3_bind_text(statement, index, "{}", -1, SQLITE_STATIC);
@@ -158,22 +151,29 @@ int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *v
     return result;
 }
 
-int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values) {
-    hr_store_execute(store, sql, values);
-    return sqlite3_last_insert_rowid(store->database);
+/* Binds the row's next column. An id means nothing in another store, so it becomes the target's. */
+static void copy_column(hr_query *into, hr_query *row, int64_t owner) {
+    const char *name = sqlite3_column_name(row->statement, row->column);
+    sqlite3_stmt *insert = into->statement;
+    int place = row->column + 1;
+    if (g_str_equal(name, "metric")) {
+        sqlite3_bind_int64(insert, place, hr_store_metric_id(into->store, hr_query_metric(row)));
+    } else if (g_str_equal(name, "description")) {
+        sqlite3_bind_int64(insert, place,
+                           hr_store_description_id(into->store, hr_query_description(row)));
+    } else if (g_str_equal(name, "run") || g_str_equal(name, "cell")) {
+        sqlite3_bind_int64(insert, place, owner);
+    } else if (!g_str_equal(name, "id")) {
+        sqlite3_bind_value(insert, place, sqlite3_column_value(row->statement, row->column));
+    }
+    row->column = place;
 }
 
 int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows) {
-    g_auto(hr_query) into = hr_query_start(target, insert, SQL_VALUES(SQL_INTEGER(owner)));
-    int columns = sqlite3_column_count(rows->statement);
-    bool of_metrics = g_strcmp0(sqlite3_column_name(rows->statement, 0), "metric") == 0;
+    g_auto(hr_query) into = hr_query_start(target, insert, NULL);
     while (!target->failure && hr_query_next(rows)) {
-        if (of_metrics) {
-            int64_t metric = hr_store_metric_id(target, hr_query_metric(rows));
-            sqlite3_bind_int64(into.statement, 2, metric);
-        }
-        for (int i = rows->column; i < columns; i++) {
-            sqlite3_bind_value(into.statement, i + 2, sqlite3_column_value(rows->statement, i));
+        while (rows->column < sqlite3_column_count(rows->statement)) {
+            copy_column(&into, rows, owner);
         }
         hr_query_next(&into);
         hr_query_clear(&into);

@@ -64,11 +64,8 @@ unsigned hr_query_choice(hr_query *query, const char *const *names);
 /* Runs a statement to its end. It returns the first column of the last row, or 0 with no rows. */
 int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values);
 
-/* Runs an INSERT, and returns the new row's id. */
-int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values);
-
-/* Runs `insert` for each of `rows`, which are of another store, with `owner` and then the row's
- * columns. A first column named `metric` gets the target's id. Returns the last new row's id. */
+/* Runs `insert` with each of `rows`, which are whole rows of that table in another store. Their
+ * `run` or `cell` becomes `owner`, and their other ids the target's. Returns the last new id. */
 int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows);
 
 /* Runs several statements. */
@@ -84,9 +81,6 @@ void hr_store_damaged(hr_store *store, const char *cause);
 
 /* Returns whether all went well since the last check. */
 bool hr_store_check(hr_store *store, GError **error);
-
-/* hr_store_check for a function that returns `array`, which it frees on failure. */
-GPtrArray *hr_store_checked(hr_store *store, GPtrArray *array, GError **error);
 
 /* Creates the tables in an empty file, and refuses any file that is not a store we can read. */
 bool hr_store_prepare_schema(hr_store *store, hr_store_mode mode, GError **error);

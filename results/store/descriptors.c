@@ -2,45 +2,35 @@
 #include "descriptors/fields.h"
 #include "store/database.h"
 
-typedef const void *descriptor_parser(const char *json);
-
 static const void *parse_metric(const char *json) {
     g_autoptr(json_object) descriptor = json_tokener_parse(json);
     return json_object_is_type(descriptor, json_type_object) ? hr_metric_read(descriptor) : NULL;
 }
 
-static const void *parse_description(const char *json) {
-    return hr_description_parse(json);
-}
-
-/* `entry` tells the id apart from the same id in the other table. */
-static const void *load(hr_store *store, const char *select, int64_t id, int64_t entry,
-                        descriptor_parser *parse) {
-    const void *found = g_hash_table_lookup(store->descriptors, GSIZE_TO_POINTER(entry));
+static const void *load(hr_store *store, int64_t id, bool is_metric) {
+    void *entry = GSIZE_TO_POINTER(2 * id + is_metric); /* apart from that id in the other table */
+    const void *found = g_hash_table_lookup(store->descriptors, entry);
     if (found) {
         return found;
     }
+    const char *select = is_metric ? "SELECT descriptor FROM metrics WHERE id = ?"
+                                   : "SELECT descriptor FROM descriptions WHERE id = ?";
     g_auto(hr_query) row = hr_query_start(store, select, SQL_VALUES(SQL_INTEGER(id)));
-    found = hr_query_next(&row) ? parse(hr_query_text(&row) ?: "") : NULL;
-    if (!found) {
+    const char *json = hr_query_next(&row) ? hr_query_text(&row) : NULL;
+    if (!json || !(found = is_metric ? parse_metric(json) : hr_description_parse(json))) {
         hr_store_damaged(store, "a descriptor is missing or does not parse");
     }
-    g_hash_table_insert(store->descriptors, GSIZE_TO_POINTER(entry), (void *)found);
+    g_hash_table_insert(store->descriptors, entry, (void *)found);
     return found;
 }
 
 const hr_metric *hr_query_metric(hr_query *query) {
-    int64_t id = hr_query_integer(query);
-    return load(query->store, "SELECT descriptor FROM metrics WHERE id = ?", id, 2 * id,
-                parse_metric)
-               ?: hr_metric_status();
+    return load(query->store, hr_query_integer(query), true) ?: hr_metric_status();
 }
 
 const hr_description *hr_query_description(hr_query *query) {
     int64_t id = hr_query_integer(query);
-    return id ? load(query->store, "SELECT descriptor FROM descriptions WHERE id = ?", id,
-                     2 * id + 1, parse_description)
-              : NULL;
+    return id ? load(query->store, id, false) : NULL;
 }
 
 static int64_t known_id(const hr_store *store, const void *descriptor) {

@@ -11,14 +11,35 @@ static int64_t run_with_uid(hr_store *store, const char *uid) {
     return hr_store_execute(store, "SELECT id FROM runs WHERE uid = ?", SQL_VALUES(SQL_TEXT(uid)));
 }
 
-/* A run that was merged from shards keeps the record of which machine measured which of them. */
-static void copy_shard_rows(hr_store *target, int64_t run_id, const hr_source_run *from) {
-    g_auto(hr_query) rows = hr_query_start(
-        from->store,
-        "SELECT shard_index, uid, cpu_model, topology, memory_bytes FROM shards WHERE run = ?",
-        SQL_VALUES(SQL_INTEGER(from->run->id)));
-    hr_store_copy_rows(target, "INSERT OR IGNORE INTO shards VALUES (?, ?, ?, ?, ?, ?)", run_id,
-                       &rows);
+static void copy_cell(hr_store *target, int64_t run_id, hr_store *source, const hr_cell *cell) {
+    static const struct {
+        const char *select, *insert;
+    } parts[] = {
+        {"SELECT * FROM samples WHERE cell = ?", "INSERT INTO samples VALUES (?, ?, ?, ?)"},
+        {"SELECT * FROM readings WHERE cell = ?", "INSERT INTO readings VALUES (?, ?, ?, ?)"},
+        {"SELECT * FROM distributions WHERE cell = ?",
+         "INSERT INTO distributions VALUES (?, ?, ?, ?, ?, ?)"},
+        {"SELECT * FROM figures WHERE cell = ?",
+         "INSERT INTO figures VALUES (?, ?, ?, ?, ?, ?, ?)"},
+    };
+    const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
+    g_auto(hr_query) row = hr_query_start(source, "SELECT * FROM cells WHERE id = ?", of_cell);
+    int64_t copy = hr_store_copy_rows(
+        target, "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run_id,
+        &row);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_auto(hr_query) rows = hr_query_start(source, parts[i].select, of_cell);
+        hr_store_copy_rows(target, parts[i].insert, copy, &rows);
+    }
+}
+
+bool hr_copy_cells(hr_store *target, int64_t run_id, const hr_source_run *from, GError **error) {
+    /* Loading them keeps a cell that does not parse out of the target. */
+    g_autoptr(GPtrArray) cells = hr_store_load_cells(from->store, from->run, error);
+    for (guint i = 0; cells && i < cells->len; i++) {
+        copy_cell(target, run_id, from->store, cells->pdata[i]);
+    }
+    return cells && hr_store_check(from->store, error) && hr_store_check(target, error);
 }
 
 static bool copy_gate(hr_store *target, const hr_run *candidate, const hr_source_run *from,
@@ -59,7 +80,11 @@ static bool copy_run(hr_store *target, const hr_source_run *from, hr_merge_outco
         return false;
     }
     outcome->added++;
-    copy_shard_rows(target, copy.id, from);
+    /* A run that was merged from shards keeps the record of which machine measured which. */
+    g_auto(hr_query) shards = hr_query_start(from->store, "SELECT * FROM shards WHERE run = ?",
+                                             SQL_VALUES(SQL_INTEGER(from->run->id)));
+    hr_store_copy_rows(target, "INSERT OR IGNORE INTO shards VALUES (?, ?, ?, ?, ?, ?)", copy.id,
+                       &shards);
     return copy.kind != HR_RUN_CANDIDATE || copy_gate(target, &copy, from, error);
 }
 

@@ -107,26 +107,23 @@ static void describe_cells(hr_store *store) {
                     "INSERT INTO kinds SELECT benchmark, axes, asked, max(kind = 'imported'), 0, 0 "
                     "FROM cells JOIN runs ON runs.id = run GROUP BY benchmark, axes, asked");
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
-    g_autoptr(GHashTable) imported = g_hash_table_new(NULL, NULL);
     g_auto(hr_query) rows =
-        hr_query_start(store, "SELECT benchmark, rowid, axes, asked, imported FROM kinds", NULL);
+        hr_query_start(store, "SELECT benchmark, rowid, axes, asked FROM kinds", NULL);
     while (hr_query_next(&rows)) {
         hr_cell *cell = hr_cell_new(hr_query_text(&rows));
         cell->id = hr_query_integer(&rows);
         hr_query_pairs(&rows, &cell->axes);
         hr_query_pairs(&rows, &cell->asked);
         g_ptr_array_add(cells, cell);
-        if (hr_query_integer(&rows)) {
-            g_hash_table_add(imported, cell);
-        }
     }
     hr_cells_guess_descriptions(cells);
     for (guint i = 0; i < cells->len; i++) {
         const hr_cell *cell = cells->pdata[i];
         /* An accepted change named its cell by the labels, which a guess keys as they are. */
         g_autofree char *key = hr_cell_key(cell, NULL);
-        const hr_description *description =
-            g_hash_table_contains(imported, cell) ? cell->description : describe_measured(cell);
+        bool imported = hr_store_execute(store, "SELECT imported FROM kinds WHERE rowid = ?",
+                                         SQL_VALUES(SQL_INTEGER(cell->id)));
+        const hr_description *description = imported ? cell->description : describe_measured(cell);
         hr_store_execute(store, "UPDATE kinds SET description = ?, cell_key = ? WHERE rowid = ?",
                          SQL_VALUES(SQL_INTEGER(hr_store_description_id(store, description)),
                                     SQL_TEXT(key), SQL_INTEGER(cell->id)));

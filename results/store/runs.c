@@ -32,10 +32,10 @@ bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **e
     bool measured_here = !run->uid && !run->finished;
     run->uid = run->uid ? run->uid : g_uuid_string_random();
     run->started_unix = run->started_unix ? run->started_unix : g_get_real_time() / G_USEC_PER_SEC;
-    run->id = hr_store_insert(
+    run->id = hr_store_execute(
         store,
         "INSERT INTO runs (" RUN_COLUMNS ") VALUES "
-        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         SQL_VALUES(SQL_TEXT(run->uid), SQL_TEXT(kind_names[run->kind]), SQL_TEXT(run->name),
                    SQL_TEXT(run->description), SQL_TEXT(run->label), SQL_TEXT(run->commit),
                    SQL_INTEGER(run->started_unix), SQL_INTEGER(run->finished),
@@ -85,13 +85,13 @@ static hr_run *read_run(hr_query *row) {
 }
 
 GPtrArray *hr_store_load_runs(hr_store *store, GError **error) {
-    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)hr_run_free);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)hr_run_free);
     g_auto(hr_query) rows =
         hr_query_start(store, "SELECT id, " RUN_COLUMNS " FROM runs ORDER BY started, id", NULL);
     while (hr_query_next(&rows)) {
         g_ptr_array_add(runs, read_run(&rows));
     }
-    return hr_store_checked(store, runs, error);
+    return hr_store_check(store, error) ? g_steal_pointer(&runs) : NULL;
 }
 
 bool hr_store_has_run(hr_store *store, const char *uid, bool *found, GError **error) {

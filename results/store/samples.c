@@ -87,7 +87,7 @@ static hr_sample *read_round(hr_query *row, GHashTable *by_round) {
 }
 
 GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error) {
-    GPtrArray *samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
     g_autoptr(GHashTable) by_round = g_hash_table_new(NULL, NULL);
     const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
 
@@ -118,7 +118,7 @@ GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **
             read_events(&distributions, hr_sample_events(sample, hr_query_text(&distributions)));
         }
     }
-    return hr_store_checked(store, samples, error);
+    return hr_store_check(store, error) ? g_steal_pointer(&samples) : NULL;
 }
 
 bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name, hr_events *events,
