@@ -6,19 +6,19 @@ static const char *const figure_columns[] = {"status", "metric", "unit",   "bett
                                              "events", "median", "ci_low", "ci_high", NULL};
 
 /* A user's axis may have the name of a fixed column. */
-static void add_axis_column(hr_table *table, const char *axis) {
-    bool taken = g_strv_contains(figure_columns, axis) || g_str_equal(axis, "run") ||
-                 g_str_equal(axis, "benchmark");
-    g_autofree char *name = g_strconcat(taken ? "axis_" : "", axis, NULL);
-    hr_table_add_column(table, name);
+static hr_table *add_axis_columns(hr_table *table, const GPtrArray *axes) {
+    for (guint i = 0; i < axes->len; i++) {
+        const char *axis = axes->pdata[i];
+        bool taken = g_strv_contains(figure_columns, axis) || g_str_equal(axis, "run") ||
+                     g_str_equal(axis, "benchmark");
+        g_autofree char *name = g_strconcat(taken ? "axis_" : "", axis, NULL);
+        hr_table_add_column(table, name);
+    }
+    return table;
 }
 
 hr_table *hr_cell_table_new(const GPtrArray *axes) {
-    hr_table *table = hr_table_new("benchmark", NULL);
-    for (guint i = 0; i < axes->len; i++) {
-        add_axis_column(table, axes->pdata[i]);
-    }
-    return table;
+    return add_axis_columns(hr_table_new("benchmark", NULL), axes);
 }
 
 void hr_table_add_cell(hr_table *table, const hr_cell *cell, const GPtrArray *axes) {
@@ -47,10 +47,7 @@ static void add_figure(hr_table *table, const hr_figure *figure) {
 }
 
 hr_table *hr_summary_table(const hr_summary *summary) {
-    hr_table *table = hr_table_new("run", "benchmark", NULL);
-    for (guint i = 0; i < summary->axes->len; i++) {
-        add_axis_column(table, summary->axes->pdata[i]);
-    }
+    hr_table *table = add_axis_columns(hr_table_new("run", "benchmark", NULL), summary->axes);
     for (const char *const *column = figure_columns; *column; column++) {
         hr_table_add_column(table, *column);
     }

@@ -3,10 +3,12 @@
 #include "formats/gbench.h"
 #include "formats/gbench_threads.h"
 #include "formats/jmh.h"
-#include "formats/run_order.h"
+#include "model/identity.h"
 #include "support/file.h"
+#include "support/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LARGEST_FILE_BYTES = 128 << 20 };
 
@@ -64,13 +66,94 @@ static char *file_stem(const char *path) {
     return name;
 }
 
+typedef enum { AS_GIVEN, BY_MODIFICATION, BY_OWN_DATES } order_rule;
+
+typedef struct {
+    int64_t unix_seconds; /* 0 if it has no date */
+    const char *path;
+} appearance;
+
 /* What is the same for every run of one import. */
 typedef struct {
     const hr_import_options *options;
     hr_pairs axes;
-    hr_run_order *order;
+    order_rule rule;
+    GHashTable *by_cell; /* a GArray of appearances, by machine and hr_cell_key */
     GPtrArray *outcomes; /* sentences for the user, once all has gone well */
 } importer;
+
+/* The last date in the path, such as 2026-03-01, 20260301 or 2026-03-01T02-30-00. */
+static bool date_in_path(const char *path, int64_t *unix_seconds) {
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^.*(?<![0-9a-f])(20\\d\\d)([-_.]?)(\\d\\d)\\2(\\d\\d)"
+                    "(?:[-T_ ](\\d\\d)([-:.]?)(\\d\\d)\\6(\\d\\d))?(?![0-9a-f])",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, path, 0, &match)) {
+        return false;
+    }
+    bool timed = g_match_info_get_match_count(match) > 5;
+    g_autofree char *date = g_match_info_expand_references(
+        match, timed ? "\\1-\\3-\\4T\\5:\\7:\\8" : "\\1-\\3-\\4", NULL);
+    return hr_parse_date(date, unix_seconds);
+}
+
+/* Dates the run that was read from `paths`: by the rule, by their contents, or by their names. */
+static void date_run(order_rule rule, hr_recording *recording, const char *const *paths,
+                     size_t count) {
+    if (rule == BY_OWN_DATES && recording->run->started_unix != 0) {
+        return;
+    }
+    recording->run->started_unix = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        int64_t seconds = 0;
+        if (rule == BY_MODIFICATION && stat(paths[i], &status) == 0) {
+            hr_recording_date(recording, status.st_mtime);
+        } else if (rule == BY_OWN_DATES && date_in_path(paths[i], &seconds)) {
+            hr_recording_date(recording, seconds);
+        }
+    }
+}
+
+static bool check_order(const appearance *one, const appearance *other, GError **error) {
+    bool dated = one->unix_seconds != 0 && other->unix_seconds != 0;
+    if (dated && one->unix_seconds != other->unix_seconds) {
+        return true;
+    }
+    return hr_bad_input(error,
+                        "%s and %s share a benchmark, but %s, so their order is unknown; list the "
+                        "files oldest first and add --order given (`ls -v` sorts by number), or "
+                        "put dates such as 2026-03-01 in their names, or import each with --date",
+                        one->path, other->path,
+                        dated ? "have the same date" : "do not both have a date that can be read");
+}
+
+/* Fails if the run shares a cell with one admitted earlier, and their dates leave the order open.
+ */
+static bool admit_run(const importer *with, const hr_recording *recording, const char *path,
+                      GError **error) {
+    const appearance this = {recording->run->started_unix, path};
+    g_autofree char *machine = hr_machine_text(&recording->run->machine);
+    for (guint i = 0; with->rule != AS_GIVEN && i < recording->cells->len; i++) {
+        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+        g_autofree char *cell_key = hr_cell_key(recorded->cell, NULL);
+        g_autofree char *conditions = hr_conditions_key(recorded->cell);
+        g_autofree char *key = g_strjoin("\n", machine, cell_key, conditions, NULL);
+        GArray *earlier = g_hash_table_lookup(with->by_cell, key);
+        if (!earlier) {
+            earlier = g_array_new(FALSE, FALSE, sizeof(appearance));
+            g_hash_table_insert(with->by_cell, g_steal_pointer(&key), earlier);
+        }
+        for (guint e = 0; e < earlier->len; e++) {
+            if (!check_order(&g_array_index(earlier, appearance, e), &this, error)) {
+                return false;
+            }
+        }
+        g_array_append_val(earlier, this);
+    }
+    return true;
+}
 
 static int compare_paths(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -93,7 +176,7 @@ static hr_recording *read_run(const importer *with, const char *const *given_pat
     }
     hr_run *run = recording->run;
     if (!options->date) {
-        hr_run_order_date(with->order, recording, paths, count);
+        date_run(with->rule, recording, paths, count);
     } else if (!hr_parse_date(options->date, &run->started_unix)) {
         hr_bad_input(error, "--date: cannot read \"%s\"; write 2026-03-01 or 2026-03-01T02:00:00Z",
                      options->date);
@@ -127,7 +210,7 @@ static bool add_run(const importer *with, hr_store *store, hr_recording *recordi
         g_ptr_array_add(with->outcomes, g_strdup_printf("%s is in the store already", run->name));
         return true;
     }
-    if (!hr_run_order_admit(with->order, recording, path, error) ||
+    if (!admit_run(with, recording, path, error) ||
         !hr_store_add_recording(store, recording, error)) {
         return false;
     }
@@ -181,11 +264,21 @@ bool hr_import(const char *const *paths, const hr_import_options *options, const
         return hr_bad_input(error, "--library-version: cannot read \"%s\"; write one like 1.9.4",
                             options->library_version);
     }
+    static const char *const rules[] = {[AS_GIVEN] = "given", [BY_MODIFICATION] = "modified", NULL};
+    order_rule rule = AS_GIVEN;
+    while (rules[rule] && g_strcmp0(options->order, rules[rule]) != 0) {
+        rule++;
+    }
+    if (options->order && rule == BY_OWN_DATES) {
+        g_autofree char *hint = hr_did_you_mean(options->order, rules);
+        return hr_bad_input(error, "--order: unknown order \"%s\"; %s", options->order, hint);
+    }
     g_auto(hr_pairs) axes = {0};
-    g_autoptr(hr_run_order) order = hr_run_order_new(options->order, error);
+    g_autoptr(GHashTable) by_cell =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(g_free);
-    if (!order || !read_axes(options->axes, &axes, error) ||
-        !add_runs(&(importer){options, axes, order, outcomes}, paths, directory, error)) {
+    if (!read_axes(options->axes, &axes, error) ||
+        !add_runs(&(importer){options, axes, rule, by_cell, outcomes}, paths, directory, error)) {
         return false;
     }
     for (guint i = 0; i < outcomes->len; i++) {

@@ -217,7 +217,7 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
     }
     guint first = recorded->samples->len;
     const hr_metric *metric =
-        hr_metric_find(to.better == HR_BENCH_HIGHER_IS_BETTER ? "throughput" : "time");
+        to.better == HR_BENCH_HIGHER_IS_BETTER ? HR_METRIC(throughput) : HR_METRIC(time);
     read_iterations(primary, metric, to.factor, recorded, first);
 
     bool scored = false;
