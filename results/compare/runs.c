@@ -214,9 +214,8 @@ void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
         tests += ((const hr_cell *)baseline->cells->pdata[i])->figures->len;
     }
     g_autoptr(GHashTable) series = index_series(history, baseline->run, candidate->run);
-    comparer with = {comparison, &candidate->run->thresholds,         history,
-                     series,     HR_FALSE_ALARM_RATE / (double)tests, 0,
-                     0};
+    comparer with = {comparison, &candidate->run->thresholds, history, series,
+                     .alpha = HR_FALSE_ALARM_RATE / (double)tests};
     const hr_request request = {with.thresholds, true, hr_run_is_part(candidate->run)};
     g_autofree int *partners =
         hr_match_cells(comparison, baseline->cells, candidate->cells, request.is_part);
