@@ -1,6 +1,4 @@
-#include "charts/canvas.h"
-
-extern const char hr_terminal_gp[];
+#include "charts/chart.h"
 
 hr_chart *hr_chart_new(const char *title, const char *subtitle) {
     hr_chart *chart = g_new0(hr_chart, 1);
@@ -31,14 +29,4 @@ void hr_chart_stack(hr_chart *chart, hr_chart *panel) {
     g_string_append(chart->data, panel->data->str);
     chart->height += panel->height;
     hr_chart_free(panel);
-}
-
-void hr_chart_append_script(GString *out, const hr_chart *chart, const char *format,
-                            const char *file) {
-    g_string_append_printf(out, "file_format = \"%s\" # svg, png or pdf\noutput_file = ", format);
-    hr_append_gnuplot_string(out, file);
-    g_string_append_printf(out,
-                           "\nwidth = %d; height = %d\n\n%s\n"
-                           "set multiplot\npanel_top = 0\n%sunset multiplot\nunset output\n",
-                           HR_CHART_WIDTH, chart->height, hr_terminal_gp, chart->body->str);
 }

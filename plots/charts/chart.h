@@ -39,9 +39,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_chart, hr_chart_free)
 /* Adds `panel`, which may be NULL, at the foot of `chart`, and frees it. */
 void hr_chart_stack(hr_chart *chart, hr_chart *panel);
 
-/* Appends a script that draws the chart into `file`, as "svg", "png" or "pdf", and needs nothing
- * but gnuplot. */
-void hr_chart_append_script(GString *out, const hr_chart *chart, const char *format,
-                            const char *file);
-
 #endif

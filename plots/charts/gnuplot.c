@@ -5,6 +5,8 @@
 
 #include <glib/gstdio.h>
 
+extern const char hr_terminal_gp[];
+
 bool hr_write_file(const char *folder, const char *name, const GString *text, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GError) cause = NULL;
@@ -13,7 +15,8 @@ bool hr_write_file(const char *folder, const char *name, const GString *text, GE
            hr_cannot_measure(error, "%s", cause->message);
 }
 
-/* Writes the chart's script and data, and adds the script to `batch`. */
+/* Writes the chart's data and its script, which needs nothing but gnuplot, and adds that to
+ * `batch`. */
 static bool prepare(const hr_chart *chart, const char *folder, const char *format, GString *batch,
                     GError **error) {
     g_autofree char *picture_name =
@@ -21,7 +24,12 @@ static bool prepare(const hr_chart *chart, const char *folder, const char *forma
     g_autofree char *script_name = g_strconcat(chart->name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(chart->name, ".csv", NULL);
     g_autoptr(GString) script = g_string_new(NULL);
-    hr_chart_append_script(script, chart, format, picture_name);
+    g_string_printf(script, "file_format = \"%s\" # svg, png or pdf\noutput_file = ", format);
+    hr_append_gnuplot_string(script, picture_name);
+    g_string_append_printf(script,
+                           "\nwidth = %d; height = %d\n\n%s\n"
+                           "set multiplot\npanel_top = 0\n%sunset multiplot\nunset output\n",
+                           HR_CHART_WIDTH, chart->height, hr_terminal_gp, chart->body->str);
     g_string_append_printf(batch, "reset session\n%s", script->str);
     g_autoptr(GString) data = g_string_new(HR_CHART_DATA_HEADER);
     g_string_append(data, chart->data->str);

@@ -7,12 +7,7 @@ static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
 }
 
 static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status) {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        if (((const hr_cell *)benchmark->cells->pdata[i])->status == status) {
-            g_ptr_array_add(cells, benchmark->cells->pdata[i]);
-        }
-    }
+    g_autoptr(GPtrArray) cells = hr_cells_with_status(benchmark->cells, status);
     if (cells->len == 0) {
         return;
     }

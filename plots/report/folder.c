@@ -19,24 +19,15 @@ static char *make_scratch(const char *folder, GError **error) {
     return g_steal_pointer(&scratch);
 }
 
-static GPtrArray *list_folder(const char *folder) {
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        g_ptr_array_add(names, g_strdup(name));
-    }
-    return names;
-}
-
 static void remove_file(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_unlink(path);
 }
 
 static void remove_scratch(const char *scratch) {
-    g_autoptr(GPtrArray) names = list_folder(scratch);
-    for (unsigned i = 0; i < names->len; i++) {
-        remove_file(scratch, names->pdata[i]);
+    g_autoptr(GDir) listing = g_dir_open(scratch, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        remove_file(scratch, name);
     }
     g_rmdir(scratch);
 }
@@ -49,9 +40,9 @@ static bool move_file(const char *from, const char *name, const char *to, GError
 }
 
 static bool move_all(const char *from, const char *to, GError **error) {
-    g_autoptr(GPtrArray) names = list_folder(from);
-    for (unsigned i = 0; i < names->len; i++) {
-        if (!move_file(from, names->pdata[i], to, error)) {
+    g_autoptr(GDir) listing = g_dir_open(from, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        if (!move_file(from, name, to, error)) {
             return false;
         }
     }

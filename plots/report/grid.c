@@ -27,12 +27,14 @@ unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
     return count;
 }
 
-unsigned hr_count_status(const GPtrArray *cells, hr_cell_status status) {
-    unsigned count = 0;
+GPtrArray *hr_cells_with_status(const GPtrArray *cells, hr_cell_status status) {
+    GPtrArray *found = g_ptr_array_new();
     for (unsigned i = 0; i < cells->len; i++) {
-        count += ((const hr_cell *)cells->pdata[i])->status == status;
+        if (((const hr_cell *)cells->pdata[i])->status == status) {
+            g_ptr_array_add(found, cells->pdata[i]);
+        }
     }
-    return count;
+    return found;
 }
 
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b) {

@@ -29,23 +29,20 @@ static const hr_metric overhead_metric = {.name = "overhead",
                                           .family = HR_FAMILY_COST,
                                           .unit = HR_UNIT_RATIO};
 
-static void free_stand_in(void *data) {
-    hr_cell *cell = data;
-    g_array_unref(cell->figures);
-    g_free(cell);
-}
-
-/* Shallow copies of the cells that have a heap, whose only figure is their overhead. */
+/* Stand-ins for the cells that have a heap, whose only figure is their overhead. */
 static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
     double ideal = ideal_time(cells, heap);
-    GPtrArray *copies = g_ptr_array_new_with_free_func(free_stand_in);
+    GPtrArray *copies = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
     for (unsigned i = 0; i < cells->len; i++) {
-        const hr_figure *time = hr_figure_of(cells->pdata[i], HR_METRIC(time));
-        if (!hr_axis_of(heap, cells->pdata[i])) {
+        const hr_cell *cell = cells->pdata[i];
+        const hr_figure *time = hr_figure_of(cell, HR_METRIC(time));
+        if (!hr_axis_of(heap, cell)) {
             continue;
         }
-        hr_cell *copy = g_memdup2(cells->pdata[i], sizeof *copy);
-        copy->figures = g_array_new(FALSE, FALSE, sizeof(hr_figure));
+        hr_cell *copy = hr_cell_new(cell->benchmark);
+        hr_pairs_set_all(&copy->axes, &cell->axes);
+        copy->description = cell->description;
+        copy->status = cell->status;
         if (time && ideal > 0) {
             hr_figure figure = {&overhead_metric, time->median / ideal, time->ci_low / ideal,
                                 .ci_high = time->ci_high / ideal};

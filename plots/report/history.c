@@ -69,9 +69,7 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
         history->machines->len > 1 || history->conditions_differ
             ? g_strdup_printf("%s%son %s", setting, *setting ? ", " : "", machine)
             : g_strdup(setting);
-    hr_chart *chart = hr_chart_new(title, subtitle);
-    hr_chart_draw_lines(chart, &lines);
-    return chart;
+    return hr_chart_draw_lines(hr_chart_new(title, subtitle), &lines);
 }
 
 static void add_rows(hr_table *table, const hr_history *history, const hr_series *series) {

@@ -8,6 +8,7 @@ enum { MOST_ROWS_IN_A_CHART = 60, MOST_CHARTS = 8 };
 
 typedef struct {
     const hr_grid *benchmark;
+    const hr_grid_axis *strategies;
     const hr_group *group;
     const hr_metric *metric;
     const hr_cell *ours;
@@ -19,10 +20,6 @@ typedef struct {
     hr_table *to_each;
     GArray *rows; /* hr_row: the main metrics against the best peer */
 } tally;
-
-static const char *strategy_of(const hr_cell *cell) {
-    return hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
-}
 
 static bool is_peer(const hr_cell *cell) {
     return hr_strategy_of(cell) && hr_strategy_of(cell)->role == HR_ROLE_PEER;
@@ -45,7 +42,7 @@ static void add_match(hr_table *table, const match *pair) {
     hr_table_add_text(table, pair->metric->name);
     const hr_cell *cells[] = {pair->ours, pair->peer};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
-        hr_table_add_text(table, strategy_of(cells[i]));
+        hr_table_add_text(table, hr_axis_of(pair->strategies, cells[i]));
         hr_table_add_measurement(table, hr_measured(cells[i], pair->metric), pair->metric->unit);
     }
     hr_table_add_measurement(table, advantage(pair), HR_UNIT_RATIO);
@@ -57,12 +54,13 @@ static void add_row(tally *found, const match *pair) {
         return;
     }
     g_autofree char *setting = hr_setting_text(&pair->group->setting);
-    const char *strategy = strategy_of(pair->ours);
+    const char *strategy = hr_axis_of(pair->strategies, pair->ours);
     g_autofree char *heading =
         g_strdup_printf("%s: %s%s%s", pair->benchmark->name, pair->metric->name,
                         *setting ? " of " : "", *setting ? strategy : "");
     g_autofree char *factor = hr_format_quantity(ratio.value, HR_UNIT_RATIO);
-    g_autofree char *note = g_strdup_printf("%s %s", factor, strategy_of(pair->peer));
+    g_autofree char *note =
+        g_strdup_printf("%s %s", factor, hr_axis_of(pair->strategies, pair->peer));
     hr_rows_add(found->rows, (hr_row){heading, *setting ? setting : strategy, ratio, note,
                                       hr_cell_style(pair->ours, NULL)});
 }
@@ -84,12 +82,12 @@ static void add_matches(tally *found, match pair) {
     }
 }
 
-static void add_metric(tally *found, match pair, const hr_grid_axis *strategies,
-                       const GPtrArray *groups) {
-    for (unsigned i = 0; i < strategies->values->len; i++) {
+static void add_metric(tally *found, match pair, const GPtrArray *groups) {
+    const GPtrArray *names = pair.strategies->values;
+    for (unsigned i = 0; i < names->len; i++) {
         for (unsigned j = 0; j < groups->len; j++) {
             pair.group = groups->pdata[j];
-            pair.ours = hr_find_cell(pair.group->cells, strategies, strategies->values->pdata[i]);
+            pair.ours = hr_find_cell(pair.group->cells, pair.strategies, names->pdata[i]);
             if (hr_figure_of(pair.ours, pair.metric) && !is_peer(pair.ours)) {
                 add_matches(found, pair);
             }
@@ -108,7 +106,7 @@ static void add_benchmark(tally *found, const hr_grid *benchmark) {
     for (unsigned i = 0; i < metrics->len; i++) {
         const hr_metric *metric = metrics->pdata[i];
         if (metric->better != HR_BENCH_NEITHER_IS_BETTER) {
-            add_metric(found, (match){benchmark, .metric = metric}, strategies, groups);
+            add_metric(found, (match){benchmark, strategies, .metric = metric}, groups);
         }
     }
 }

@@ -14,13 +14,13 @@ static void add_description(hr_document *document, const char *description) {
 static void add_introduction(const hr_report *report) {
     const hr_run *run = report->summary->run;
     const GPtrArray *cells = report->summary->cells;
-    unsigned measured = hr_count_status(cells, HR_CELL_OK);
+    g_autoptr(GPtrArray) measured = hr_cells_with_status(cells, HR_CELL_OK);
     g_autofree char *title = hr_run_title(run);
     g_autofree char *date = hr_run_date(run);
     g_autofree char *machine = hr_machine_text(&run->machine);
     hr_document_add(report->document, HR_BLOCK_PARAGRAPH,
                     "Run %s of %s, on %s. Cells with figures: %u of %u.%s", title, date, machine,
-                    measured, cells->len, run->finished ? "" : " The run is not finished.");
+                    measured->len, cells->len, run->finished ? "" : " The run is not finished.");
     g_autofree char *crowding = hr_summary_crowding(report->summary);
     if (crowding) {
         hr_document_add(report->document, HR_BLOCK_WARNING, "%s", crowding);

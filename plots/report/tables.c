@@ -11,15 +11,6 @@ static void add_figure(hr_table *table, const hr_cell *cell, const hr_metric *me
     }
 }
 
-static bool has_family(const hr_cell *cell, hr_family family) {
-    for (unsigned i = 0; i < cell->figures->len; i++) {
-        if (g_array_index(cell->figures, hr_figure, i).metric->family == family) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_family(const hr_report *report, hr_family family) {
     const hr_summary *summary = report->summary;
     hr_table *table = hr_cell_table_new(summary->axes);
@@ -34,14 +25,16 @@ static void add_family(const hr_report *report, hr_family family) {
     hr_table_add_column(table, "samples");
     for (unsigned i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
-        if (!has_family(cell, family)) {
-            continue;
-        }
-        hr_table_add_cell(table, cell, summary->axes);
-        int64_t samples = 0;
+        int64_t samples = -1; /* while it has no figure of this family */
         for (unsigned j = 0; j < metrics->len; j++) {
             const hr_figure *figure = hr_figure_of(cell, metrics->pdata[j]);
             samples = figure ? MAX(samples, figure->samples) : samples;
+        }
+        if (samples < 0) {
+            continue;
+        }
+        hr_table_add_cell(table, cell, summary->axes);
+        for (unsigned j = 0; j < metrics->len; j++) {
             add_figure(table, cell, metrics->pdata[j]);
         }
         hr_table_add_quantity(table, (double)samples, HR_UNIT_COUNT);
