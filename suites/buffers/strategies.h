@@ -23,7 +23,7 @@ typedef enum {
     MALLOCED, /* needs no runtime: `thread` may be NULL */
 } buffer_kind;
 
-/* A collector's name gives the default, POOLED. */
+/* A malloc is a strategy that has libraries. A collector's name gives the default, POOLED. */
 static inline buffer_kind kind_of(const hr_bench *bench) {
     static const struct {
         const char *strategy;
@@ -32,17 +32,13 @@ static inline buffer_kind kind_of(const hr_bench *bench) {
                  {"heap-array", HEAP_ARRAY},
                  {"direct-cleaner", DIRECT_COLLECTED},
                  {"direct-paced", DIRECT_COLLECTED},
-                 {"direct-explicit", DIRECT_EXPLICIT},
-                 {"glibc", MALLOCED},
-                 {"jemalloc", MALLOCED},
-                 {"tcmalloc", MALLOCED},
-                 {"mimalloc", MALLOCED}};
+                 {"direct-explicit", DIRECT_EXPLICIT}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(kinds[i].strategy, bench->strategy) == 0) {
             return kinds[i].kind;
         }
     }
-    return POOLED;
+    return hr_strategy_named(bench->strategy).libraries ? MALLOCED : POOLED;
 }
 
 /* Calls `function(kind, ...)`, which is inlined once for each kind. */
