@@ -68,4 +68,13 @@ TEST(pacing_adds_to_the_paused_share_and_leaves_the_lengths_unknown) {
     ck_assert_double_eq_tol(get(sample, "paused_share"), 0.42, 1e-6);
     ck_assert_double_nan(get(sample, "pause_max"));
     ck_assert_double_nan(get(sample, "mmu_10ms"));
+
+    g_autoptr(hr_sample) unpaced = hr_sample_new(1);
+    hr_jvm_log_parse(forms[0], measured, 1, unpaced);
+    g_autoptr(GPtrArray) samples = g_ptr_array_new();
+    g_ptr_array_add(samples, unpaced);
+    g_ptr_array_add(samples, sample);
+    g_autoptr(GPtrArray) metrics = hr_samples_metrics(samples);
+    ck_assert(g_ptr_array_find(metrics, HR_METRIC(paused_share), NULL));
+    ck_assert(!g_ptr_array_find(metrics, HR_METRIC(pause_max), NULL));
 }

@@ -136,7 +136,8 @@ static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, do
 
 bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
                     const GPtrArray *candidate, const hr_paired_rules *rules) {
-    g_autoptr(GPtrArray) metrics = hr_samples_metrics(baseline);
+    g_autoptr(GPtrArray) baseline_metrics = hr_samples_metrics(baseline);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_copy(baseline_metrics, NULL, NULL);
     g_autoptr(GPtrArray) candidate_metrics = hr_samples_metrics(candidate);
     for (guint i = 0; i < candidate_metrics->len; i++) {
         hr_metrics_insert(metrics, candidate_metrics->pdata[i]);
@@ -151,7 +152,9 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
         const hr_metric *metric = metrics->pdata[m];
         double threshold = hr_threshold(rules->thresholds, metric, has_time);
         size_t count = 0;
-        for (guint i = 0; i < pairs; i++) {
+        bool both_have = g_ptr_array_find(baseline_metrics, metric, NULL) &&
+                         g_ptr_array_find(candidate_metrics, metric, NULL);
+        for (guint i = 0; both_have && i < pairs; i++) {
             before[count] = hr_sample_get(baseline->pdata[i], metric);
             after[count] = hr_sample_get(candidate->pdata[i], metric);
             count += isnan(before[count]) || isnan(after[count]) ? 0 : 1;

@@ -77,6 +77,21 @@ double hr_sample_get(const hr_sample *sample, const hr_metric *metric) {
     return reading ? reading->value : NAN;
 }
 
+/* A JVM that paces a thread does not say for how long at a time. Those are the worst samples, so
+ * the others do not stand for the cell. */
+static void drop_untold_pauses(GPtrArray *metrics, const hr_sample *sample) {
+    static const hr_metric *const lengths[] = {HR_METRIC(pause_p50), HR_METRIC(pause_p99),
+                                               HR_METRIC(pause_max), HR_METRIC(mmu_1ms),
+                                               HR_METRIC(mmu_10ms)};
+    bool is_untold = hr_sample_get(sample, HR_METRIC(paused_share)) > 0 &&
+                     !hr_sample_find_events(sample, HR_METRIC(pause_max)->events);
+    for (size_t i = 0; is_untold && i < G_N_ELEMENTS(lengths); i++) {
+        if (!find_reading(sample, lengths[i])) {
+            g_ptr_array_remove(metrics, (void *)lengths[i]);
+        }
+    }
+}
+
 GPtrArray *hr_samples_metrics(const GPtrArray *samples) {
     GPtrArray *metrics = g_ptr_array_new();
     for (guint s = 0; s < samples->len; s++) {
@@ -89,6 +104,9 @@ GPtrArray *hr_samples_metrics(const GPtrArray *samples) {
                 hr_metrics_insert(metrics, row);
             }
         }
+    }
+    for (guint s = 0; s < samples->len; s++) {
+        drop_untold_pauses(metrics, samples->pdata[s]);
     }
     return metrics;
 }

@@ -16,7 +16,8 @@ TEST_EACH(a_buffer_workload_uses_its_strategys_memory_and_gives_all_up, COUNT_OF
         json_object *reply = BUFFERS("benchmark=buffers/%s strategy=%s threads=1 operations=20",
                                      workloads[_i], strategies[i]);
         ASSERT_OK(reply);
-        ck_assert_int_eq(number_at(reply, "/metrics/pool_peak") > 0,
+        ck_assert_int_eq(find(reply, "/metrics/pool_peak") &&
+                             number_at(reply, "/metrics/pool_peak") > 0,
                          g_str_has_suffix(strategies[i], "pooled"));
         if (g_str_has_prefix(strategies[i], "direct")) {
             ck_assert_double_gt(number_at(reply, "/metrics/direct_peak"), 0);

@@ -118,7 +118,8 @@ TEST_EACH(every_request_is_answered_and_timed, COUNT_OF(service_strategies)) {
                                  "operations=400",
                                  service_strategies[_i]);
     ck_assert_double_eq(event_count(reply, "request"), 800);
-    ck_assert_int_eq(number_at(reply, "/metrics/direct_peak") > 0,
+    ck_assert_int_eq(find(reply, "/metrics/direct_peak") &&
+                         number_at(reply, "/metrics/direct_peak") > 0,
                      g_str_has_prefix(service_strategies[_i], "direct"));
 }
 
