@@ -7,5 +7,5 @@ case $1 in
     echo "{\"protocol\": 1, \"benchmarks\": [{\"name\": \"get\", $each}, {\"name\": \"put\", $each}]}"
     ;;
   *calibrate) echo '{"status": "ok", "operations": 10}' ;;
-  *) echo "{\"status\": \"ok\", \"metrics\": {\"time\": $EACH, \"peak_rss\": 4096000, \"paused_share\": 0}}" ;;
+  *) echo "{\"status\": \"ok\", \"metrics\": {\"time\": ${EACH:?}, \"peak_rss\": 4096000, \"paused_share\": 0}}" ;;
 esac >"$HEAPRIG_REPLY"
