@@ -85,9 +85,10 @@ TEST(a_history_does_not_pass_what_it_could_not_judge) {
  * that was merged from two shards, the gate "checked", and an import from JMH. */
 static void copy_old_store(void) {
     hr_test_folder();
-    ASSERT_STATUS(hr_test_spawn((const char *const[]){"install", "-Dm644", DATA "nights-v1.db",
-                                                      "out/results.db", NULL}),
-                  0);
+    const char *released = DATA "nights-v1.db";
+    ASSERT_STATUS(
+        hr_test_spawn((const char *const[]){"install", "-Dm644", released, "out/results.db", NULL}),
+        0);
 }
 
 static hr_test_output sql(const char *statements) {
