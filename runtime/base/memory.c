@@ -26,7 +26,7 @@ static _Atomic size_t committed_peak;
 static hr_spin_lock spare_lock;
 static hr_region spare;
 
-static size_t room_under(int resource, const char *key_of_use) {
+static size_t room_under(unsigned resource, const char *key_of_use) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
         return SIZE_MAX;
