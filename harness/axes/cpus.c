@@ -70,8 +70,9 @@ static bool take_few_cpus(hr_job *job, const hr_rig *rig, GError **error) {
     }
     if (hr_job_number(job, "cores") ||
         hr_words_find(POLICIES, hr_cell_value(job->cell, "placement"))) {
-        return hr_bad_input(error,
-                            "max_cpus chooses the CPUs itself; remove `cores` and `placement`");
+        return job->placement->hardware_threads <= most ||
+               hr_bad_input(error, "`cores` and `placement` take %u CPUs; raise `max_cpus` to that",
+                            job->placement->hardware_threads);
     }
     if (!choose(rig, MIN(most, job->placement->cores), HR_PLACEMENT_COMPACT, &chosen, error)) {
         return false;

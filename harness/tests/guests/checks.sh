@@ -82,9 +82,12 @@ limits_hold() {
 }
 
 # start_sleeper NAME [COMMAND_PREFIX...] starts a run whose sample sleeps, and sets `harness` to
-# its process id. The sample has a child that ignores the run's death.
+# its process id. The sample has a child that ignores the run's death. The first run only returns,
+# since it is traced, and so would die with its tracer.
 start_sleeper() {
-  script_experiment "$1" 'cpu_limit: [500m]' "setsid sleep 900 & echo \$! >$PWD/$1.sample; wait"
+  rm -f "$1.first"
+  script_experiment "$1" 'cpu_limit: [500m]' "[ -e $PWD/$1.first ] || exec touch $PWD/$1.first
+setsid sleep 900 & echo \$! >$PWD/$1.sample; wait"
   "${@:2}" sh -c "echo \$\$ >$1.pid; exec heaprig run $1.yaml --out $1 --no-report" 2>"$1.log" &
   eventually test -s "$1.sample"
   harness=$(<"$1.pid")
