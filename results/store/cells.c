@@ -1,10 +1,10 @@
 #include "store/database.h"
 
 bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError **error) {
-    cell->id = hr_store_execute(
+    cell->id = hr_store_insert(
         store,
         "INSERT INTO cells (run, position, shard_index, benchmark, axes, description, claim, "
-        "status) VALUES (?, ?, ?, ?, ?, ?, ?, 'ok') RETURNING id",
+        "status) VALUES (?, ?, ?, ?, ?, ?, ?, 'ok')",
         SQL_VALUES(SQL_INTEGER(run->id), SQL_INTEGER(cell->position), SQL_INTEGER(run->shard_index),
                    SQL_TEXT(cell->benchmark), SQL_PAIRS(&cell->axes),
                    SQL_INTEGER(hr_store_description_id(store, cell->description)),

@@ -151,6 +151,11 @@ int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *v
     return result;
 }
 
+int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values) {
+    hr_store_execute(store, sql, values);
+    return sqlite3_last_insert_rowid(store->database);
+}
+
 /* Binds the row's next column. An id means nothing in another store, so it becomes the target's. */
 static void copy_column(hr_query *into, hr_query *row, int64_t owner) {
     const char *name = sqlite3_column_name(row->statement, row->column);

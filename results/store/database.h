@@ -64,6 +64,9 @@ unsigned hr_query_choice(hr_query *query, const char *const *names);
 /* Runs a statement to its end. It returns the first column of the last row, or 0 with no rows. */
 int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values);
 
+/* Runs an INSERT, and returns the new row's id. RETURNING would slow an import by a quarter. */
+int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *values);
+
 /* Runs `insert` with each of `rows`, which are whole rows of that table in another store. Their
  * `run` or `cell` becomes `owner`, and their other ids the target's. Returns the last new id. */
 int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows);

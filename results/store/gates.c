@@ -24,10 +24,10 @@ bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *ca
         return false;
     }
     int64_t gate =
-        hr_store_execute(store, "INSERT INTO gates VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-                         SQL_VALUES(SQL_INTEGER(baseline->id), SQL_INTEGER(candidate->id),
-                                    SQL_TEXT(comparison->baseline), SQL_TEXT(comparison->candidate),
-                                    SQL_TEXT(hr_verdict_name(comparison->verdict))));
+        hr_store_insert(store, "INSERT INTO gates VALUES (NULL, ?, ?, ?, ?, ?)",
+                        SQL_VALUES(SQL_INTEGER(baseline->id), SQL_INTEGER(candidate->id),
+                                   SQL_TEXT(comparison->baseline), SQL_TEXT(comparison->candidate),
+                                   SQL_TEXT(hr_verdict_name(comparison->verdict))));
     for (guint i = 0; i < comparison->judgements->len; i++) {
         add_judgement(store, gate, comparison->judgements->pdata[i]);
     }

@@ -32,10 +32,10 @@ bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **e
     bool measured_here = !run->uid && !run->finished;
     run->uid = run->uid ? run->uid : g_uuid_string_random();
     run->started_unix = run->started_unix ? run->started_unix : g_get_real_time() / G_USEC_PER_SEC;
-    run->id = hr_store_execute(
+    run->id = hr_store_insert(
         store,
         "INSERT INTO runs (" RUN_COLUMNS ") VALUES "
-        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         SQL_VALUES(SQL_TEXT(run->uid), SQL_TEXT(kind_names[run->kind]), SQL_TEXT(run->name),
                    SQL_TEXT(run->description), SQL_TEXT(run->label), SQL_TEXT(run->commit),
                    SQL_INTEGER(run->started_unix), SQL_INTEGER(run->finished),
