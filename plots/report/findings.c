@@ -92,7 +92,7 @@ static void add_ranking_rows(hr_table *table, const hr_grid *benchmark, const hr
             continue;
         }
         void **cells = ranking.cells->pdata;
-        g_autoptr(GString) ties = g_string_new(ranking.has_intervals ? "" : "(too few samples)");
+        g_autoptr(GString) ties = g_string_new(ranking.has_intervals ? "" : "(no interval)");
         for (unsigned j = 1; j < ranking.leaders; j++) {
             g_string_append_printf(ties, "%s%s", j > 1 ? ", " : "",
                                    hr_axis_of(benchmark->subject, cells[j]));

@@ -187,5 +187,5 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     }
     hr_document_add(document, HR_BLOCK_ITEM, "%s.%s%s", sentence->str,
                     outcomes->len > MOST_OUTCOMES ? " The table below has the other settings." : "",
-                    certain ? "" : " There are too few samples to tell a lead from noise.");
+                    certain ? "" : " Some figures have no interval, so a lead may be noise.");
 }

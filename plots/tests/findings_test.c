@@ -47,7 +47,7 @@ TEST(too_few_samples_name_no_winner) {
     CELL("ring", "strategy=generational", "time=1;samples=3");
     CELL("ring", "strategy=glibc", "time=4;samples=3");
     const char *report = hr_fixture_report();
-    ASSERT_HAS(report, "too few samples to tell a lead from noise");
+    ASSERT_HAS(report, "no interval, so a lead may be noise");
     ASSERT_HAS_NO(report, " is best");
 }
 

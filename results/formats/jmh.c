@@ -151,6 +151,10 @@ static char *describe_jvm(json_object *entry) {
     return g_strstrip(g_string_free(text, FALSE));
 }
 
+/* IntelliJ gives its agent a fresh port for every run, and a report must show no secret. */
+static const char unrecorded_value[] =
+    "^[^=]*idea_rt\\.jar=|^-D[^=]*(passw(or)?d|secret|token|credentials?|(api|access).?key)=";
+
 /* In their order, since the later of two options wins. */
 static char *describe_options(json_object *entry) {
     json_object *options = json_object_object_get(entry, "jvmArgs");
@@ -158,10 +162,8 @@ static char *describe_options(json_object *entry) {
     for (size_t i = 0; i < hr_json_length(options); i++) {
         const char *given = json_object_get_string(json_object_array_get_idx(options, i));
         g_autofree char *option = g_strdup(given ? given : "");
-        /* IntelliJ gives its agent a fresh port for every run. */
-        char *port = strstr(option, "idea_rt.jar=");
-        if (port) {
-            *strchr(port, '=') = '\0';
+        if (g_regex_match_simple(unrecorded_value, option, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+            *strchr(option, '=') = '\0';
         }
         g_autofree char *quoted = strpbrk(option, " '") ? g_shell_quote(option) : NULL;
         g_string_append_printf(text, "%s%s", i ? " " : "", quoted ? quoted : option);

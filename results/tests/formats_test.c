@@ -167,6 +167,12 @@ TEST(a_jvm_is_the_same_wherever_it_lies_and_whatever_port_the_ide_chose) {
     ck_assert_str_eq(one, other);
 }
 
+TEST(a_secret_among_a_jvms_options_is_left_out) {
+    g_autofree char *key = key_of_jmh_entry("'jvmArgs': ['-Ddb.password=swordfish', '-Dkeys=7']");
+    ck_assert_ptr_null(strstr(key, "swordfish"));
+    ck_assert_ptr_nonnull(strstr(key, "-Dkeys=7"));
+}
+
 static const char *const file_dates[] = {"03/01/26 00:00:00", "2026/03/01-00:00:00",
                                          "01.03.2026 00:00:00", "03/01/2026 00:00:00"};
 
