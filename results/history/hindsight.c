@@ -34,7 +34,25 @@ static double evidence_for_past(const replay *in) {
     return hr_evidence_apart(&in->found.noise, past, count, -height_of(level));
 }
 
+/* Whether every run since a regression is worse than every run of the level before it, or is
+ * over half the way up. Then it lasts, whatever the noise has turned out to be. */
+static bool stands_clear(const replay *in, size_t end) {
+    const hr_level *level = last_level(in);
+    double worst_before = -INFINITY;
+    double best_since = INFINITY;
+    for (size_t i = level[-1].start; i < end; i++) {
+        double badness = in->found.points[i] * in->worse;
+        worst_before = i < level->start ? fmax(worst_before, badness) : worst_before;
+        best_since = i < level->start ? best_since : fmin(best_since, badness);
+    }
+    double halfway = (level[-1].value + height_of(level) / 2) * in->worse;
+    return level->counts && best_since > fmin(worst_before, halfway);
+}
+
 size_t hr_count_false_steps(const replay *in, size_t end) {
+    if (stands_clear(in, end)) {
+        return 0;
+    }
     const hr_level *level = last_level(in);
     const hr_noise *noise = &in->found.noise;
     double height = fabs(height_of(level));

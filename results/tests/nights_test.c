@@ -172,6 +172,15 @@ TEST_EACH(a_step_from_zero_stays_open, COUNT_OF(kinds)) {
     ck_assert_int_ge(kept, REPLAYED * 98 / 100);
 }
 
+TEST(a_step_stays_while_every_run_is_worse_than_those_before_it) {
+    static const double values[] = {97,  128, 101, 131, 193, 194, 152, 195, 186, 199, 191, 198,
+                                    149, 147, 146, 191, 146, 147, 150, 188, 203, 194, 199, 152,
+                                    192, 199, 204, 150, 151, 151, 152, 149, 191, 153};
+    for (size_t count = 9; count <= COUNT_OF(values); count++) {
+        ck_assert_msg(is_open_at(values, count, 4, 0), "night %zu", count);
+    }
+}
+
 TEST(a_run_that_reads_zero_withdraws_nothing) {
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     double values[MOST_NIGHTS];
