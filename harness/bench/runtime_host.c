@@ -90,7 +90,8 @@ static void set_limits(const hr_bench *bench, hr_options *options) {
 }
 
 static void configure_buffers(const hr_bench *bench) {
-    hr_direct_configure((hr_direct_options){.paced = strcmp(bench->strategy, "direct-paced") == 0});
+    hr_direct_configure(
+        (hr_direct_options){.paced = hr_strategy_named(bench->strategy).paces_direct});
     hr_leak_options leaks = hr_leak_read_options();
     leaks.level = (hr_leak_level)chosen(bench, "leak_detection");
     /* The options are all zero in a suite that never uses the pool, and so does not link it. */

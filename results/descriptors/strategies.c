@@ -42,7 +42,7 @@ const hr_strategy hr_strategies[] = {
     {"direct-cleaner", "Direct buffers that a Cleaner frees after a collection", OURS, HR_WINE,
      .marker = HR_TRIANGLE},
     {"direct-paced", "Direct buffers with a Cleaner, whose growth brings collections on", OURS,
-     HR_SKY, .marker = HR_WEDGE},
+     HR_SKY, .marker = HR_WEDGE, .paces_direct = true},
     {"direct-explicit", "Direct buffers that the program frees", OURS, HR_TEAL, .marker = HR_CIRCLE},
     /* These get Serial, which has the cheapest barriers. */
     {"hotspot-direct-cleaner", "HotSpot's direct ByteBuffers, left to their Cleaner", PEER, HR_ROSE,

@@ -24,6 +24,7 @@ typedef struct hr_strategy {
     const char *jvm_option; /* chooses HotSpot's collector */
     int oldest_jdk;         /* 0 for any that runs the twins */
     bool needs_netty;
+    bool paces_direct; /* see hr_direct_options */
 
     /* A suite says these of each of its benchmarks. */
     bool is_jvm;             /* the sample becomes a JVM */
