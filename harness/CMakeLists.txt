@@ -18,9 +18,9 @@ hr_folder(job process protocol yaml PkgConfig::XXHASH)
 hr_folder(axes job)
 hr_folder(meters job)
 hr_folder(drivers job formats)
-hr_folder(experiment axes drivers)
+hr_folder(experiment axes drivers meters)
 hr_folder(plan experiment)
-hr_folder(schedule plan meters)
+hr_folder(schedule plan)
 hr_folder(gate schedule compare)
 
 # A run records how the suites that it measured were built.

@@ -5,6 +5,7 @@
 #include "formats/verdicts.h"
 #include "plan/estimate.h"
 #include "report/report.h"
+#include "schedule/metering.h"
 #include "schedule/scheduler.h"
 #include "support/quantity.h"
 
@@ -84,7 +85,7 @@ static bool measure(hr_rig *rig, hr_plan *plan, hr_store *store, hr_run *run, GE
     }
     const hr_stop_rule rule = {(int)plan->experiment->samples, .with_timelines = true};
     return (hr_schedule(rig, store, tasks, run->seed, &rule, &cause) &&
-            hr_store_finish_run(store, run, &cause)) ||
+            hr_meter_plan(rig, store, plan, &cause) && hr_store_finish_run(store, run, &cause)) ||
            hr_cannot_measure(error,
                              "%s. The samples so far are stored; repeat the command with "
                              "--resume to go on",

@@ -1,6 +1,7 @@
 /* One benchmark of an unmodified Google Benchmark executable. */
 #include "drivers/drivers.h"
 #include "drivers/google_benchmark_report.h"
+#include "process/helpers/timed_loop.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -159,6 +160,10 @@ static bool read_report(hr_attempt *attempt) {
     return true;
 }
 
-const hr_driver hr_google_benchmark_driver = {
-    "benchmark",          "args filter", .has_unlisted_metrics = true,
-    .discover = discover, .ask = ask,    .read = read_report};
+const hr_driver hr_google_benchmark_driver = {"benchmark",
+                                              "args filter",
+                                              .has_unlisted_metrics = true,
+                                              .timed_loop = HR_LOOP_OF_LIBRARY,
+                                              .discover = discover,
+                                              .ask = ask,
+                                              .read = read_report};

@@ -1,5 +1,6 @@
 /* A heaprig suite, which speaks bench/protocol.h. */
 #include "drivers/drivers.h"
+#include "process/helpers/timed_loop.h"
 #include "protocol/protocol.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -168,6 +169,11 @@ static bool read_reply(hr_attempt *attempt) {
                                                    "its reply has no count of operations");
 }
 
-const hr_driver hr_suite_driver = {
-    "benchmark",          "args filter", .reports_allocator = true, .reports_footprint = true,
-    .discover = discover, .ask = ask,    .read = read_reply};
+const hr_driver hr_suite_driver = {"benchmark",
+                                   "args filter",
+                                   .reports_allocator = true,
+                                   .reports_footprint = true,
+                                   .timed_loop = HR_LOOP_OF_SUITE,
+                                   .discover = discover,
+                                   .ask = ask,
+                                   .read = read_reply};

@@ -1,5 +1,6 @@
 #include "experiment/experiment.h"
 
+#include "descriptors/words.h"
 #include "experiment/keys.h"
 #include "process/prefix.h"
 #include "support/error.h"
@@ -200,5 +201,18 @@ void hr_experiment_free(hr_experiment *experiment) {
     g_ptr_array_unref(experiment->overrides);
     hr_pairs_clear(&experiment->thresholds);
     hr_pairs_clear(&experiment->budgets);
+    hr_pairs_clear(&experiment->meters);
     g_free(experiment);
+}
+
+bool hr_experiment_uses(const hr_experiment *experiment, const hr_costly_meter *meter,
+                        bool in_gate) {
+    const char *choice = hr_pairs_get(&experiment->meters, meter->name);
+    bool used = in_gate ? meter->in_gate : meter->in_run;
+    hr_word metric;
+    for (const char *rest = meter->metrics; hr_words_next(&rest, &metric);) {
+        used = used || hr_pairs_get(&experiment->thresholds, metric.text) ||
+               hr_pairs_get(&experiment->budgets, metric.text);
+    }
+    return choice ? g_str_equal(choice, "true") : used;
 }

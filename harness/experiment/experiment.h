@@ -3,7 +3,7 @@
 #ifndef HR_EXPERIMENT_EXPERIMENT_H
 #define HR_EXPERIMENT_EXPERIMENT_H
 
-#include "job/program.h"
+#include "job/attempt.h"
 
 #include <stdint.h>
 
@@ -34,6 +34,7 @@ typedef struct {
     uint64_t seed;       /* drawn at random unless given */
     hr_pairs thresholds; /* by metric, as fractions: "time" = "0.03" */
     hr_pairs budgets;    /* by metric, in its unit: "pause_max" = "5000000" */
+    hr_pairs meters;     /* "true" or "false", by the name of a costly meter */
     bool skip_unavailable;
 } hr_experiment;
 
@@ -64,6 +65,10 @@ hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_cha
                                   GError **error);
 void hr_experiment_free(hr_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_experiment, hr_experiment_free)
+
+/* Whether the experiment asks for a costly meter, or has it by default in a run or a gate. */
+bool hr_experiment_uses(const hr_experiment *experiment, const hr_costly_meter *meter,
+                        bool in_gate);
 
 /* The names of the shipped experiments, sorted. */
 GStrv hr_shipped_experiments(void);

@@ -2,6 +2,7 @@
 
 #include "descriptors/words.h"
 #include "drivers/drivers.h"
+#include "meters/meters.h"
 #include "support/error.h"
 #include "support/quantity.h"
 #include "support/text.h"
@@ -361,6 +362,21 @@ static bool read_unavailable(void *target, entry given, GError **error) {
     return read_either(given, "skip", "fail", target, error);
 }
 
+static bool read_meter(void *target, entry given, GError **error) {
+    bool on = false;
+    bool valid = read_either(given, "true", "false", &on, error);
+    hr_pairs_set(target, given.key->text, on ? "true" : "false");
+    return valid;
+}
+
+static bool read_meters(void *target, entry given, GError **error) {
+    g_autoptr(GArray) readers = g_array_new(TRUE, TRUE, sizeof(key_reader));
+    for (const hr_costly_meter *const *meter = hr_costly_meters; *meter; meter++) {
+        g_array_append_vals(readers, &(key_reader){(*meter)->name, true, read_meter, 0}, 1);
+    }
+    return read_map(target, *given.value, "meters", (const void *)readers->data, error);
+}
+
 static const key_reader experiment_keys[] = {
     {"name", true, read_text, offsetof(hr_experiment, name)},
     {"description", true, read_text, offsetof(hr_experiment, description)},
@@ -374,6 +390,7 @@ static const key_reader experiment_keys[] = {
     {"seed", true, read_seed, offsetof(hr_experiment, seed)},
     {"thresholds", false, read_thresholds, offsetof(hr_experiment, thresholds)},
     {"budgets", false, read_budgets, offsetof(hr_experiment, budgets)},
+    {"meters", false, read_meters, offsetof(hr_experiment, meters)},
     {"unavailable", true, read_unavailable, offsetof(hr_experiment, skip_unavailable)},
     {0},
 };

@@ -82,6 +82,11 @@ static void describe_runs(gate *self, const hr_gate_options *options) {
     for (int side = 0; side < HR_SIDES; side++) {
         self->runs[side] = hr_plan_describe(self->plans[side], self->rig, kinds[side]);
         self->runs[side]->command = g_strdup(options->command_line);
+        const char *commit = side ? options->candidate_commit : options->baseline_commit;
+        if (commit) {
+            g_free(self->runs[side]->commit);
+            self->runs[side]->commit = g_strdup(commit);
+        }
     }
     const char *label = options->label;
     self->runs[HR_BASELINE]->label =
@@ -175,7 +180,8 @@ static bool finish(const gate *self, const hr_comparison *comparison, hr_store *
 hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *options,
                        bool *finished, GError **error) {
     g_autoptr(hr_comparison) comparison =
-        hr_comparison_new(options->baseline, options->candidate, true);
+        hr_comparison_new(options->baseline_title ?: options->baseline,
+                          options->candidate_title ?: options->candidate, true);
     g_auto(gate) self = {.tasks = g_array_new(FALSE, FALSE, sizeof(hr_task))};
     if (!set_up(&self, experiment, options, comparison, error) ||
         !open_runs(&self, options, error)) {

@@ -13,9 +13,12 @@ enum { HR_GATE_FEWEST_PAIRS = 8, HR_GATE_USUAL_PAIRS = 64, HR_GATE_MOST_PAIRS = 
 
 typedef struct {
     const char *baseline, *candidate; /* build folders */
+    /* What to call the two sides, and their commits. With NULL, the folders tell. */
+    const char *baseline_title, *candidate_title, *baseline_commit, *candidate_commit;
     unsigned most_pairs;
-    hr_store *store;   /* keeps both runs and the verdicts */
-    const char *label; /* of the candidate's run; may be NULL */
+    int64_t deadline_us; /* as g_get_monotonic_time counts; 0 for none */
+    hr_store *store;     /* keeps both runs and the verdicts */
+    const char *label;   /* of the candidate's run; may be NULL */
     const char *command_line;
     gboolean resume;
 } hr_gate_options;

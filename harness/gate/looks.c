@@ -13,8 +13,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pairs, clear_pairs)
 static bool load(const hr_looks *looks, const hr_task *task, pairs *samples, GError **error) {
     for (int side = 0; side < HR_SIDES; side++) {
         const hr_job *job = task->sides[side];
-        samples->of[side] =
-            job ? hr_store_load_samples(looks->store, job->cell, error) : g_ptr_array_new();
+        samples->of[side] = job ? hr_store_load_samples(looks->store, job->cell, HR_TIMED, error)
+                                : g_ptr_array_new();
         if (!samples->of[side]) {
             return false;
         }

@@ -2,7 +2,10 @@
  * its kind of program, and meters. In order:
  *
  *     each meter's begin, the driver's ask, the process, each meter's stop;
- *     then, while the cell is still ok, the driver's read and each meter's read. */
+ *     then, while the cell is still ok, the driver's read and each meter's read.
+ *
+ * A costly meter would disturb the time, so it gets processes of its own. Only the axes' meters
+ * run beside it, and only what it puts in `metered` is kept. */
 #ifndef HR_JOB_ATTEMPT_H
 #define HR_JOB_ATTEMPT_H
 
@@ -22,6 +25,8 @@ typedef struct {
     const char
         *cpu_stat_path; /* where the quota that it runs under counts its throttling, or NULL */
     hr_sample *sample;
+    hr_sample *metered; /* NULL, unless the process is a costly meter's */
+    bool with_profile;  /* for `metered` */
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;
     unsigned threads;
@@ -34,6 +39,9 @@ static inline bool hr_attempt_fail(const hr_attempt *attempt, const GError *caus
                             cause->message);
 }
 
+/* For a costly meter that cannot see this program: its figures are absent, for this reason. */
+void hr_attempt_miss(const hr_attempt *attempt, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Any function may be NULL. `state` is zeroed memory that lasts for the attempt. */
 typedef struct {
     size_t state_bytes;
@@ -43,6 +51,14 @@ typedef struct {
     void (*read)(hr_attempt *attempt, void *state);
     void (*clear)(void *state); /* after `begin`, even if that failed */
 } hr_meter;
+
+typedef struct hr_costly_meter {
+    const char *name;     /* under `meters` in an experiment */
+    const char *metrics;  /* as words. A threshold or a budget on one of them turns it on */
+    bool in_run, in_gate; /* whether it is on by default */
+    int samples;          /* that a run takes of each cell. Only the first has a profile */
+    hr_meter in_sample;
+} hr_costly_meter;
 
 typedef struct hr_inquiry hr_inquiry;
 
@@ -55,6 +71,7 @@ struct hr_driver {
     bool has_unlisted_metrics; /* whose names are known only once it has run */
     bool reports_allocator; /* as `allocator` in the sample's `effective`, so it needs no probe */
     bool reports_footprint; /* so its memory need not be watched */
+    const char *timed_loop; /* how a costly meter finds it; see process/helpers/timed_loop.h */
 
     /* Adds the program's hr_workload to `found`, or none if it is of another kind. It fails only if
      * this process cannot do its own part. */

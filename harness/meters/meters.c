@@ -7,3 +7,7 @@ const hr_meter *const hr_meters[] = {
     &hr_jvm_meter, /* adds pauses to the footprint's timeline */
     &hr_others_meter, NULL,
 };
+
+const hr_costly_meter *const hr_costly_meters[] = {
+    NULL,
+};

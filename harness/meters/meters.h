@@ -8,4 +8,7 @@
 /* It ends with NULL. They are called in this order. */
 extern const hr_meter *const hr_meters[];
 
+/* The same for those that need processes of their own. Stored samples go by this order. */
+extern const hr_costly_meter *const hr_costly_meters[];
+
 #endif

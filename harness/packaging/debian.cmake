@@ -13,7 +13,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
                                                 GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox (>= 5.4) | gnuplot-x11 | gnuplot-qt")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox (>= 5.4) | gnuplot-x11 | gnuplot-qt, valgrind, git")
 # A font for PNG and PDF charts, the allocators, and what a suite of the user's own links.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core
        libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4

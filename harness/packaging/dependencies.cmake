@@ -33,6 +33,8 @@ if(NOT HEAPRIG_PARTS STREQUAL "runtime")
 endif()
 
 if(HEAPRIG_PARTS STREQUAL "all")
+  hr_require(CAPSTONE capstone libcapstone-dev)
+  hr_require(DW libdw libdw-dev)
   hr_require(GLIB glib-2.0>=2.68 libglib2.0-dev)
   hr_require(HWLOC hwloc>=2.4 libhwloc-dev)
   hr_require(SQLITE sqlite3 libsqlite3-dev)

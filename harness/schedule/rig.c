@@ -4,6 +4,7 @@
 #include "job/inputs.h"
 #include "meters/meters.h"
 #include "plan/estimate.h"
+#include "process/helpers/timed_loop.h"
 #include "process/interruption.h"
 
 #include <inttypes.h>
@@ -84,12 +85,13 @@ static bool begin_meter(hr_attempt *attempt, const hr_meter *meter, GArray *mete
     return !meter->begin || meter->begin(attempt, begun.state, error);
 }
 
-static bool begin_meters(hr_attempt *attempt, GArray *meters, GError **error) {
+static bool begin_meters(hr_attempt *attempt, const hr_meter *const *wanted, GArray *meters,
+                         GError **error) {
     bool begun = true;
     for (const hr_enforced_axis *const *row = hr_enforced_axes; begun && *row; row++) {
         begun = begin_meter(attempt, &(*row)->in_sample, meters, error);
     }
-    for (const hr_meter *const *meter = hr_meters; begun && *meter; meter++) {
+    for (const hr_meter *const *meter = wanted; begun && *meter; meter++) {
         begun = begin_meter(attempt, *meter, meters, error);
     }
     return begun;
@@ -115,10 +117,10 @@ static void interpret(hr_attempt *attempt, const GArray *meters) {
     }
 }
 
-static bool run_in_group(hr_attempt *attempt, GError **error) {
+static bool run_in_group(hr_attempt *attempt, const hr_meter *const *wanted, GError **error) {
     g_autoptr(GArray) meters = g_array_new(FALSE, FALSE, sizeof(begun_meter));
     g_array_set_clear_func(meters, clear_meter);
-    if (!begin_meters(attempt, meters, error)) {
+    if (!begin_meters(attempt, wanted, meters, error)) {
         return false;
     }
     attempt->job->workload->driver->ask(attempt);
@@ -129,13 +131,13 @@ static bool run_in_group(hr_attempt *attempt, GError **error) {
     return true;
 }
 
-static bool run_attempt(hr_attempt *attempt, GError **error) {
+static bool run_attempt(hr_attempt *attempt, const hr_meter *const *meters, GError **error) {
     hr_cgroup *group = hr_cgroup_create(attempt->rig->cgroups, &attempt->job->limits, error);
     if (!group) {
         return false;
     }
     attempt->process.group = group;
-    bool ran = run_in_group(attempt, error);
+    bool ran = run_in_group(attempt, meters, error);
     return hr_cgroup_remove(group, ran ? error : NULL) && ran;
 }
 
@@ -149,10 +151,16 @@ static bool must_repeat(const hr_attempt *attempt) {
              hr_trace_next(trace, HR_TRACE_BLIND, NULL)));
 }
 
+static void forgive(hr_cell *cell) {
+    cell->status = HR_CELL_OK;
+    g_clear_pointer(&cell->message, g_free);
+    g_clear_pointer(&cell->output, g_free);
+}
+
 bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
     g_auto(hr_attempt) attempt = new_attempt(rig, job, 0, 0);
     attempt.process.is_traced = hr_job_awaits_trace(job);
-    bool ran = run_attempt(&attempt, error);
+    bool ran = run_attempt(&attempt, hr_meters, error);
     if (ran && attempt.process.is_traced) {
         bool tries_displacing = attempt.is_disproved && !job->displaces_allocator;
         job->displaces_allocator |= tries_displacing;
@@ -160,9 +168,7 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
             job->inputs = hr_inputs_of(&attempt.process.trace, job->site->directory);
         }
         if (tries_displacing || must_repeat(&attempt)) {
-            job->cell->status = HR_CELL_OK;
-            g_clear_pointer(&job->cell->message, g_free);
-            g_clear_pointer(&job->cell->output, g_free);
+            forgive(job->cell);
             return hr_rig_calibrate(rig, job, error);
         }
     }
@@ -193,22 +199,48 @@ static void reject_short_sample(hr_job *job, const hr_attempt *attempt) {
     }
 }
 
+/* After a resumption, only a traced run can tell again what its allocator takes. */
+static bool retrace(hr_rig *rig, hr_job *job, GError **error) {
+    uint64_t operations = job->cell->operations;
+    bool ran = !job->allocator || !hr_job_awaits_trace(job) || hr_rig_calibrate(rig, job, error);
+    job->cell->operations = operations;
+    return ran;
+}
+
+bool hr_rig_meter(hr_rig *rig, hr_job *job, const hr_costly_meter *meter, bool with_profile,
+                  hr_sample *sample, GError **error) {
+    hr_cell *cell = job->cell;
+    hr_pairs_set(&sample->effective, HR_METER_FACT, meter->name);
+    bool ran = retrace(rig, job, error);
+    if (!ran || cell->status != HR_CELL_OK) {
+        return ran;
+    }
+    g_auto(hr_attempt) attempt = new_attempt(rig, job, cell->operations, sample->round);
+    attempt.metered = sample;
+    attempt.with_profile = with_profile;
+    if (job->workload->driver->timed_loop) {
+        hr_pairs_set(&attempt.process.environment, HR_TIMED_LOOP_VARIABLE,
+                     job->workload->driver->timed_loop);
+    }
+    ran = run_attempt(&attempt, (const hr_meter *[]){&meter->in_sample, NULL}, error);
+    if (cell->status != HR_CELL_OK) {
+        hr_attempt_miss(&attempt, "the program does not bear this meter: %s", cell->message);
+        forgive(cell);
+    }
+    return ran;
+}
+
 bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
                    GError **error) {
     *sample = NULL;
-    /* After a resumption, only a traced run can tell again what its allocator takes. */
-    if (job->allocator && hr_job_awaits_trace(job)) {
-        uint64_t operations = job->cell->operations;
-        bool ran = hr_rig_calibrate(rig, job, error);
-        job->cell->operations = operations;
-        if (!ran || job->cell->status != HR_CELL_OK) {
-            return ran;
-        }
+    bool ran = retrace(rig, job, error);
+    if (!ran || job->cell->status != HR_CELL_OK) {
+        return ran;
     }
     g_auto(hr_attempt) attempt = new_attempt(rig, job, job->cell->operations, round);
     attempt.with_timeline = with_timeline;
     int64_t started_us = g_get_monotonic_time();
-    if (!run_attempt(&attempt, error)) {
+    if (!run_attempt(&attempt, hr_meters, error)) {
         return false;
     }
     hr_cell_status status = job->cell->status;

@@ -6,7 +6,7 @@
 #ifndef HR_SCHEDULE_RIG_H
 #define HR_SCHEDULE_RIG_H
 
-#include "job/job.h"
+#include "job/attempt.h"
 
 /* From here on Ctrl-C makes the calls below fail, so that closing can remove the cgroups. */
 hr_rig *hr_rig_open(GError **error);
@@ -25,5 +25,10 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error);
  *   earlier samples and calibrate, which now aims higher. After a few such turns it is not ok. */
 bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
                    GError **error);
+
+/* Fills in a metered sample of a calibrated job. The cell stays ok whatever becomes of the process:
+ * its `metered` then says why the figures are absent. */
+bool hr_rig_meter(hr_rig *rig, hr_job *job, const hr_costly_meter *meter, bool with_profile,
+                  hr_sample *sample, GError **error);
 
 #endif

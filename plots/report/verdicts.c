@@ -8,6 +8,7 @@ enum { MOST_ROWS = 40, MOST_SENTENCES = 20 };
 
 static const hr_style verdict_styles[] = {
     [HR_VERDICT_UNCHANGED] = {HR_GREY, HR_CIRCLE, false},
+    [HR_VERDICT_MOVED] = {HR_GREY, HR_OPEN_CIRCLE, false},
     [HR_VERDICT_IMPROVED] = {HR_BLUE, HR_DIAMOND, false},
     [HR_VERDICT_UNDECIDED] = {HR_BLACK, HR_OPEN_CIRCLE, false},
     [HR_VERDICT_REGRESSED] = {HR_VERMILION, HR_SQUARE, false},

@@ -11,6 +11,15 @@ METRIC(throughput, COST, "ops/s", HIGHER, "Throughput",
 METRIC(allocated, COST, BYTES, LOWER, "Allocated by one operation",
        "Heap bytes for one operation, with headers and padding",
        .per_operation = true, .threshold = 0.03, .resolution = 1)
+METRIC(instructions, COST, COUNT, LOWER, "Instructions in one operation",
+       "The instructions that all threads executed outside the kernel, as Valgrind counts them",
+       .per_operation = true, .threshold = 0.008, .resolution = 0.5)
+METRIC(cache_misses, COST, COUNT, LOWER, "Cache misses in one operation",
+       "Reads and writes that missed a simulated data cache of 32 KiB", .per_operation = true)
+METRIC(branch_misses, COST, COUNT, LOWER, "Mispredicted branches in one operation",
+       "Branches that a simple simulated predictor got wrong", .per_operation = true)
+METRIC(system_calls, COST, COUNT, LOWER, "System calls in one operation",
+       "The calls into the kernel that all threads made", .per_operation = true)
 
 METRIC(pause_p50, PAUSE, NS, LOWER, "Median pause",
        "The median of the times that the runtime kept a thread from its work",

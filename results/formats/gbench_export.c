@@ -72,7 +72,7 @@ bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, 
             hr_note("left out %s: it has no time", title);
             continue;
         }
-        g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, error);
+        g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, HR_TIMED, error);
         if (!samples) {
             return false;
         }

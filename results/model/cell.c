@@ -31,6 +31,7 @@ void hr_cell_free(hr_cell *cell) {
         hr_pairs_clear(&cell->axes);
         hr_pairs_clear(&cell->asked);
         hr_pairs_clear(&cell->conditions);
+        hr_pairs_clear(&cell->metered);
         g_free(cell->claim);
         hr_pairs_clear(&cell->effective);
         g_array_unref(cell->figures);

@@ -41,6 +41,8 @@ typedef struct {
     hr_pairs asked;      /* the settings that the axes led to: affinity, quota, allocator ... */
     /* What decides its figures though no axis says so: an outer limit, the JVM, a variable. */
     hr_pairs conditions;
+    /* What costly meters found besides figures. Under a meter's name is why it has none. */
+    hr_pairs metered;
     /* The name by which the experiment asks for it: its benchmark's if that is spelled out, or else
      * its program's. NULL if only a glob on the shipped benchmarks does. */
     char *claim;

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-const char *const hr_verdict_names[] = {"unchanged", "improved", "undecided", "regressed", NULL};
+const char *const hr_verdict_names[] = {"unchanged", "moved",     "improved",
+                                        "undecided", "regressed", NULL};
 
 const char *hr_verdict_name(hr_verdict verdict) {
     return hr_verdict_names[verdict];
@@ -13,6 +14,7 @@ static void free_judgement(void *item) {
     g_free(judgement->benchmark);
     hr_pairs_clear(&judgement->axes);
     g_free(judgement->note);
+    g_clear_pointer(&judgement->causes, g_array_unref);
     g_free(judgement);
 }
 

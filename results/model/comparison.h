@@ -8,6 +8,7 @@
 
 typedef enum {
     HR_VERDICT_UNCHANGED, /* the interval rules out a regression as large as the threshold */
+    HR_VERDICT_MOVED,     /* the time changed but the work did not: the same code lies elsewhere */
     HR_VERDICT_IMPROVED,
     HR_VERDICT_UNDECIDED,
     HR_VERDICT_REGRESSED /* significant after correction, and the estimate is past the threshold */
@@ -29,6 +30,8 @@ typedef struct {
     double budget;    /* if set, this holds `candidate` against a budget and has no ratio */
     int64_t samples;  /* of each side */
     char *note;       /* NULL, or such as "a regression of up to +4.1% could be hiding" */
+    GArray
+        *causes; /* hr_cause, the largest change first; NULL unless it regressed and is explained */
     /* While it is undecided the whole is, whatever the others say. A store does not keep these. */
     bool is_required;
     const hr_cell *cell; /* that it was made for; only its address is of use */

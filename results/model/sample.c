@@ -21,6 +21,7 @@ void hr_sample_free(hr_sample *sample) {
         g_ptr_array_unref(sample->distributions);
         hr_pairs_clear(&sample->effective);
         json_object_put(sample->timeline);
+        g_clear_pointer(&sample->profile, g_array_unref);
         g_free(sample);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef HR_MODEL_SAMPLE_H
 #define HR_MODEL_SAMPLE_H
 
-#include "model/metric.h"
+#include "model/profile.h"
 #include "stats/events.h"
 
 typedef struct {
@@ -16,14 +16,20 @@ typedef struct {
 } hr_distribution;
 
 typedef struct {
-    int round;                /* from 0. In a gate, samples of the same round are a pair */
+    /* From 0. In a gate, samples of the same round are a pair. A metered sample, which a costly
+     * meter took apart from the timed ones, has a negative round and no time. */
+    int round;
     GArray *readings;         /* hr_reading */
     GPtrArray *distributions; /* hr_distribution */
     hr_pairs effective;       /* what took effect, under the names of the cell's `asked` */
     /* NULL, or {"columns": ["time_ns", "rss", ...], "rows": [[0, 4096000, ...]], "pauses":
      * [{"thread", "kind", "start_ns", "duration_ns", "throttled"}]}, as suites report it. Owned. */
     json_object *timeline;
+    GArray *profile; /* hr_cost, or NULL */
 } hr_sample;
+
+/* In a metered sample's `effective`: its meter's name. */
+#define HR_METER_FACT "meter"
 
 hr_sample *hr_sample_new(int round);
 void hr_sample_free(hr_sample *sample);

@@ -13,13 +13,13 @@ bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError
 }
 
 bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error) {
-    hr_store_execute(store,
-                     "UPDATE cells SET status = ?, message = ?, output = ?, operations = ?, "
-                     "asked = ?, conditions = ? WHERE id = ?",
-                     SQL_VALUES(SQL_TEXT(hr_cell_status_name(cell->status)),
-                                SQL_TEXT(cell->message), SQL_TEXT(cell->output),
-                                SQL_INTEGER(cell->operations), SQL_PAIRS(&cell->asked),
-                                SQL_PAIRS(&cell->conditions), SQL_INTEGER(cell->id)));
+    hr_store_execute(
+        store,
+        "UPDATE cells SET status = ?, message = ?, output = ?, operations = ?, "
+        "asked = ?, conditions = ?, metered = ? WHERE id = ?",
+        SQL_VALUES(SQL_TEXT(hr_cell_status_name(cell->status)), SQL_TEXT(cell->message),
+                   SQL_TEXT(cell->output), SQL_INTEGER(cell->operations), SQL_PAIRS(&cell->asked),
+                   SQL_PAIRS(&cell->conditions), SQL_PAIRS(&cell->metered), SQL_INTEGER(cell->id)));
     return hr_store_check(store, error);
 }
 
@@ -28,8 +28,8 @@ GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **erro
     g_auto(hr_query) rows = hr_query_start(
         store,
         "SELECT benchmark, id, position, axes, status, message, output, operations, asked, "
-        "effective, sample_count, description, claim, conditions FROM "
-        " cells WHERE run = ? ORDER BY position, id",
+        "effective, sample_count, description, claim, conditions, metered FROM "
+        "cells WHERE run = ? ORDER BY position, id",
         SQL_VALUES(SQL_INTEGER(run->id)));
     while (hr_query_next(&rows)) {
         hr_cell *cell = hr_cell_new(hr_query_text(&rows));
@@ -47,6 +47,7 @@ GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **erro
         cell->description = hr_query_description(&rows);
         cell->claim = g_strdup(hr_query_text(&rows));
         hr_query_pairs(&rows, &cell->conditions);
+        hr_query_pairs(&rows, &cell->metered);
     }
     return hr_store_check(store, error) ? g_steal_pointer(&cells) : NULL;
 }

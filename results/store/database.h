@@ -56,6 +56,7 @@ const void *hr_query_blob(hr_query *query, size_t *size);
 void hr_query_pairs(hr_query *query, hr_pairs *pairs);
 const hr_metric *hr_query_metric(hr_query *query);
 const hr_description *hr_query_description(hr_query *query);
+void hr_query_profile(hr_query *query, GArray *profile); /* appends to it */
 /* Three columns: cpu_model, topology and memory_bytes. */
 hr_machine hr_query_machine(hr_query *query);
 /* The index of the text in the NULL-terminated `names`. */
@@ -70,6 +71,9 @@ int64_t hr_store_insert(hr_store *store, const char *sql, const hr_sql_value *va
 /* Runs `insert` with each of `rows`, which are whole rows of that table in another store. Their
  * `run` or `cell` becomes `owner`, and their other ids the target's. Returns the last new id. */
 int64_t hr_store_copy_rows(hr_store *target, const char *insert, int64_t owner, hr_query *rows);
+
+/* What the column of a profile holds; NULL for NULL. */
+char *hr_profile_text(const GArray *profile);
 
 /* Runs several statements. */
 void hr_store_script(hr_store *store, const char *sql);

@@ -38,7 +38,7 @@ static bool load_figures(hr_store *store, hr_cell *cell, GError **error) {
         g_array_sort(cell->figures, compare_figures);
         return hr_store_check(store, error);
     }
-    g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, error);
+    g_autoptr(GPtrArray) samples = hr_store_load_samples(store, cell, HR_ALL_SAMPLES, error);
     if (samples) {
         hr_cell_summarise(cell, samples);
     }

@@ -18,6 +18,18 @@ static void add_judgement(hr_store *store, int64_t gate, const hr_judgement *jud
                    SQL_INTEGER(judgement->samples), SQL_TEXT(judgement->note)));
 }
 
+static void add_causes(hr_store *store, int64_t gate, guint position, const GArray *causes) {
+    for (guint i = 0; causes && i < causes->len; i++) {
+        const hr_cause *cause = &g_array_index(causes, hr_cause, i);
+        hr_store_execute(store, "INSERT INTO causes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                         SQL_VALUES(SQL_INTEGER(gate), SQL_INTEGER(position),
+                                    SQL_TEXT(cause->place.function), SQL_TEXT(cause->place.file),
+                                    SQL_INTEGER(cause->place.line),
+                                    SQL_INTEGER(hr_store_metric_id(store, cause->metric)),
+                                    SQL_REAL(cause->baseline), SQL_REAL(cause->candidate)));
+    }
+}
+
 bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *candidate,
                        const hr_comparison *comparison, GError **error) {
     if (!hr_store_begin(store, error)) {
@@ -29,7 +41,9 @@ bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *ca
                                    SQL_TEXT(comparison->baseline), SQL_TEXT(comparison->candidate),
                                    SQL_TEXT(hr_verdict_name(comparison->verdict))));
     for (guint i = 0; i < comparison->judgements->len; i++) {
-        add_judgement(store, gate, comparison->judgements->pdata[i]);
+        const hr_judgement *judgement = comparison->judgements->pdata[i];
+        add_judgement(store, gate, judgement);
+        add_causes(store, gate, i, judgement->causes);
     }
     for (unsigned kind = 0; remark_kinds[kind]; kind++) {
         const GPtrArray *remarks = remarks_of(comparison, kind);
@@ -58,6 +72,23 @@ static void read_judgement(hr_query *row, hr_comparison *comparison) {
     judgement->note = g_strdup(hr_query_text(row));
 }
 
+static void read_cause(hr_query *row, hr_comparison *comparison) {
+    uint64_t position = (uint64_t)hr_query_integer(row);
+    if (position >= comparison->judgements->len) {
+        hr_store_damaged(row->store, "a cause has no verdict");
+        return;
+    }
+    hr_cause cause = {.metric = hr_query_metric(row)};
+    cause.place.function = g_intern_string(hr_query_text(row));
+    cause.place.file = g_intern_string(hr_query_text(row));
+    cause.place.line = (int)hr_query_integer(row);
+    cause.baseline = hr_query_real(row);
+    cause.candidate = hr_query_real(row);
+    hr_judgement *judgement = comparison->judgements->pdata[position];
+    judgement->causes = judgement->causes ?: g_array_new(FALSE, FALSE, sizeof cause);
+    g_array_append_val(judgement->causes, cause);
+}
+
 static hr_comparison *read_gate(hr_query *row) {
     const hr_sql_value *of_gate = SQL_VALUES(SQL_INTEGER(hr_query_integer(row)));
     const char *baseline = hr_query_text(row);
@@ -71,6 +102,14 @@ static hr_comparison *read_gate(hr_query *row) {
         of_gate);
     while (hr_query_next(&judgements)) {
         read_judgement(&judgements, comparison);
+    }
+    g_auto(hr_query) causes =
+        hr_query_start(row->store,
+                       "SELECT judgement, metric, function, file, line, baseline, candidate "
+                       "FROM causes WHERE gate = ? ORDER BY rowid",
+                       of_gate);
+    while (hr_query_next(&causes)) {
+        read_cause(&causes, comparison);
     }
     g_auto(hr_query) remarks = hr_query_start(
         row->store, "SELECT kind, text FROM remarks WHERE gate = ? ORDER BY rowid", of_gate);

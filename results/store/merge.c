@@ -15,7 +15,7 @@ static void copy_cell(hr_store *target, int64_t run_id, hr_store *source, const 
     static const struct {
         const char *select, *insert;
     } parts[] = {
-        {"SELECT * FROM samples WHERE cell = ?", "INSERT INTO samples VALUES (?, ?, ?, ?)"},
+        {"SELECT * FROM samples WHERE cell = ?", "INSERT INTO samples VALUES (?, ?, ?, ?, ?)"},
         {"SELECT * FROM readings WHERE cell = ?", "INSERT INTO readings VALUES (?, ?, ?, ?)"},
         {"SELECT * FROM distributions WHERE cell = ?",
          "INSERT INTO distributions VALUES (?, ?, ?, ?, ?, ?)"},
@@ -25,8 +25,8 @@ static void copy_cell(hr_store *target, int64_t run_id, hr_store *source, const 
     const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
     g_auto(hr_query) row = hr_query_start(source, "SELECT * FROM cells WHERE id = ?", of_cell);
     int64_t copy = hr_store_copy_rows(
-        target, "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run_id,
-        &row);
+        target, "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        run_id, &row);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_auto(hr_query) rows = hr_query_start(source, parts[i].select, of_cell);
         hr_store_copy_rows(target, parts[i].insert, copy, &rows);

@@ -32,10 +32,15 @@ bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample
     const char *timeline =
         sample->timeline ? json_object_to_json_string_ext(sample->timeline, JSON_C_TO_STRING_PLAIN)
                          : NULL;
-    hr_store_execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?)",
+    g_autofree char *profile = hr_profile_text(sample->profile);
+    hr_store_execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?)",
                      SQL_VALUES(SQL_INTEGER(cell->id), SQL_INTEGER(sample->round),
-                                SQL_PAIRS(&sample->effective), SQL_TEXT(timeline)));
+                                SQL_PAIRS(&sample->effective), SQL_TEXT(timeline),
+                                SQL_TEXT(profile)));
     add_measurements(store, cell, sample);
+    if (sample->round < 0) {
+        return hr_store_end(store, true, error);
+    }
     hr_store_execute(store,
                      "UPDATE cells SET sample_count = sample_count + 1, effective = ? WHERE id = ?",
                      SQL_VALUES(SQL_PAIRS(&sample->effective), SQL_INTEGER(cell->id)));
@@ -86,16 +91,22 @@ static hr_sample *read_round(hr_query *row, GHashTable *by_round) {
     return g_hash_table_lookup(by_round, GINT_TO_POINTER(hr_query_integer(row)));
 }
 
-GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error) {
+GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_kinds kinds,
+                                 GError **error) {
     g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func((GDestroyNotify)hr_sample_free);
     g_autoptr(GHashTable) by_round = g_hash_table_new(NULL, NULL);
     const hr_sql_value *of_cell = SQL_VALUES(SQL_INTEGER(cell->id));
 
     /* A sample that another process adds meanwhile is not in `by_round`, and is left out. */
     g_auto(hr_query) rows =
-        hr_query_start(store, "SELECT round FROM samples WHERE cell = ? ORDER BY round", of_cell);
+        hr_query_start(store,
+                       "SELECT round, iif(round < 0, effective, NULL) FROM samples "
+                       "WHERE cell = ? AND iif(round < 0, ?, ?) ORDER BY round",
+                       SQL_VALUES(SQL_INTEGER(cell->id), SQL_INTEGER(kinds & HR_METERED),
+                                  SQL_INTEGER(kinds & HR_TIMED)));
     while (hr_query_next(&rows)) {
         hr_sample *sample = hr_sample_new((int)hr_query_integer(&rows));
+        hr_query_pairs(&rows, &sample->effective);
         g_ptr_array_add(samples, sample);
         g_hash_table_insert(by_round, GINT_TO_POINTER(sample->round), sample);
     }
@@ -132,6 +143,17 @@ bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name
         hr_events_pool(events, &more);
     }
     return hr_store_check(store, error);
+}
+
+GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **error) {
+    g_autoptr(GArray) profile = hr_profile_new();
+    g_auto(hr_query) rows =
+        hr_query_start(store, "SELECT profile FROM samples WHERE cell = ? AND profile IS NOT NULL",
+                       SQL_VALUES(SQL_INTEGER(cell->id)));
+    while (hr_query_next(&rows)) {
+        hr_query_profile(&rows, profile);
+    }
+    return hr_store_check(store, error) ? g_steal_pointer(&profile) : NULL;
 }
 
 bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,

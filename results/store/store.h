@@ -42,8 +42,8 @@ bool hr_store_add_cell(hr_store *store, const hr_run *run, hr_cell *cell, GError
 /* Saves status, message, output, operations, asked and conditions. */
 bool hr_store_update_cell(hr_store *store, const hr_cell *cell, GError **error);
 
-/* Also counts it in `cell->sample_count`. A cell has at most one sample for each round. A sample
- * of a cell that ran out of memory may be added for its timeline; it yields no figures. */
+/* Also counts a timed one in `cell->sample_count`. A cell has at most one sample for each round. A
+ * sample of a cell that ran out of memory may be added for its timeline; it yields no figures. */
 bool hr_store_add_sample(hr_store *store, hr_cell *cell, const hr_sample *sample, GError **error);
 
 /* Drops the cell's samples and its calibration, so that it can be measured afresh. */
@@ -95,8 +95,15 @@ GPtrArray *hr_store_load_cells(hr_store *store, const hr_run *run, GError **erro
  * yet reads as skipped. */
 hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error);
 
-/* A cell's hr_sample by round, without `effective` and `timeline`. A pruned run has none. */
-GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, GError **error);
+typedef enum { HR_TIMED = 1, HR_METERED = 2, HR_ALL_SAMPLES = 3 } hr_sample_kinds;
+
+/* A cell's hr_sample by round, without `timeline` and `profile`; only a metered one has its
+ * `effective`. A pruned run has none. */
+GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_kinds kinds,
+                                 GError **error);
+
+/* The hr_cost of all the cell's samples. A meter profiles only one of its own. */
+GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **error);
 
 /* Pools the distribution `name` of all a cell's samples into `events`. */
 bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name, hr_events *events,

@@ -178,7 +178,7 @@ TEST(samples_keep_their_metrics_in_a_store_that_numbers_them_otherwise) {
 
     g_auto(loaded_run) loaded = load_run(target, "whole");
     const hr_cell *cell = loaded.summary->cells->pdata[0];
-    g_autoptr(GPtrArray) samples = hr_store_load_samples(target, cell, NULL);
+    g_autoptr(GPtrArray) samples = hr_store_load_samples(target, cell, HR_TIMED, NULL);
     g_autoptr(json_object) timeline = NULL;
     ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 3);
     ASSERT_CLOSE(hr_sample_get(samples->pdata[0], HR_METRIC(time)), 3);

@@ -262,7 +262,7 @@ TEST(pruning_drops_old_samples_and_keeps_their_figures) {
     for (size_t i = 0; i < 2; i++) {
         g_auto(loaded_run) loaded = load_run(store, labels[i]);
         g_autoptr(GPtrArray) samples =
-            hr_store_load_samples(store, loaded.summary->cells->pdata[0], NULL);
+            hr_store_load_samples(store, loaded.summary->cells->pdata[0], HR_TIMED, NULL);
         ck_assert_uint_eq(samples->len, 10 * i);
         ASSERT_CLOSE(figure_of(&loaded, 0, "time")->median, 7);
     }

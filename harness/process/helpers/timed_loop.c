@@ -1,0 +1,84 @@
+#include "timed_loop.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static int (*next_clock)(clockid_t, struct timespec *);
+static int (*next_broadcast)(pthread_cond_t *);
+static bool is_watching;
+
+static _Atomic(pthread_cond_t *) last_broadcast; /* since the last pass */
+static _Atomic(pthread_cond_t *) barrier;        /* of the pass under way, or NULL */
+static _Atomic(void *) timer;                    /* where the library reads the clock */
+static atomic_flag beginning = ATOMIC_FLAG_INIT;
+static _Thread_local bool is_timing __attribute__((tls_model("initial-exec")));
+
+/* Before glibc 2.36, dlsym gives the oldest version of a function. */
+__attribute__((constructor)) static void find_functions(void) {
+    next_broadcast = dlvsym(RTLD_NEXT, "pthread_cond_broadcast", "GLIBC_2.3.2")
+                         ?: dlsym(RTLD_NEXT, "pthread_cond_broadcast");
+    next_clock = dlsym(RTLD_NEXT, "clock_gettime");
+    is_watching = strcmp(getenv(HR_TIMED_LOOP_VARIABLE) ?: "", HR_LOOP_OF_LIBRARY) == 0;
+}
+
+static void set_timing(bool timing) {
+    if (is_timing != timing) {
+        is_timing = timing;
+        hr_timed_loop(timing ? HR_LOOP_RESUMES : HR_LOOP_PAUSES);
+    }
+}
+
+int pthread_cond_broadcast(pthread_cond_t *condition) {
+    if (!next_broadcast) {
+        find_functions();
+    }
+    if (is_watching && condition == barrier) {
+        set_timing(false);
+        barrier = last_broadcast = NULL;
+        hr_timed_loop(HR_LOOP_ENDS);
+    } else if (is_watching && !barrier) {
+        last_broadcast = condition;
+    }
+    return next_broadcast(condition);
+}
+
+/* The first thread past the barrier begins the pass, and the others wait until it has. */
+static void begin_pass(void *caller) {
+    while (atomic_flag_test_and_set(&beginning)) {
+        sched_yield();
+    }
+    if (!barrier && last_broadcast) {
+        hr_timed_loop(HR_LOOP_BEGINS);
+        timer = caller;
+        barrier = last_broadcast;
+    }
+    atomic_flag_clear(&beginning);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    if (!next_clock) {
+        find_functions();
+    }
+    if (!is_watching || (clock != CLOCK_THREAD_CPUTIME_ID && clock != CLOCK_PROCESS_CPUTIME_ID)) {
+        return next_clock(clock, time);
+    }
+    void *caller = __builtin_return_address(0);
+    if (!barrier) {
+        begin_pass(caller);
+    }
+    bool is_timer = barrier && caller == timer;
+    bool resumes = is_timer && !is_timing;
+    if (is_timer) {
+        set_timing(false);
+    }
+    int result = next_clock(clock, time);
+    if (resumes) {
+        set_timing(true);
+    }
+    return result;
+}
