@@ -4,6 +4,7 @@
 #include "meters.h"
 #include "system.h"
 #include "threads.h"
+#include "timed_loop.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -75,6 +76,25 @@ static void plan_warm_up_round(hr_bench *bench) {
     warm_up.peak_kib = peak_kib;
 }
 
+/* A costly meter's preloaded library defines it. */
+#pragma weak hr_timed_loop
+
+static void mark(hr_loop_event event) {
+    if (hr_timed_loop) {
+        hr_timed_loop(event);
+    }
+}
+
+static void begin_pass(hr_bench *bench) {
+    hr_meters_start(bench);
+    mark(HR_LOOP_BEGINS);
+}
+
+static void end_pass(hr_bench *bench) {
+    mark(HR_LOOP_ENDS);
+    hr_meters_stop(bench);
+}
+
 static void work(hr_bench *bench) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->set_up) {
@@ -84,12 +104,14 @@ static void work(hr_bench *bench) {
     while (warm_up_operations > 0 && (alone(bench, plan_warm_up_round), warm_up.goes_on)) {
         definition->run(bench, warm_up_operations);
     }
-    alone(bench, hr_meters_start);
+    alone(bench, begin_pass);
     hr_threads_line_up(bench);
     uint64_t start_ns = hr_bench_now_ns();
+    mark(HR_LOOP_RESUMES);
     definition->run(bench, measured_operations);
+    mark(HR_LOOP_PAUSES);
     hr_meters_cover((hr_time_span){start_ns, hr_bench_now_ns()});
-    alone(bench, hr_meters_stop);
+    alone(bench, end_pass);
     if (definition->tear_down) {
         definition->tear_down(bench);
     }
