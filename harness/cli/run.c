@@ -224,5 +224,7 @@ static int run_experiment(const hr_invocation *call, GError **error) {
 
 HR_COMMAND(.name = "run", .arguments = "EXPERIMENT", .min_arguments = 1, .max_arguments = 1,
            .summary = "Measure an experiment, store the run and draw its report",
-           .description = "EXPERIMENT is a YAML file, or a name from `heaprig list experiments`.",
+           .description =
+               "EXPERIMENT is a YAML file, a name from `heaprig list experiments`, or an\n"
+               "executable: a suite, a Google Benchmark executable or any other program.",
            .options = options, .formats = "text json csv markdown", .run = run_experiment)

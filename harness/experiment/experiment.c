@@ -1,6 +1,7 @@
 #include "experiment/experiment.h"
 
 #include "descriptors/words.h"
+#include "experiment/composed.h"
 #include "experiment/keys.h"
 #include "process/prefix.h"
 #include "support/error.h"
@@ -56,11 +57,7 @@ static char *find_file(const char *reference, GError **error) {
 }
 
 static bool read_file(hr_experiment *experiment, const char *path, GError **error) {
-    const hr_yaml *yaml = experiment->yaml =
-        hr_yaml_load_dialect(path, (hr_yaml_dialect){0}, error);
-    if (!yaml) {
-        return false;
-    }
+    const hr_yaml *yaml = experiment->yaml;
     if (!yaml->count) {
         return hr_bad_input(error,
                             "%s:1:1: the file is empty; an experiment needs `benchmarks:` "
@@ -140,6 +137,7 @@ static bool apply_changes(hr_experiment *experiment, const hr_experiment_changes
     }
     return read_option(experiment, "--samples", "samples", changes->samples, error) &&
            read_option(experiment, "--sample-time", "sample_time", changes->sample_time, error) &&
+           read_option(experiment, "--timeout", "timeout", changes->timeout, error) &&
            read_option(experiment, "--seed", "seed", changes->seed, error);
 }
 
@@ -160,16 +158,15 @@ static const char *name_of_file(const char *path) {
     return g_intern_string(stem);
 }
 
-hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_changes *changes,
-                                  GError **error) {
-    g_autofree char *path = find_file(reference, error);
-    if (!path) {
+/* Takes `yaml`, which is NULL if it could not be read. */
+static hr_experiment *new_experiment(hr_yaml *yaml, const char *path, const char *folder,
+                                     const hr_experiment_changes *changes, GError **error) {
+    if (!yaml) {
         return NULL;
     }
-    g_autofree char *folder =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(path) : g_strdup(".");
     g_autoptr(hr_experiment) experiment = g_new(hr_experiment, 1);
-    *experiment = (hr_experiment){.directory = g_canonicalize_filename(folder, NULL),
+    *experiment = (hr_experiment){.yaml = yaml,
+                                  .directory = g_canonicalize_filename(folder, NULL),
                                   .name = name_of_file(path),
                                   .programs = g_array_new(FALSE, FALSE, sizeof(hr_program)),
                                   .matrices = new_matrices(),
@@ -186,6 +183,26 @@ hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_cha
             MAX(default_timeout_ns, TIMEOUT_IN_SAMPLE_TIMES * experiment->sample_ns);
     }
     return g_steal_pointer(&experiment);
+}
+
+hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_changes *changes,
+                                  GError **error) {
+    g_autofree char *path = find_file(reference, error);
+    if (!path) {
+        return NULL;
+    }
+    if (hr_is_program_file(path)) {
+        return hr_experiment_of_executable(path, NULL, changes, error);
+    }
+    g_autofree char *folder =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(path) : g_strdup(".");
+    return new_experiment(hr_yaml_load_dialect(path, (hr_yaml_dialect){0}, error), path, folder,
+                          changes, error);
+}
+
+hr_experiment *hr_experiment_parse(const char *text, const char *source,
+                                   const hr_experiment_changes *changes, GError **error) {
+    return new_experiment(hr_yaml_parse(text, source, error), source, ".", changes, error);
 }
 
 void hr_experiment_free(hr_experiment *experiment) {

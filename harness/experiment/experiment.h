@@ -36,6 +36,7 @@ typedef struct {
     hr_pairs budgets;    /* by metric, in its unit: "pause_max" = "5000000" */
     hr_pairs meters;     /* "true" or "false", by the name of a costly meter */
     bool skip_unavailable;
+    bool is_of_two_files; /* each build of its gate is a file, which stands for its one program */
 } hr_experiment;
 
 /* What the command line changes. Any member may be NULL. */
@@ -44,6 +45,7 @@ typedef struct {
     char **sets;       /* "axis=a,b" */
     char *samples;     /* "10" */
     char *sample_time; /* "20ms" */
+    char *timeout;
     char *seed;
 } hr_experiment_changes;
 
@@ -57,12 +59,18 @@ typedef struct {
     {"samples", 0, 0, G_OPTION_ARG_STRING, &(changes).samples, "Samples of each cell", "N"},       \
     {"sample-time", 0, 0, G_OPTION_ARG_STRING, &(changes).sample_time,                             \
      "How long a sample measures, such as 20ms", "TIME"},                                          \
+    {"timeout", 0, 0, G_OPTION_ARG_STRING, &(changes).timeout,                                     \
+     "Give up on a sample after this long, such as 10m", "TIME"},                                  \
     {"seed", 0, 0, G_OPTION_ARG_STRING, &(changes).seed, "Seed of the order of samples", "N"}
 // clang-format on
 
-/* `reference` is a file, or the name of a shipped experiment. `changes` may be NULL. */
+/* `reference` is a YAML file, an executable, or the name of a shipped experiment. `changes` may be
+ * NULL. */
 hr_experiment *hr_experiment_load(const char *reference, const hr_experiment_changes *changes,
                                   GError **error);
+/* The same for text that heaprig composed. Its errors start with `source`. */
+hr_experiment *hr_experiment_parse(const char *text, const char *source,
+                                   const hr_experiment_changes *changes, GError **error);
 void hr_experiment_free(hr_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_experiment, hr_experiment_free)
 

@@ -9,7 +9,7 @@
 /* Where and how one build's programs run. */
 typedef struct {
     const char *directory; /* where they start, and their relative paths too; NULL stays here */
-    const char *build;     /* the same, if it was given as a build folder; else NULL */
+    const char *build;     /* a build folder, whose libraries come first; or NULL */
     uint64_t timeout_ns;
 } hr_site;
 

@@ -44,6 +44,17 @@ char *hr_placeholders_fill(const char *text, hr_placeholder_lookup lookup, void 
     return fill.lacks_value ? NULL : g_steal_pointer(&filled);
 }
 
+static gboolean escape_one(const GMatchInfo *match, GString *out, void *kept) {
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_string_append_printf(out, kept && g_strv_contains(kept, name) ? "{%s}" : "{{%s}}", name);
+    return FALSE;
+}
+
+char *hr_placeholders_escape(const char *text, const char *const *kept) {
+    g_autoptr(GRegex) braces = g_regex_new("\\{([\\w-]+)\\}", 0, 0, NULL);
+    return g_regex_replace_eval(braces, text, -1, 0, 0, escape_one, (void *)kept, NULL);
+}
+
 typedef struct {
     hr_placeholder_visitor visit;
     const hr_yaml_node *place;

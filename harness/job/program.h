@@ -32,6 +32,9 @@ typedef struct {
 typedef const char *(*hr_placeholder_lookup)(const char *axis, void *context);
 char *hr_placeholders_fill(const char *text, hr_placeholder_lookup lookup, void *context);
 
+/* The text that fills in as `text`, but for the axes of `kept`, which may be NULL. */
+char *hr_placeholders_escape(const char *text, const char *const *kept);
+
 /* Calls `visit` with each placeholder of a program and the scalar that holds it. */
 typedef void (*hr_placeholder_visitor)(const char *axis, const hr_yaml_node *place, void *context);
 void hr_placeholders_visit(const hr_program *program, hr_placeholder_visitor visit, void *context);

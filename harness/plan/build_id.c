@@ -49,7 +49,8 @@ static void add_tree(GChecksum *checksum, const char *root, const char *folder) 
 char *hr_plan_build_id(const hr_plan *plan) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_autofree char *programs = hr_jobs_checksum(plan->jobs);
-    g_autofree char *root = plan->site.build ? realpath(plan->site.build, NULL) : NULL;
+    g_autofree char *root =
+        plan->site.build && !plan->file ? realpath(plan->site.build, NULL) : NULL;
     add_text(checksum, programs);
     if (root) {
         add_tree(checksum, root, root);
@@ -83,7 +84,7 @@ static gboolean is_of_one_side(void *fingerprint G_GNUC_UNUSED, void *sides, voi
 bool hr_plans_read_alike(const hr_plan *one, const hr_plan *other) {
     enum { ONE = 1, OTHER = 2 };
     g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal);
-    return g_str_equal(one->directory, other->directory) ||
+    return g_str_equal(one->origin, other->origin) ||
            (collect_fingerprints(one, sides, ONE) && collect_fingerprints(other, sides, OTHER) &&
             !g_hash_table_find(sides, is_of_one_side, GUINT_TO_POINTER(ONE | OTHER)));
 }

@@ -6,6 +6,8 @@
 #include "support/glob.h"
 #include "support/text.h"
 
+#include <sys/stat.h>
+
 /* Where to set the error of one more mismatch. */
 static GError **new_mismatch(hr_plan *plan, bool is_pattern) {
     g_array_append_vals(plan->mismatches, &(hr_mismatch){NULL, is_pattern}, 1);
@@ -29,6 +31,9 @@ static void check_globs(hr_plan *plan, const hr_values *globs, const GPtrArray *
  * executable first in the folder. */
 static const char *find_executable(hr_plan *plan, const hr_yaml_node *place, const char *name,
                                    bool prefers_folder) {
+    if (plan->file) {
+        return plan->file;
+    }
     g_autofree char *beside = g_canonicalize_filename(name, plan->directory);
     g_autofree char *on_path =
         strchr(name, '/') || (prefers_folder && hr_is_executable_file(beside))
@@ -276,16 +281,29 @@ static char *prefix_in(const char *folder) {
     return g_build_filename(folder, g_file_test(suites, G_FILE_TEST_IS_DIR) ? NULL : "build", NULL);
 }
 
+/* Two files run in one directory, each with the libraries beside it. Those of a folder such as /tmp
+ * could be anyone's. */
+static void place_plan(hr_plan *plan, const char *build) {
+    const hr_experiment *experiment = plan->experiment;
+    g_autofree char *given = g_canonicalize_filename(build ?: experiment->directory, NULL);
+    plan->file = experiment->is_of_two_files ? g_intern_string(given) : NULL;
+    plan->origin = plan->file ? g_path_get_dirname(given) : g_strdup(given);
+    plan->directory = g_strdup(plan->file ? experiment->directory : given);
+    plan->prefix = build ? prefix_in(plan->origin) : g_strdup(hr_own_prefix());
+    struct stat folder;
+    bool is_public = plan->file && stat(plan->origin, &folder) == 0 && (folder.st_mode & S_IWOTH);
+    plan->site = (hr_site){plan->directory, build && !is_public ? plan->origin : NULL,
+                           experiment->timeout_ns};
+}
+
 hr_plan *hr_plan_resolve(const hr_experiment *experiment, const char *build, GError **error) {
-    if (build && !g_file_test(build, G_FILE_TEST_IS_DIR)) {
+    if (build && !experiment->is_of_two_files && !g_file_test(build, G_FILE_TEST_IS_DIR)) {
         hr_bad_input(error, "%s is not a folder; give the folder of a build", build);
         return NULL;
     }
     g_autoptr(hr_plan) plan = g_new0(hr_plan, 1);
     plan->experiment = experiment;
-    plan->directory = g_canonicalize_filename(build ? build : experiment->directory, NULL);
-    plan->site = (hr_site){plan->directory, build ? plan->directory : NULL, experiment->timeout_ns};
-    plan->prefix = build ? prefix_in(plan->directory) : g_strdup(hr_own_prefix());
+    place_plan(plan, build);
     plan->workloads = hr_workloads_new();
     plan->jobs = hr_jobs_new();
     plan->mismatches = g_array_new(FALSE, FALSE, sizeof(hr_mismatch));
@@ -310,6 +328,7 @@ void hr_plan_free(hr_plan *plan) {
     g_array_unref(plan->mismatches);
     g_free(plan->checksum);
     g_free(plan->prefix);
+    g_free(plan->origin);
     g_free(plan->directory);
     g_free(plan);
 }

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     const hr_experiment *experiment; /* borrowed */
     char *directory;                 /* of `site` */
+    char *origin;                    /* the folder of its programs; mostly `directory` */
+    const char *file;                /* that stands for the experiment's program, or NULL */
     char *prefix;                    /* where the shipped suites are from */
     hr_site site;
     GPtrArray *workloads; /* hr_workload */
@@ -26,7 +28,8 @@ typedef struct {
 
 /* Asks each program for its benchmarks, and measures nothing. With a `build` folder, the shipped
  * suites and the programs' relative paths come from there; with NULL, from beside this executable
- * and the experiment's file. A program that cannot list its benchmarks is one failed cell. */
+ * and the experiment's file. For an experiment of two files, `build` is one of them. A program that
+ * cannot list its benchmarks is one failed cell. */
 hr_plan *hr_plan_resolve(const hr_experiment *experiment, const char *build, GError **error);
 void hr_plan_free(hr_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_plan, hr_plan_free)

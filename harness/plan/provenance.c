@@ -65,7 +65,6 @@ hr_run *hr_plan_describe(const hr_plan *plan, const hr_rig *rig, hr_run_kind kin
         }
     }
     read_build(plan->prefix, run);
-    read_commit(experiment->programs->len || plan->site.build ? plan->directory : plan->prefix,
-                run);
+    read_commit(experiment->programs->len || plan->site.build ? plan->origin : plan->prefix, run);
     return run;
 }

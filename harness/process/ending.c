@@ -29,9 +29,9 @@ bool hr_process_succeeded(const hr_process *process, hr_cell *cell) {
     }
     if (process->timed_out) {
         g_autofree char *limit = hr_format_quantity((double)process->timeout_ns, HR_UNIT_NS);
-        return hr_process_blame(process, cell, HR_CELL_TIMEOUT,
-                                "still running after %s; if it needs longer, raise `timeout:`",
-                                limit);
+        return hr_process_blame(
+            process, cell, HR_CELL_TIMEOUT,
+            "still running after %s; if it needs longer, raise `timeout:` or --timeout", limit);
     }
     if (!process->has_result) {
         return hr_process_blame(process, cell, HR_CELL_FAILED,

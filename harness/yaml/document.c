@@ -22,6 +22,7 @@ typedef struct {
     unsigned weight;
     hr_yaml_dialect dialect;
     bool in_prose;
+    bool has_lines;
 } loader;
 
 bool hr_yaml_locate(const hr_yaml_node *node, GError **error) {
@@ -77,8 +78,9 @@ static hr_yaml_node **keep_nodes(loader *self, const GPtrArray *nodes) {
 }
 
 static hr_yaml_node place_of(const loader *self, yaml_mark_t mark) {
-    return (hr_yaml_node){
-        .file = self->file, .line = (unsigned)mark.line + 1, .column = (unsigned)mark.column + 1};
+    return (hr_yaml_node){.file = self->file,
+                          .line = self->has_lines ? (unsigned)mark.line + 1 : 0,
+                          .column = (unsigned)mark.column + 1};
 }
 
 /* The parser's own words do not give the usual causes away, and it may stumble some lines after
@@ -312,17 +314,15 @@ static bool read_documents(loader *self, GError **error) {
     return false;
 }
 
-hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error) {
-    GString *text = hr_read_text(path, HR_YAML_MAX_BYTES, error);
-    if (!text) {
-        return NULL;
-    }
+/* Takes `text`. */
+static hr_yaml *parse(loader self, char *text, GError **error) {
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(hr_yaml) yaml = g_new0(hr_yaml, 1);
     yaml->memory = g_ptr_array_new_with_free_func(g_free);
-    loader self = {.yaml = yaml, .anchors = anchors, .dialect = dialect};
-    self.file = keep(&self, g_strdup(g_str_equal(path, "-") ? "standard input" : path));
-    yaml->text = keep(&self, g_string_free(text, FALSE));
+    self.yaml = yaml;
+    self.anchors = anchors;
+    self.file = keep(&self, g_strdup(self.file));
+    yaml->text = keep(&self, text);
     yaml_parser_initialize(&self.parser);
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)yaml->text,
                                  strlen(yaml->text));
@@ -330,6 +330,18 @@ hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError 
     yaml_event_delete(&self.event);
     yaml_parser_delete(&self.parser);
     return parsed ? g_steal_pointer(&yaml) : NULL;
+}
+
+hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error) {
+    GString *text = hr_read_text(path, HR_YAML_MAX_BYTES, error);
+    const char *file = g_str_equal(path, "-") ? "standard input" : path;
+    return text ? parse((loader){.file = file, .dialect = dialect, .has_lines = true},
+                        g_string_free(text, FALSE), error)
+                : NULL;
+}
+
+hr_yaml *hr_yaml_parse(const char *text, const char *source, GError **error) {
+    return parse((loader){.file = source}, g_strdup(text), error);
 }
 
 void hr_yaml_free(hr_yaml *yaml) {

@@ -45,6 +45,9 @@ typedef struct hr_yaml_dialect {
 /* Reads a file or a pipe; "-" is standard input. A zeroed dialect is the strict one. */
 hr_yaml *hr_yaml_load_dialect(const char *path, hr_yaml_dialect dialect, GError **error);
 
+/* Reads text that heaprig composed. As no user sees its lines, `source` is each node's place. */
+hr_yaml *hr_yaml_parse(const char *text, const char *source, GError **error);
+
 void hr_yaml_free(hr_yaml *yaml);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_yaml, hr_yaml_free)
 
