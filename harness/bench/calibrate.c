@@ -146,7 +146,7 @@ static void run_trial(uint64_t operations, hr_outcome *trial) {
         signal(fatal_signal, SIG_DFL);
         raise(fatal_signal);
     }
-    if (trial->status != HR_TRIAL_OK) {
+    if (trial->status != HR_CELL_OK) {
         hr_abandon(trial->status, "%s", trial->message);
     }
 }
@@ -217,7 +217,7 @@ uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
         }
         double longest_ns = limit * (double)hr_time_span_ns(trial.measured);
         if (longest_ns < (double)least_ns) {
-            hr_abandon(HR_TRIAL_SKIPPED,
+            hr_abandon(HR_CELL_SKIPPED,
                        "the heap is full after %.0f ms, too soon for the quota to bind; raise "
                        "`heap` or shorten `cpu_period`",
                        longest_ns / 1e6);

@@ -147,7 +147,7 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
     const char *unavailable =
         hr_definition_strategy(cell.definition, cell.strategy.text).unavailable;
     if (unavailable) {
-        hr_abandon(HR_TRIAL_SKIPPED, "%s", unavailable);
+        hr_abandon(HR_CELL_SKIPPED, "%s", unavailable);
     }
     read_settings(arguments);
     compute_ergonomics();
@@ -158,7 +158,7 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
 void hr_cell_select_variant(unsigned variant) {
     cell.definition = find_definition(cell.strategy.text, variant);
     if (!cell.definition) {
-        hr_abandon(HR_TRIAL_SKIPPED,
+        hr_abandon(HR_CELL_SKIPPED,
                    "%s was not built for this layout, poll and collector; build every variant "
                    "with heaprig_add_variants",
                    cell.definitions.items->name);
@@ -202,7 +202,7 @@ uint64_t hr_bench_heap_bytes(const hr_bench *bench) {
         return heap ? heap->number : cell.definition->heap_per_thread * bench->threads;
     }
     if (!cell.definition->live_bytes) {
-        hr_abandon(HR_TRIAL_SKIPPED, "%s does not state its live size; give `heap` in bytes",
+        hr_abandon(HR_CELL_SKIPPED, "%s does not state its live size; give `heap` in bytes",
                    cell.definition->name);
     }
     return (uint64_t)(multiple * (double)cell.definition->live_bytes(bench));

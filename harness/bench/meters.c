@@ -151,7 +151,7 @@ static void add_pause_figures(void) {
     if (!trial.definition->host->read_totals) {
         return;
     }
-    hr_bench_figure figures[HR_PAUSE_FIGURES];
+    hr_reading figures[HR_PAUSE_FIGURES];
     size_t count = hr_pauses_figures(events->pauses, events->pause_count, outcome->measured,
                                      hr_threads_most_attached(), figures);
     for (size_t i = 0; i < count; i++) {

@@ -18,12 +18,12 @@ void hr_outcome_add(hr_outcome *outcome, const hr_metric *metric, double value) 
            strcmp(outcome->figures[i].metric->name, metric->name) != 0) {
         i++;
     }
-    outcome->figures[i] = (hr_bench_figure){metric, value};
+    outcome->figures[i] = (hr_reading){metric, value};
     outcome->figure_count += i == outcome->figure_count;
 }
 
 hr_shim_result hr_outcome_result(const hr_outcome *outcome) {
-    return (hr_shim_result){outcome->status == HR_TRIAL_OK ? NULL : outcome->message,
+    return (hr_shim_result){outcome->status == HR_CELL_OK ? NULL : outcome->message,
                             outcome->operation_ns, outcome->figures, outcome->figure_count};
 }
 
@@ -34,7 +34,7 @@ void hr_on_abandon(hr_outcome *outcome, void (*report)(const hr_outcome *outcome
 
 /* The other threads are still at work, so nothing is unwound or freed. */
 __attribute__((noreturn, format(printf, 2, 0))) static void
-abandon(hr_trial_status status, const char *format, va_list arguments) {
+abandon(hr_cell_status status, const char *format, va_list arguments) {
     static atomic_flag taken = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&taken)) {
         pause();
@@ -54,7 +54,7 @@ abandon(hr_trial_status status, const char *format, va_list arguments) {
     _exit(0);
 }
 
-void hr_abandon(hr_trial_status status, const char *format, ...) {
+void hr_abandon(hr_cell_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     abandon(status, format, arguments);
@@ -63,11 +63,11 @@ void hr_abandon(hr_trial_status status, const char *format, ...) {
 void hr_bench_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    abandon(HR_TRIAL_FAILED, format, arguments);
+    abandon(HR_CELL_FAILED, format, arguments);
 }
 
 void hr_bench_out_of_memory(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    abandon(HR_TRIAL_OUT_OF_MEMORY, format, arguments);
+    abandon(HR_CELL_OOM, format, arguments);
 }

@@ -3,22 +3,16 @@
 #ifndef HR_BENCH_OUTCOME_H
 #define HR_BENCH_OUTCOME_H
 
+#include "descriptors/status.h"
 #include "protocol/pauses.h"
 #include "shim.h"
 
 #include <heaprig/bench_host.h>
 
-typedef enum hr_trial_status {
-    HR_TRIAL_OK,
-    HR_TRIAL_OUT_OF_MEMORY,
-    HR_TRIAL_FAILED,
-    HR_TRIAL_SKIPPED,
-} hr_trial_status;
-
 enum { HR_MOST_FIGURES = 16 + HR_BENCH_MOST_METRICS };
 
 typedef struct hr_outcome {
-    hr_trial_status status;
+    hr_cell_status status;
     char message[512];
     uint64_t operations;
     hr_time_span measured;
@@ -29,7 +23,7 @@ typedef struct hr_outcome {
     hr_bench_totals before, after;
     hr_bench_gauges peaks;
     uint64_t live_bytes;
-    hr_bench_figure figures[HR_MOST_FIGURES];
+    hr_reading figures[HR_MOST_FIGURES];
     size_t figure_count;
 } hr_outcome;
 
@@ -40,7 +34,7 @@ void hr_outcome_add(hr_outcome *outcome, const hr_metric *metric, double value);
  * process exits. Until then it prints the message and exits 2. */
 void hr_on_abandon(hr_outcome *outcome, void (*report)(const hr_outcome *outcome));
 
-__attribute__((noreturn, format(printf, 2, 3))) void hr_abandon(hr_trial_status status,
+__attribute__((noreturn, format(printf, 2, 3))) void hr_abandon(hr_cell_status status,
                                                                 const char *format, ...);
 
 /* A view of `outcome`, for Google Benchmark. */

@@ -56,13 +56,9 @@ void hr_reply_send(json_object *reply) {
     json_object_put(reply);
 }
 
-static json_object *new_reply(hr_trial_status status) {
-    static const char *const names[] = {[HR_TRIAL_OK] = "ok",
-                                        [HR_TRIAL_OUT_OF_MEMORY] = "oom",
-                                        [HR_TRIAL_FAILED] = "failed",
-                                        [HR_TRIAL_SKIPPED] = "skipped"};
+static json_object *new_reply(hr_cell_status status) {
     json_object *reply = json_object_new_object();
-    hr_reply_put_text(reply, "status", names[status]);
+    hr_reply_put_text(reply, "status", hr_cell_status_name(status));
     return reply;
 }
 
@@ -155,14 +151,14 @@ static void put_timeline(json_object *reply, uint64_t origin_ns) {
 }
 
 void hr_reply_sample(const hr_outcome *outcome) {
-    json_object *reply = new_reply(HR_TRIAL_OK);
+    json_object *reply = new_reply(HR_CELL_OK);
     hr_reply_put_number(reply, "operations", outcome->operations);
     hr_reply_put_number(reply, "threads", hr_cell_bench()->threads);
     hr_reply_put_number(reply, "start_ns", outcome->measured.start_ns);
     hr_reply_put_number(reply, "end_ns", outcome->measured.end_ns);
     json_object *metrics = hr_reply_put(reply, "metrics", json_object_new_object());
     for (size_t i = 0; i < outcome->figure_count; i++) {
-        const hr_bench_figure *figure = &outcome->figures[i];
+        const hr_reading *figure = &outcome->figures[i];
         if (isfinite(figure->value)) {
             hr_reply_put(metrics, figure->metric->name, json_object_new_double(figure->value));
         }
@@ -174,7 +170,7 @@ void hr_reply_sample(const hr_outcome *outcome) {
 }
 
 void hr_reply_calibration(uint64_t operations) {
-    json_object *reply = new_reply(HR_TRIAL_OK);
+    json_object *reply = new_reply(HR_CELL_OK);
     hr_reply_put_number(reply, "operations", operations);
     hr_reply_send(reply);
 }
@@ -182,7 +178,7 @@ void hr_reply_calibration(uint64_t operations) {
 void hr_reply_abandoned(const hr_outcome *outcome) {
     json_object *reply = new_reply(outcome->status);
     hr_reply_put_text(reply, "message", outcome->message);
-    if (outcome->status == HR_TRIAL_OUT_OF_MEMORY && hr_trial_events_recorded()) {
+    if (outcome->status == HR_CELL_OOM && hr_trial_events_recorded()) {
         hr_trial_events_stop();
         const hr_timeline *timeline = hr_timeline_stop();
         if (timeline->row_count > 0) {

@@ -85,7 +85,7 @@ void run_batch(benchmark::State &state, hr_shim_body *body, const void *context)
         state.SetIterationTime(result.iteration_ns * 1e-9 *
                                static_cast<double>(state.max_iterations));
         for (size_t i = 0; i < result.figure_count; i++) {
-            const hr_bench_figure &figure = result.figures[i];
+            const hr_reading &figure = result.figures[i];
             if (std::strcmp(figure.metric->name, "time") != 0) {
                 state.counters[figure.metric->name] = figure.value;
             }

@@ -4,7 +4,7 @@
 #ifndef HR_BENCH_SHIM_H
 #define HR_BENCH_SHIM_H
 
-#include "protocol/figure.h"
+#include "descriptors/metrics.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,7 +16,7 @@ extern "C" {
 typedef struct hr_shim_result {
     const char *error; /* NULL if all went well */
     double iteration_ns;
-    const hr_bench_figure *figures;
+    const hr_reading *figures;
     size_t figure_count;
 } hr_shim_result;
 

@@ -43,7 +43,7 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
         hr_trial_run_forked(operations, &last);
         hr_outcome_add(&last, &operations_run, (double)operations);
     }
-    last_entry = last.status == HR_TRIAL_OK ? chosen : NULL;
+    last_entry = last.status == HR_CELL_OK ? chosen : NULL;
     last_iterations = iterations;
     return hr_outcome_result(&last);
 }

@@ -133,7 +133,7 @@ void hr_trial_run(uint64_t operations, hr_outcome *outcome) {
         host->stop();
     }
     hr_meters_close();
-    outcome->status = HR_TRIAL_OK;
+    outcome->status = HR_CELL_OK;
 }
 
 int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome) {
@@ -142,7 +142,7 @@ int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome) {
     if (shared == MAP_FAILED) {
         hr_bench_fail("cannot map memory for a trial: %m");
     }
-    *shared = (hr_outcome){.status = HR_TRIAL_FAILED, .message = "the benchmark called exit()"};
+    *shared = (hr_outcome){.status = HR_CELL_FAILED, .message = "the benchmark called exit()"};
     fflush(NULL);
     pid_t child = fork();
     if (child < 0) {
@@ -163,7 +163,7 @@ int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome) {
     if (!WIFSIGNALED(status)) {
         return 0;
     }
-    outcome->status = HR_TRIAL_FAILED;
+    outcome->status = HR_CELL_FAILED;
     snprintf(outcome->message, sizeof outcome->message, "%s", strsignal(WTERMSIG(status)));
     return WTERMSIG(status);
 }

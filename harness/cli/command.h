@@ -17,6 +17,7 @@
 
 #include "support/error.h"
 #include "support/table.h"
+#include "support/text.h"
 
 enum { HR_ANY_NUMBER = G_MAXINT };
 
@@ -41,10 +42,6 @@ typedef struct hr_command {
      * returned value and exits with the error's status. */
     int (*run)(const hr_invocation *call, GError **error);
 } hr_command;
-
-/* The position of `word` in the NULL-ended `names`, or 0 if it is NULL. For any other word it is
- * -1, and the error is `complaint`, the word and a suggestion. */
-int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error);
 
 /* For the value of --label, which may be NULL. */
 bool hr_check_label(const char *label, GError **error);

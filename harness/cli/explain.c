@@ -21,7 +21,7 @@ static const GOptionEntry options[] = {
     {0}};
 
 static int explain(const hr_invocation *call, GError **error) {
-    g_autofree char *text = hr_explain(call->arguments[0], &given, call->format_name, error);
+    g_autofree char *text = hr_explain(call->arguments[0], &given, call->format, error);
     fputs(text ?: "", stdout);
     return HR_EXIT_OK;
 }

@@ -1,7 +1,5 @@
 #include "command.h"
 
-#include "support/text.h"
-
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -34,17 +32,6 @@ static void print_usage(FILE *stream) {
     fputs("\n`heaprig COMMAND --help` describes a command; `heaprig --version` gives the version.\n"
           "Exit status: 0 fine, 1 regression, 2 bad input, 3 could not measure or decide.\n",
           stream);
-}
-
-int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error) {
-    for (int i = 0; names[i]; i++) {
-        if (!word || g_str_equal(word, names[i])) {
-            return i;
-        }
-    }
-    g_autofree char *advice = hr_did_you_mean(word, names);
-    hr_bad_input(error, "%s \"%s\"; %s", complaint, word, advice);
-    return -1;
 }
 
 static const hr_command *find_command(const char *name, GError **error) {
@@ -122,8 +109,7 @@ static bool parse_options(const hr_command *command, char **formats, char ***wor
     }
     drop_separator(*words);
     unshield_arguments(*words);
-    return !*format ||
-           hr_choose("unknown format", *format, (const char *const *)formats, error) >= 0;
+    return hr_choose("unknown format", *format, (const char *const *)formats, error) >= 0;
 }
 
 /* `typed` starts with the command's name. */
@@ -142,8 +128,7 @@ static int run_command(char **typed, GError **error) {
     }
     g_autofree char *command_line = quote_for_shell(typed);
     hr_invocation call = {(int)g_strv_length(words) - 1, words + 1, format ? format : formats[0],
-                          HR_FORMAT_TEXT, command_line};
-    hr_format_parse(call.format_name, &call.format, NULL);
+                          hr_format_named(format ?: formats[0]), command_line};
     if (call.argument_count < command->min_arguments ||
         call.argument_count > command->max_arguments) {
         hr_bad_input(error, "too %s arguments; usage: %s [OPTION...] %s",

@@ -3,6 +3,7 @@
 #include "process/helpers/timed_loop.h"
 #include "protocol/protocol.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "support/units.h"
 
 #include <inttypes.h>
@@ -152,12 +153,12 @@ static bool read_reply(hr_attempt *attempt) {
         return hr_attempt_fail(attempt, error);
     }
     hr_cell *cell = attempt->job->cell;
-    hr_cell_status status = HR_CELL_FAILED;
-    const char *word = hr_json_get_text(reply, "status");
+    int status = hr_name_index(hr_json_get_text(reply, "status"), hr_cell_status_names);
     const char *message = hr_json_get_text(reply, "message");
     attempt->sample->timeline = json_object_get(hr_json_get(reply, "timeline", json_type_object));
-    if (!word || !hr_cell_status_parse(word, &status) || status != HR_CELL_OK) {
-        return hr_process_blame(&attempt->process, cell, status, "%s",
+    if (status != HR_CELL_OK) {
+        return hr_process_blame(&attempt->process, cell,
+                                status < 0 ? HR_CELL_FAILED : (hr_cell_status)status, "%s",
                                 message ? message : "its reply is not ok, and does not say why");
     }
     if (!attempt->calibrates) {

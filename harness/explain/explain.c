@@ -147,7 +147,7 @@ static hr_explanation explain(hr_subject *subject, hr_launch *launch, char **jvm
     return (hr_explanation){subject, launch, hr_figures_of(subject, launch)};
 }
 
-char *hr_explain(const char *path, const hr_explain_settings *given, const char *format_name,
+char *hr_explain(const char *path, const hr_explain_settings *given, hr_format format,
                  GError **error) {
     g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(hr_subject));
     g_autoptr(hr_manifest) manifest = NULL;
@@ -157,8 +157,7 @@ char *hr_explain(const char *path, const hr_explain_settings *given, const char 
     } else if ((manifest = hr_manifest_read(path, subjects, error)) == NULL) {
         return NULL;
     }
-    hr_format format = HR_FORMAT_TEXT;
-    if (!hr_format_parse(format_name, &format, error) || !multiply_all(subjects, given, error)) {
+    if (!multiply_all(subjects, given, error)) {
         return NULL;
     }
     g_autoptr(GString) out = g_string_new(NULL);

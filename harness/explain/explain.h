@@ -2,7 +2,7 @@
 #ifndef HR_EXPLAIN_H
 #define HR_EXPLAIN_H
 
-#include <glib.h>
+#include "support/table.h"
 
 /* Each is NULL, or values with commas between them, spelled as on the axis of the same name. */
 typedef struct hr_explain_settings {
@@ -12,8 +12,8 @@ typedef struct hr_explain_settings {
 } hr_explain_settings;
 
 /* Explains each container of the manifest at `path`; for NULL, the one that `given` describes, or
- * else this process. `format_name` is a value of --format. The caller frees the text. */
-char *hr_explain(const char *path, const hr_explain_settings *given, const char *format_name,
+ * else this process. The caller frees the text. */
+char *hr_explain(const char *path, const hr_explain_settings *given, hr_format format,
                  GError **error);
 
 #endif

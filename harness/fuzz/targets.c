@@ -169,7 +169,7 @@ static void check_experiment(const char *text, size_t length) {
 static void check_manifest(const char *text, size_t length) {
     const char *path = input_file(text, length);
     GError *error = NULL;
-    g_autofree char *table = hr_explain(path, &(hr_explain_settings){0}, "json", &error);
+    g_autofree char *table = hr_explain(path, &(hr_explain_settings){0}, HR_FORMAT_JSON, &error);
     accepted(table, &error, path);
 }
 

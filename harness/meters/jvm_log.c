@@ -159,7 +159,7 @@ static void add_lengths(const events *self, const hr_thread_pause *pauses, size_
         durations[i] = (double)hr_time_span_ns(pauses[i].span);
     }
     hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
-    hr_bench_figure figures[HR_PAUSE_FIGURES];
+    hr_reading figures[HR_PAUSE_FIGURES];
     size_t figure_count = hr_pauses_figures(pauses, count, self->measured, self->threads, figures);
     for (size_t i = 0; i < figure_count; i++) {
         hr_sample_set(sample, figures[i].metric, figures[i].value);

@@ -87,7 +87,7 @@ double hr_pauses_minimum_utilisation(const hr_thread_pause *pauses, size_t count
 }
 
 size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
-                         unsigned threads, hr_bench_figure figures[HR_PAUSE_FIGURES]) {
+                         unsigned threads, hr_reading figures[HR_PAUSE_FIGURES]) {
     static const struct {
         const hr_metric *metric;
         uint64_t ns;
@@ -95,10 +95,10 @@ size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_sp
                                        {HR_METRIC(mmu_10ms), 10000000}};
     size_t given = 0;
     figures[given++] =
-        (hr_bench_figure){HR_METRIC(paused_share), paused_share(pauses, count, measured, threads)};
+        (hr_reading){HR_METRIC(paused_share), paused_share(pauses, count, measured, threads)};
     for (size_t i = 0; i < sizeof windows / sizeof *windows; i++) {
         if (windows[i].ns <= hr_time_span_ns(measured)) {
-            figures[given++] = (hr_bench_figure){
+            figures[given++] = (hr_reading){
                 windows[i].metric, hr_pauses_minimum_utilisation(pauses, count, windows[i].ns)};
         }
     }

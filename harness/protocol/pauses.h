@@ -2,7 +2,7 @@
 #ifndef HR_PROTOCOL_PAUSES_H
 #define HR_PROTOCOL_PAUSES_H
 
-#include "protocol/figure.h"
+#include "descriptors/metrics.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,7 +41,7 @@ enum { HR_PAUSE_FIGURES = 3 };
 
 /* Gives paused_share, and mmu_1ms and mmu_10ms if the span is that long. Returns how many. */
 size_t hr_pauses_figures(const hr_thread_pause *pauses, size_t count, hr_time_span measured,
-                         unsigned threads, hr_bench_figure figures[HR_PAUSE_FIGURES]);
+                         unsigned threads, hr_reading figures[HR_PAUSE_FIGURES]);
 
 /* Puts at most `most` of the longest pauses first, in order of time, and returns how many. */
 size_t hr_pauses_keep_longest(hr_thread_pause *pauses, size_t count, size_t most);

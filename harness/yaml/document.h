@@ -1,8 +1,8 @@
 /* YAML files as trees whose nodes know their place. Scalars stay text, quoted or not. Aliases and
  * merge keys (`<<`) are resolved; a duplicate key is an error. All errors are bad input and start
  * with their place: `file:line:column: `, or as much of that as there is. */
-#ifndef HR_EXPERIMENT_DOCUMENT_H
-#define HR_EXPERIMENT_DOCUMENT_H
+#ifndef HR_YAML_DOCUMENT_H
+#define HR_YAML_DOCUMENT_H
 
 #include <glib.h>
 #include <stdbool.h>

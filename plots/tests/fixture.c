@@ -1,4 +1,5 @@
 #include "fixture.h"
+#include "support/text.h"
 
 #include "report/report.h"
 
@@ -130,7 +131,7 @@ void hr_fixture_add_cell(const char *benchmark, const char *axes, const char *fi
     cell->position = cells++;
     cell->operations = OPERATIONS;
     const char *status = hr_pairs_get(&values, "status");
-    ck_assert(!status || hr_cell_status_parse(status, &cell->status));
+    cell->status = (hr_cell_status)hr_choose("status", status, hr_cell_status_names, NULL);
     ck_assert(hr_store_add_cell(store, run, cell, NULL));
     int count = status ? 0 : (int)number_of(&values, "samples", 10);
     for (int round = 0; round < count; round++) {

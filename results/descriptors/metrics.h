@@ -6,6 +6,12 @@
 
 typedef hr_bench_metric hr_metric;
 
+/* One metric of one sample. */
+typedef struct {
+    const hr_metric *metric;
+    double value;
+} hr_reading;
+
 enum {
 #define METRIC(name, ...) HR_METRIC_ROW_##name,
 #include "metric_rows.h"

@@ -265,20 +265,18 @@ bool hr_import(const char *const *paths, const hr_import_options *options, const
                             options->library_version);
     }
     static const char *const rules[] = {[AS_GIVEN] = "given", [BY_MODIFICATION] = "modified", NULL};
-    order_rule rule = AS_GIVEN;
-    while (rules[rule] && g_strcmp0(options->order, rules[rule]) != 0) {
-        rule++;
-    }
-    if (options->order && rule == BY_OWN_DATES) {
-        g_autofree char *hint = hr_did_you_mean(options->order, rules);
-        return hr_bad_input(error, "--order: unknown order \"%s\"; %s", options->order, hint);
+    int rule = options->order ? hr_choose("--order: unknown order", options->order, rules, error)
+                              : BY_OWN_DATES;
+    if (rule < 0) {
+        return false;
     }
     g_auto(hr_pairs) axes = {0};
     g_autoptr(GHashTable) by_cell =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(g_free);
     if (!read_axes(options->axes, &axes, error) ||
-        !add_runs(&(importer){options, axes, rule, by_cell, outcomes}, paths, directory, error)) {
+        !add_runs(&(importer){options, axes, (order_rule)rule, by_cell, outcomes}, paths, directory,
+                  error)) {
         return false;
     }
     for (guint i = 0; i < outcomes->len; i++) {

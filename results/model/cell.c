@@ -1,21 +1,5 @@
 #include "model/cell.h"
 
-const char *const hr_cell_status_names[] = {"ok", "oom", "timeout", "failed", "skipped", NULL};
-
-const char *hr_cell_status_name(hr_cell_status status) {
-    return hr_cell_status_names[status];
-}
-
-bool hr_cell_status_parse(const char *name, hr_cell_status *status) {
-    for (hr_cell_status candidate = 0; hr_cell_status_names[candidate]; candidate++) {
-        if (g_strcmp0(name, hr_cell_status_names[candidate]) == 0) {
-            *status = candidate;
-            return true;
-        }
-    }
-    return false;
-}
-
 hr_cell *hr_cell_new(const char *benchmark) {
     hr_cell *cell = g_new0(hr_cell, 1);
     cell->benchmark = g_strdup(benchmark);

@@ -2,20 +2,9 @@
 #ifndef HR_MODEL_CELL_H
 #define HR_MODEL_CELL_H
 
+#include "descriptors/status.h"
 #include "model/description.h"
 #include "model/sample.h"
-
-typedef enum {
-    HR_CELL_OK,
-    HR_CELL_OOM,
-    HR_CELL_TIMEOUT,
-    HR_CELL_FAILED,
-    HR_CELL_SKIPPED
-} hr_cell_status;
-
-extern const char *const hr_cell_status_names[];        /* by status, then NULL */
-const char *hr_cell_status_name(hr_cell_status status); /* "ok", "oom", ... */
-bool hr_cell_status_parse(const char *name, hr_cell_status *status);
 
 /* One metric of one cell, over all its samples. */
 typedef struct {

@@ -1,13 +1,14 @@
 #include "model/metric.h"
 
 #include "descriptors/fields.h"
+#include "support/text.h"
 #include "support/units.h"
 
 #include <string.h>
 
 static const double own_threshold = 0.05;
 
-static const char *const better_names[] = {"lower", "higher", "neither"};
+static const char *const better_names[] = {"lower", "higher", "neither", NULL};
 
 const hr_metric *hr_metric_find(const char *name) {
     static GHashTable *by_name;
@@ -135,9 +136,6 @@ const char *hr_better_name(hr_bench_better better) {
 }
 
 hr_bench_better hr_better_parse(const char *name) {
-    hr_bench_better better = HR_BENCH_LOWER_IS_BETTER;
-    while (better < HR_BENCH_NEITHER_IS_BETTER && g_strcmp0(name, better_names[better]) != 0) {
-        better++;
-    }
-    return better;
+    int index = hr_name_index(name, better_names);
+    return index < 0 ? HR_BENCH_NEITHER_IS_BETTER : (hr_bench_better)index;
 }

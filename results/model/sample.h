@@ -6,11 +6,6 @@
 #include "stats/events.h"
 
 typedef struct {
-    const hr_metric *metric;
-    double value;
-} hr_reading;
-
-typedef struct {
     const char *name; /* "pause", "ttsp", "request", ...; interned */
     hr_events events;
 } hr_distribution;

@@ -1,4 +1,5 @@
 #include "store/database.h"
+#include "support/text.h"
 
 #include <math.h>
 #include <sqlite3.h>
@@ -132,14 +133,11 @@ hr_machine hr_query_machine(hr_query *query) {
 }
 
 unsigned hr_query_choice(hr_query *query, const char *const *names) {
-    const char *text = hr_query_text(query);
-    for (unsigned i = 0; names[i]; i++) {
-        if (g_strcmp0(text, names[i]) == 0) {
-            return i;
-        }
+    int index = hr_name_index(hr_query_text(query), names);
+    if (index < 0) {
+        hr_store_damaged(query->store, "a column holds an unknown word");
     }
-    hr_store_damaged(query->store, "a column holds an unknown word");
-    return 0;
+    return (unsigned)MAX(index, 0);
 }
 
 int64_t hr_store_execute(hr_store *store, const char *sql, const hr_sql_value *values) {

@@ -1,6 +1,5 @@
 #include "support/table.h"
 
-#include "support/error.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -12,16 +11,9 @@ struct hr_table {
     GArray *entries; /* the heading, then the rows */
 };
 
-bool hr_format_parse(const char *name, hr_format *format, GError **error) {
+hr_format hr_format_named(const char *name) {
     static const char *const names[] = {"text", "csv", "json", "markdown", NULL};
-    for (hr_format candidate = 0; names[candidate]; candidate++) {
-        if (!name || g_ascii_strcasecmp(name, names[candidate]) == 0) {
-            *format = candidate;
-            return true;
-        }
-    }
-    g_autofree char *hint = hr_did_you_mean(name, names);
-    return hr_bad_input(error, "--format: unknown format \"%s\"; %s", name, hint);
+    return (hr_format)MAX(hr_name_index(name, names), HR_FORMAT_TEXT);
 }
 
 static void clear_entry(void *item) {

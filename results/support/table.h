@@ -13,8 +13,8 @@
 
 typedef enum { HR_FORMAT_TEXT, HR_FORMAT_CSV, HR_FORMAT_JSON, HR_FORMAT_MARKDOWN } hr_format;
 
-/* Reads the value of --format; NULL means text. */
-bool hr_format_parse(const char *name, hr_format *format, GError **error);
+/* For a value of --format. Any that is not a table's, and NULL, mean text. */
+hr_format hr_format_named(const char *name);
 
 typedef struct hr_table hr_table;
 

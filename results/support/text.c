@@ -1,6 +1,7 @@
 #include "support/text.h"
 
-#include <stdbool.h>
+#include "support/error.h"
+
 #include <string.h>
 
 enum { LONGEST_TYPO = 256, MOST_NAMES_LISTED = 24 };
@@ -117,4 +118,22 @@ char *hr_did_you_mean(const char *word, const char *const *names) {
         g_string_append_printf(out, "%s%s", i ? ", " : "", names[i]);
     }
     return g_string_free(out, FALSE);
+}
+
+int hr_name_index(const char *word, const char *const *names) {
+    for (int i = 0; word && names[i]; i++) {
+        if (g_str_equal(word, names[i])) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error) {
+    int index = word ? hr_name_index(word, names) : 0;
+    if (index < 0) {
+        g_autofree char *advice = hr_did_you_mean(word, names);
+        hr_bad_input(error, "%s \"%s\"; %s", complaint, word, advice);
+    }
+    return index;
 }

@@ -10,6 +10,13 @@ void hr_append_markdown(GString *out, const char *text); /* one line, fit for a 
 void hr_append_xml(GString *out, const char *text);      /* XML or HTML, content or attribute */
 void hr_append_csv(GString *out, const char *text);      /* a field that is never a formula */
 
+/* The position of `word` in the NULL-terminated `names`; -1 if it is NULL or not there. */
+int hr_name_index(const char *word, const char *const *names);
+
+/* The same for a user's word, where NULL means the first. With -1, the error is `complaint`, the
+ * word and a suggestion. */
+int hr_choose(const char *complaint, const char *word, const char *const *names, GError **error);
+
 /* The entry of the NULL-terminated `names` that `word` is a likely typo of, or NULL. */
 const char *hr_nearest_name(const char *word, const char *const *names);
 

@@ -72,7 +72,7 @@ TEST(only_the_measured_part_of_a_pause_counts) {
     hr_time_span measured = {1000, 2000};
     size_t count = hr_pauses_merge(pauses, COUNT_OF(pauses), measured);
     ck_assert_uint_eq(count, 2);
-    hr_bench_figure figures[HR_PAUSE_FIGURES];
+    hr_reading figures[HR_PAUSE_FIGURES];
     ck_assert_uint_eq(hr_pauses_figures(pauses, count, measured, 4, figures), 1);
     ck_assert_str_eq(figures[0].metric->name, "paused_share");
     ck_assert_double_eq_tol(figures[0].value, 0.05, 1e-12);
