@@ -8,15 +8,67 @@ GArray *hr_profile_new(void) {
 
 void hr_profile_add(GArray *profile, hr_cost cost) {
     cost.callers = g_intern_string(cost.callers ?: "");
+    cost.callees = g_intern_string(cost.callees ?: "");
     cost.place.function = g_intern_string(cost.place.function);
     cost.place.file = g_intern_string(cost.place.file);
     g_array_append_val(profile, cost);
 }
 
+static char *names_of(const hr_frame *first, const hr_frame *end) {
+    GString *names = g_string_new("");
+    for (; first < end; first++) {
+        g_string_append_c(g_string_append(names, first->place.function), '\n');
+    }
+    return g_string_free(names, FALSE);
+}
+
+void hr_profile_add_stack(GArray *profile, const hr_metric *metric, const GArray *frames,
+                          double value) {
+    const hr_frame *first = &g_array_index(frames, hr_frame, 0);
+    const hr_frame *end = first + frames->len;
+    const hr_frame *charged = end - 1;
+    for (const hr_frame *each = first; each < end; each++) {
+        charged = each->is_system ? charged : each;
+    }
+    g_autofree char *callers = names_of(first, charged);
+    g_autofree char *callees = names_of(charged + 1, end);
+    hr_profile_add(profile, (hr_cost){metric, callers, charged->place, value, callees});
+}
+
+/* Two builds have their sources in different folders. */
+static const char *file_name_of(const hr_place *place) {
+    return place->file ? strrchr(place->file, '/') ?: place->file : NULL;
+}
+
+static int compare_places(const hr_place *a, const hr_place *b) {
+    return g_strcmp0(a->function, b->function)
+               ?: g_strcmp0(file_name_of(a), file_name_of(b)) ?: a->line - b->line;
+}
+
+static int by_stack(const void *left, const void *right) {
+    const hr_cost *a = left;
+    const hr_cost *b = right;
+    return strcmp(a->metric->name, b->metric->name)
+               ?: compare_places(&a->place, &b->place)
+               ?: strcmp(a->callers, b->callers) ?: strcmp(a->callees, b->callees);
+}
+
+void hr_profile_merge(GArray *profile) {
+    g_array_sort(profile, by_stack);
+    hr_cost *costs = &g_array_index(profile, hr_cost, 0);
+    guint kept = 0;
+    for (guint i = 0; i < profile->len; i++) {
+        if (kept && by_stack(&costs[kept - 1], &costs[i]) == 0) {
+            costs[kept - 1].value += costs[i].value;
+        } else {
+            costs[kept++] = costs[i];
+        }
+    }
+    g_array_set_size(profile, kept);
+}
+
 static int by_place(const void *left, const void *right) {
-    const hr_place *a = &((const hr_cause *)left)->place;
-    const hr_place *b = &((const hr_cause *)right)->place;
-    return g_strcmp0(a->function, b->function) ?: g_strcmp0(a->file, b->file) ?: a->line - b->line;
+    return compare_places(&((const hr_cause *)left)->place, &((const hr_cause *)right)->place);
 }
 
 static double change_of(const hr_cause *cause) {
@@ -47,6 +99,7 @@ static hr_cause take_alike(const GArray *entries, guint *next, bool by_line) {
         if (by_line ? by_place(each, &sum) != 0 : each->place.function != sum.place.function) {
             break;
         }
+        sum.place = by_line && each->candidate > 0 ? each->place : sum.place;
         sum.baseline += each->baseline;
         sum.candidate += each->candidate;
     }

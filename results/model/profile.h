@@ -17,7 +17,14 @@ typedef struct {
     const char *callers; /* the outermost first, each ending with a newline; "" for none */
     hr_place place;
     double value; /* in one operation */
+    /* Where in the system's code the place spent it, in the form of `callers`. */
+    const char *callees;
 } hr_cost;
+
+typedef struct {
+    hr_place place;
+    bool is_system; /* in a library or a header that is not the user's own */
+} hr_frame;
 
 /* One function's change. Its line is the one that changed most. */
 typedef struct {
@@ -30,6 +37,14 @@ GArray *hr_profile_new(void);
 
 /* Appends `cost`, whose texts need not be interned yet. */
 void hr_profile_add(GArray *profile, hr_cost cost);
+
+/* Adds what a stack (hr_frame, the outermost first, at least one) spends. Its innermost frame that
+ * is the user's own is charged, since that is the code which the user can change. */
+void hr_profile_add_stack(GArray *profile, const hr_metric *metric, const GArray *frames,
+                          double value);
+
+/* Makes one cost of those that differ only in their value. */
+void hr_profile_merge(GArray *profile);
 
 /* The array of causes (hr_cause) in `metric`: each function that changed, the largest first. */
 GArray *hr_profile_changes(const GArray *baseline, const GArray *candidate,

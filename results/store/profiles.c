@@ -31,6 +31,7 @@ char *hr_profile_text(const GArray *profile) {
         const hr_cost *cost = &g_array_index(profile, hr_cost, i);
         json_object *row = write_place(rows_of(document, by_metric, cost->metric), &cost->place);
         hr_json_set_text(row, "callers", cost->callers);
+        hr_json_set_text(row, "callees", cost->callees);
         hr_json_set_number(row, "value", cost->value);
     }
     return profile ? g_strdup(json_object_to_json_string_ext(document, JSON_C_TO_STRING_PLAIN))
@@ -49,7 +50,8 @@ void hr_query_profile(hr_query *query, GArray *profile) {
                               hr_json_get_text(row, "file"),
                               json_object_get_int(hr_json_get(row, "line", json_type_int))};
             hr_profile_add(profile, (hr_cost){metric, hr_json_get_text(row, "callers"), place,
-                                              hr_json_get_number(row, "value")});
+                                              hr_json_get_number(row, "value"),
+                                              hr_json_get_text(row, "callees")});
         }
     }
 }

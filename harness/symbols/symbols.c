@@ -1,0 +1,193 @@
+#include "symbols/symbols.h"
+
+#include "symbols/source.h"
+#include "symbols/spans.h"
+
+#include <elfutils/libdwfl.h>
+#include <sys/stat.h>
+
+enum { MOST_OPEN_OBJECTS = 64 };
+
+/* As patterns. The debug information of such a library is large, and of no use to the user. */
+static const char *const system_objects[] = {"/usr/lib/*",
+                                             "/usr/lib64/*",
+                                             "/lib/*",
+                                             "/lib64/*",
+                                             "linux-vdso*",
+                                             "*/libstdc++.so*",
+                                             "*/libgcc_s.so*",
+                                             "*/libc++.so*",
+                                             "*/libbenchmark.so*",
+                                             "*/libexec/heaprig/helpers/*",
+                                             NULL};
+static const char *const system_files[] = {
+    "/usr/include/*", "/usr/lib/*", "*/include/c++/*", "*/benchmark/benchmark.h", "/rustc/*", NULL};
+static const char *const system_functions[] = {"std::*", "__gnu_cxx::*", NULL};
+
+typedef struct {
+    struct stat status; /* a later build may take its path */
+    Dwfl *session;
+    GArray *symbols;
+    hr_source *source; /* or NULL */
+    hr_frame nameless;
+    GHashTable *frames; /* by address */
+} object_file;
+
+static bool matches(const char *const *patterns, const char *text) {
+    while (*patterns && !g_pattern_match_simple(*patterns, text)) {
+        patterns++;
+    }
+    return *patterns != NULL;
+}
+
+/* Where this variable is set, libdw would ask a server for what it does not find here. */
+static int find_local_debug_file(Dwfl_Module *module, void **data, const char *name,
+                                 Dwarf_Addr base, const char *path, const char *link,
+                                 GElf_Word checksum, char **found) {
+    static const char variable[] = "DEBUGINFOD_URLS";
+    g_autofree char *servers = g_strdup(g_getenv(variable));
+    g_unsetenv(variable);
+    int file = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    if (servers) {
+        g_setenv(variable, servers, TRUE);
+    }
+    return file;
+}
+
+static GArray *read_symbols(Dwfl_Module *module) {
+    GArray *symbols = hr_spans_new();
+    for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
+        GElf_Sym symbol;
+        hr_span span = {0};
+        span.symbol = dwfl_module_getsym_info(module, i, &symbol, &span.start, NULL, NULL, NULL);
+        if (span.symbol && symbol.st_size && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
+            span.end = span.start + symbol.st_size;
+            g_array_append_val(symbols, span);
+        }
+    }
+    return hr_spans_finish(symbols);
+}
+
+/* Two builds may differ in a library's version, and in the whole name of an executable. */
+static const char *name_for_all_of(const char *path) {
+    g_autofree char *base = g_filename_display_basename(path);
+    const char *suffix = strstr(base, ".so");
+    bool is_installed = g_str_has_prefix(path, "/usr/") || g_str_has_prefix(path, "/bin/");
+    g_autofree char *name = suffix ? g_strdup_printf("[%.*s.so]", (int)(suffix - base), base)
+                                   : g_strdup_printf("[%s]", is_installed ? base
+                                                             : *path      ? "program"
+                                                                          : "unknown");
+    return hr_plain_name(name);
+}
+
+static object_file *open_object(const char *path, const struct stat *status) {
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
+    g_autofree char *real = realpath(path, NULL);
+    bool is_system = !*path || matches(system_objects, real ?: path);
+    object_file *object = g_new(object_file, 1);
+    *object = (object_file){*status, dwfl_begin(&callbacks),
+                            .nameless = {{.function = name_for_all_of(real ?: path)}, is_system},
+                            .frames = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+                                                            (GDestroyNotify)g_array_unref)};
+    Dwfl_Module *module = real && S_ISREG(status->st_mode)
+                              ? dwfl_report_elf(object->session, real, real, -1, 0, true)
+                              : NULL;
+    dwfl_report_end(object->session, NULL, NULL);
+    object->symbols = read_symbols(module);
+    Dwarf_Addr bias = 0;
+    Dwarf *dwarf = is_system ? NULL : dwfl_module_getdwarf(module, &bias);
+    object->source = dwarf ? hr_source_new(dwarf) : NULL;
+    return object;
+}
+
+static void close_object(void *item) {
+    object_file *object = item;
+    g_hash_table_unref(object->frames);
+    hr_source_free(object->source);
+    g_array_unref(object->symbols);
+    dwfl_end(object->session);
+    g_free(object);
+}
+
+static object_file *object_at(const char *path) {
+    static GHashTable *objects;
+    objects = objects ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_object);
+    struct stat status = {0};
+    stat(path, &status);
+    object_file *object = g_hash_table_lookup(objects, path);
+    if (!object || object->status.st_ino != status.st_ino ||
+        object->status.st_ctim.tv_sec != status.st_ctim.tv_sec ||
+        object->status.st_ctim.tv_nsec != status.st_ctim.tv_nsec) {
+        if (g_hash_table_size(objects) >= MOST_OPEN_OBJECTS) {
+            g_hash_table_remove_all(objects);
+        }
+        object = open_object(path, &status);
+        g_hash_table_insert(objects, g_strdup(path), object);
+    }
+    return object;
+}
+
+static GArray *find_frames(const object_file *object, uint64_t address) {
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(hr_frame));
+    if (object->source) {
+        hr_source_frames(object->source, address, frames);
+    }
+    if (frames->len == 0) {
+        const hr_span *span = hr_span_at(object->symbols, address);
+        hr_frame frame = object->nameless;
+        frame.place.function = span ? hr_plain_name(span->symbol) : frame.place.function;
+        /* Where there is debug information, only the linker's stubs have no name. */
+        frame.is_system |= !span && object->source;
+        g_array_append_val(frames, frame);
+    }
+    for (guint i = 0; i < frames->len; i++) {
+        hr_frame *frame = &g_array_index(frames, hr_frame, i);
+        frame->is_system |= frame->place.file ? matches(system_files, frame->place.file)
+                                              : matches(system_functions, frame->place.function);
+    }
+    return frames;
+}
+
+static void append_frames(object_file *object, uint64_t address, GArray *frames) {
+    GArray *found = g_hash_table_lookup(object->frames, &address);
+    if (!found) {
+        found = find_frames(object, address);
+        g_hash_table_insert(object->frames, g_memdup2(&address, sizeof address), found);
+    }
+    g_array_append_vals(frames, found->data, found->len);
+}
+
+void hr_frames_at(const char *object, uint64_t address, GArray *frames) {
+    append_frames(object_at(object), address, frames);
+}
+
+hr_place hr_place_at(const char *object, uint64_t address) {
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(hr_frame));
+    hr_frames_at(object, address, frames);
+    guint own = frames->len - 1;
+    while (own > 0 && g_array_index(frames, hr_frame, own).is_system) {
+        own--;
+    }
+    return g_array_index(frames, hr_frame, own).place;
+}
+
+/* The measured program could write to the table, so nothing in it is trusted. */
+void hr_profile_add_captured(GArray *profile, const hr_metric *metric, const hr_stack_table *table,
+                             const hr_stack *stack, double value) {
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(hr_frame));
+    object_file *object = NULL;
+    unsigned previous = 0;
+    for (unsigned i = MIN(stack->depth, HR_MOST_FRAMES); i-- > 0;) {
+        unsigned index = stack->frames[i].object % HR_MOST_OBJECTS;
+        if (!object || index != previous) {
+            g_autofree char *path = g_strndup(table->objects[index], sizeof *table->objects);
+            object = object_at(path);
+            previous = index;
+        }
+        append_frames(object, stack->frames[i].address, frames);
+    }
+    if (frames->len == 0) {
+        hr_frames_at("", 0, frames);
+    }
+    hr_profile_add_stack(profile, metric, frames, value);
+}
