@@ -21,23 +21,34 @@ static int compare_judgements(const void *a, const void *b) {
     return (int)other->verdict - (int)one->verdict;
 }
 
-static void add_sentences(hr_document *document, const GPtrArray *judgements) {
+static void add_sentences(hr_document *document, const GArray *rows) {
     unsigned count = 0;
-    for (unsigned i = 0; i < judgements->len && count < MOST_SENTENCES; i++) {
-        const hr_judgement *judgement = judgements->pdata[i];
-        if (judgement->verdict != HR_VERDICT_REGRESSED &&
-            judgement->verdict != HR_VERDICT_IMPROVED) {
-            continue;
+    for (unsigned i = 0; i < rows->len && count < MOST_SENTENCES; i++) {
+        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+        if (row->lead->verdict == HR_VERDICT_REGRESSED ||
+            row->lead->verdict == HR_VERDICT_IMPROVED) {
+            count++;
+            g_autofree char *text = hr_verdict_row_text(row);
+            hr_document_add(document, HR_BLOCK_ITEM, "%s: %s %s.", row->title,
+                            row->lead->metric->name, text);
         }
-        count++;
-        g_autofree char *title = hr_judgement_title(judgement);
-        g_autofree char *change =
-            isnan(judgement->ratio) ? NULL : hr_format_change(judgement->ratio);
-        const char *detail = change ? change : judgement->note;
-        hr_document_add(document, HR_BLOCK_ITEM, "%s: %s %s%s%s.", title, judgement->metric->name,
-                        hr_verdict_name(judgement->verdict), detail ? ", " : "",
-                        detail ? detail : "");
     }
+}
+
+static void add_tables(hr_document *document, const GArray *rows) {
+    hr_document_add_table(document,
+                          hr_verdict_table(rows, HR_VERDICT_REGRESSED, HR_VERDICT_IMPROVED),
+                          "What changed, or may have, from the baseline to the candidate.");
+    for (unsigned i = 0; i < rows->len; i++) {
+        hr_table *causes = hr_cause_table(rows, i);
+        if (causes) {
+            g_autofree char *caption =
+                g_strdup_printf("Why %s regressed.", g_array_index(rows, hr_verdict_row, i).title);
+            hr_document_add_table(document, causes, caption);
+        }
+    }
+    hr_document_add_table(document, hr_verdict_table(rows, HR_VERDICT_MOVED, HR_VERDICT_UNCHANGED),
+                          "What only moved, or is unchanged.");
 }
 
 static void add_forest(hr_document *document, const GPtrArray *judgements,
@@ -85,12 +96,15 @@ void hr_report_add_comparison(hr_document *document, const hr_comparison *compar
     hr_document_add(document, HR_BLOCK_PARAGRAPH, "%s against %s. The verdict is %s.",
                     comparison->candidate, comparison->baseline, headline);
     add_items(document, "", comparison->notes);
-    add_sentences(document, judgements);
+    g_autoptr(GArray) rows = hr_comparison_rows(comparison);
+    g_autoptr(GPtrArray) folds = hr_verdict_folds(rows);
+    add_sentences(document, rows);
+    add_items(document, "", folds);
     add_items(document, "Only in the candidate: ", comparison->added);
     add_items(document, "Only in the baseline: ", comparison->removed);
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
-    for (unsigned i = 0; i < judgements->len; i++) {
-        const hr_judgement *judgement = judgements->pdata[i];
+    for (unsigned i = 0; i < rows->len; i++) {
+        const hr_judgement *judgement = g_array_index(rows, hr_verdict_row, i).lead;
         const hr_metric *metric = judgement->metric;
         bool wanted = i == 0 || judgement->verdict != HR_VERDICT_UNCHANGED ||
                       metric == HR_METRIC(time) || metric == HR_METRIC(pause_p99) ||
@@ -100,7 +114,5 @@ void hr_report_add_comparison(hr_document *document, const hr_comparison *compar
             add_forest(document, judgements, metric);
         }
     }
-    hr_document_add_table(document,
-                          hr_verdict_table(comparison, HR_VERDICT_REGRESSED, HR_VERDICT_UNCHANGED),
-                          "Every verdict. A change is from the baseline to the candidate.");
+    add_tables(document, rows);
 }

@@ -267,7 +267,7 @@ TEST(a_comparison_is_drawn_as_a_forest_plot_with_regressions_first) {
     }
     hr_comparison_conclude(comparison);
     g_autofree char *page = hr_report_write_comparison(".", comparison, NULL);
-    ASSERT_HAS(hr_fixture_read(page), "slow: time regressed, +20.0%.");
+    ASSERT_HAS(hr_fixture_read(page), "slow: time regressed, +20.0% (+19.0% to +21.0%).");
     ASSERT_HAS(
         hr_fixture_xml_text("report/charts/time-for-one-operation-candidate-over-baseline.svg"),
         "slow\n+20.0% regressed\nsteady\n+0.0% unchanged\n");

@@ -13,7 +13,10 @@ static hr_judgement *add(hr_comparison *comparison, const hr_cell *cell, const h
 static void judge_figure(hr_judgement *judgement, const hr_figure *figure) {
     bool floor = figure->metric->better == HR_BENCH_HIGHER_IS_BETTER;
     bool broken = floor ? figure->median < judgement->budget : figure->median > judgement->budget;
-    g_autofree char *limit = hr_format_quantity(judgement->budget, figure->metric->unit);
+    g_autofree char *limit = NULL;
+    g_autofree char *beside = NULL;
+    hr_format_pair(judgement->budget, broken ? figure->median : NAN, figure->metric->unit, &limit,
+                   &beside);
     judgement->verdict = broken ? HR_VERDICT_REGRESSED : HR_VERDICT_UNCHANGED;
     judgement->candidate = figure->median;
     judgement->samples = figure->samples;

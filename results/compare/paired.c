@@ -128,7 +128,7 @@ static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, do
                            is_far_past(differences, count, &evidence, alpha);
     bool clear = hr_judgement_decide(judgement, &evidence);
     if (judgement->verdict == HR_VERDICT_UNDECIDED && !judgement->is_required &&
-        pairs->wider.threshold > 0 && all_positive) {
+        pairs->wider.threshold > judgement->threshold && all_positive) {
         return rule_out_wider(judgement, differences, count, pairs->wider);
     }
     return clear;

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdio.h>
 
-/* People are spared longer lists of unchanged rows; a pull request's comment holds 64 KiB. */
-enum { MOST_UNCHANGED_IN_TEXT = 60, MOST_UNCHANGED_IN_MARKDOWN = 200 };
+/* A pull request's comment holds 64 KiB. */
+enum { MOST_FOLDED_IN_MARKDOWN = 200 };
 
 /* ---- For programs ---- */
 
@@ -49,13 +49,29 @@ static void add_texts(json_object *document, const char *key, const GPtrArray *t
     }
 }
 
+static void add_causes(json_object *cell, const GArray *causes) {
+    g_autoptr(hr_table) table =
+        hr_table_new("function", "metric", "baseline", "candidate", "file", "line", NULL);
+    for (guint i = 0; causes && i < causes->len; i++) {
+        const hr_cause *cause = &g_array_index(causes, hr_cause, i);
+        hr_table_add_text(table, cause->place.function);
+        hr_table_add_text(table, cause->metric->name);
+        hr_table_add_number(table, cause->baseline);
+        hr_table_add_number(table, cause->candidate);
+        hr_table_add_text(table, cause->place.file);
+        hr_table_add_number(table, cause->place.line > 0 ? (double)cause->place.line : NAN);
+    }
+    json_object_object_add(cell, "causes", hr_table_to_json(table));
+}
+
 static void render_json(const hr_comparison *comparison, GString *out) {
     g_autoptr(hr_table) table = full_table(comparison);
     json_object *cells = hr_table_to_json(table);
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *judgement = comparison->judgements->pdata[i];
-        json_object_object_add(json_object_array_get_idx(cells, i), "axes",
-                               hr_json_from_pairs(&judgement->axes));
+        json_object *cell = json_object_array_get_idx(cells, i);
+        json_object_object_add(cell, "axes", hr_json_from_pairs(&judgement->axes));
+        add_causes(cell, judgement->causes);
     }
     g_autoptr(json_object) document = json_object_new_object();
     hr_json_set_text(document, "verdict", hr_verdict_name(comparison->verdict));
@@ -70,109 +86,90 @@ static void render_json(const hr_comparison *comparison, GString *out) {
 
 /* ---- For people ---- */
 
-static char *interval_text(const hr_judgement *judgement) {
-    if (isnan(judgement->ci_low)) {
-        return NULL;
-    }
-    g_autofree char *low = hr_format_change(judgement->ci_low);
-    g_autofree char *high = hr_format_change(judgement->ci_high);
-    return g_strconcat(low, " to ", high, NULL);
-}
-
-static void add_rows(hr_table *table, const hr_comparison *comparison, hr_verdict verdict) {
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *row = comparison->judgements->pdata[i];
-        if (row->verdict != verdict) {
-            continue;
-        }
-        g_autofree char *interval = interval_text(row);
-        hr_table_add_text(table, hr_verdict_name(verdict));
-        hr_table_take_text(table, hr_judgement_title(row));
-        hr_table_add_text(table, row->metric->name);
-        hr_table_add_quantity(table, row->baseline, row->metric->unit);
-        hr_table_add_quantity(table, row->candidate, row->metric->unit);
-        hr_table_add_ratio(table, row->ratio);
-        hr_table_add_text(table, interval);
-        hr_table_add_quantity(table, round(row->threshold * 1000) / 1000, HR_UNIT_FRACTION);
-        hr_table_add_number(table, row->samples > 0 ? (double)row->samples : NAN);
-        hr_table_add_text(table, row->note);
-    }
-}
-
-hr_table *hr_verdict_table(const hr_comparison *comparison, hr_verdict worst, hr_verdict mildest) {
-    hr_table *table = hr_table_new("verdict", "benchmark", "metric", "baseline", "candidate",
-                                   "change", "95% interval", "threshold", "samples", "note", NULL);
-    for (int verdict = (int)worst; verdict >= (int)mildest; verdict--) {
-        add_rows(table, comparison, (hr_verdict)verdict);
-    }
-    return table;
-}
-
 typedef void text_appender(GString *out, const char *text);
 
-static void append_remarks(GString *out, const hr_comparison *comparison, const char *bullet,
-                           text_appender *append) {
-    const GPtrArray *lists[] = {comparison->added, comparison->removed, comparison->notes};
-    static const char *const openings[] = {"Added: ", "Removed: ", ""};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len; i++) {
-            g_string_append_printf(out, "%s%s", bullet, openings[list]);
-            append(out, lists[list]->pdata[i]);
-            g_string_append_c(out, '\n');
+static void append_lines(GString *out, const GPtrArray *lines, const char *bullet,
+                         const char *opening, text_appender *append) {
+    for (guint i = 0; i < lines->len; i++) {
+        g_string_append_printf(out, "%s%s", bullet, opening);
+        append(out, lines->pdata[i]);
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_remarks(GString *out, const hr_comparison *comparison, const GArray *rows,
+                           const char *bullet, text_appender *append) {
+    g_autoptr(GPtrArray) folds = hr_verdict_folds(rows);
+    append_lines(out, folds, bullet, "", append);
+    append_lines(out, comparison->added, bullet, "Added: ", append);
+    append_lines(out, comparison->removed, bullet, "Removed: ", append);
+    append_lines(out, comparison->notes, bullet, "", append);
+}
+
+/* Causes are indented, which in Markdown makes them code. Anywhere else, GitHub finds an emoji in
+ * std::thread::join. */
+static void append_changes(GString *out, const GArray *rows, hr_format format) {
+    g_autoptr(hr_table) table = hr_verdict_table(rows, HR_VERDICT_REGRESSED, HR_VERDICT_IMPROVED);
+    if (hr_table_row_count(table) > 0) {
+        hr_table_render(table, format, out);
+        g_string_append_c(out, '\n');
+    }
+    bool is_markdown = format == HR_FORMAT_MARKDOWN;
+    for (guint i = 0; i < rows->len; i++) {
+        g_autoptr(hr_table) causes = hr_cause_table(rows, i);
+        if (!causes) {
+            continue;
         }
+        g_string_append(out, "Why ");
+        (is_markdown ? hr_append_markdown
+                     : hr_append_terminal)(out, g_array_index(rows, hr_verdict_row, i).title);
+        g_string_append(out, is_markdown ? " regressed:\n\n" : " regressed:\n");
+        g_autoptr(GString) text = g_string_new(NULL);
+        hr_table_render(causes, HR_FORMAT_TEXT, text);
+        g_string_replace(g_string_truncate(text, text->len - 1), "\n", "\n    ", 0);
+        g_string_append_printf(out, "    %s\n\n", text->str);
     }
 }
 
 static void render_text(const hr_comparison *comparison, GString *out) {
-    size_t unchanged = hr_comparison_count(comparison).of[HR_VERDICT_UNCHANGED];
-    g_autoptr(hr_table) table = hr_verdict_table(
-        comparison, HR_VERDICT_REGRESSED,
-        unchanged <= MOST_UNCHANGED_IN_TEXT ? HR_VERDICT_UNCHANGED : HR_VERDICT_IMPROVED);
-    if (hr_table_row_count(table) > 0) {
-        hr_table_render(table, HR_FORMAT_TEXT, out);
-        g_string_append_c(out, '\n');
-    }
-    append_remarks(out, comparison, "", hr_append_terminal);
-    if (unchanged > MOST_UNCHANGED_IN_TEXT) {
-        g_string_append(out, "The unchanged rows are in --format csv.\n");
-    }
+    g_autoptr(GArray) rows = hr_comparison_rows(comparison);
     g_autofree char *headline = hr_comparison_headline(comparison);
+    append_changes(out, rows, HR_FORMAT_TEXT);
+    append_remarks(out, comparison, rows, "", hr_append_terminal);
     g_string_append_printf(out, "%s\n", headline);
 }
 
 static void render_markdown(const hr_comparison *comparison, GString *out) {
+    g_autoptr(GArray) rows = hr_comparison_rows(comparison);
     g_autofree char *headline = hr_comparison_headline(comparison);
     g_autofree char *sides = g_strdup_printf("Baseline: %s. Candidate: %s.", comparison->baseline,
                                              comparison->candidate);
     g_string_append_printf(out, "### heaprig %s\n\n", headline);
     hr_append_markdown(out, sides);
     g_string_append(out, "\n\n");
-    g_autoptr(hr_table) changes =
-        hr_verdict_table(comparison, HR_VERDICT_REGRESSED, HR_VERDICT_IMPROVED);
-    if (hr_table_row_count(changes) > 0) {
-        hr_table_render(changes, HR_FORMAT_MARKDOWN, out);
-        g_string_append_c(out, '\n');
-    }
-    append_remarks(out, comparison, "- ", hr_append_markdown);
-
-    g_autoptr(hr_table) unchanged =
-        hr_verdict_table(comparison, HR_VERDICT_UNCHANGED, HR_VERDICT_UNCHANGED);
-    size_t count = hr_table_row_count(unchanged);
-    if (count > 0 && count <= MOST_UNCHANGED_IN_MARKDOWN) {
-        g_string_append_printf(out, "\n<details><summary>%zu unchanged</summary>\n\n", count);
-        hr_table_render(unchanged, HR_FORMAT_MARKDOWN, out);
-        g_string_append(out, "\n</details>\n");
+    append_changes(out, rows, HR_FORMAT_MARKDOWN);
+    append_remarks(out, comparison, rows, "- ", hr_append_markdown);
+    for (int verdict = HR_VERDICT_MOVED; verdict >= HR_VERDICT_UNCHANGED; verdict--) {
+        g_autoptr(hr_table) fold = hr_verdict_table(rows, (hr_verdict)verdict, (hr_verdict)verdict);
+        size_t count = hr_table_row_count(fold);
+        if (count > 0 && count <= MOST_FOLDED_IN_MARKDOWN) {
+            g_string_append_printf(out, "\n<details><summary>%zu %s</summary>\n\n", count,
+                                   hr_verdict_name((hr_verdict)verdict));
+            hr_table_render(fold, HR_FORMAT_MARKDOWN, out);
+            g_string_append(out, "\n</details>\n");
+        }
     }
 }
 
 void hr_comparison_tell(const hr_comparison *comparison) {
     for (unsigned i = 0; i < comparison->judgements->len; i++) {
         const hr_judgement *each = comparison->judgements->pdata[i];
-        if (each->note && each->verdict != HR_VERDICT_UNCHANGED) {
+        if (each->note && each->verdict > HR_VERDICT_MOVED) {
             g_autofree char *title = hr_judgement_title(each);
-            g_autofree char *figure = hr_format_quantity(each->candidate, each->metric->unit);
-            g_autofree char *lead =
-                isnan(each->candidate) ? g_strdup(":") : g_strdup_printf(" is %s,", figure);
+            g_autofree char *budget = NULL;
+            g_autofree char *figure = NULL;
+            hr_format_pair(each->budget, each->candidate, each->metric->unit, &budget, &figure);
+            g_autofree char *lead = figure ? g_strdup_printf(" is %s,", figure) : g_strdup(":");
             hr_note("%s: %s%s %s", title, each->metric->name, lead, each->note);
         }
     }
@@ -180,78 +177,79 @@ void hr_comparison_tell(const hr_comparison *comparison) {
 
 /* ---- JUnit ---- */
 
+typedef enum { PASSED, SKIPPED, ERROR, FAILURE } outcome;
+
+static const char *const outcome_elements[] = {NULL, "skipped", "error", "failure"};
+
+static outcome outcome_of(const hr_judgement *judgement) {
+    if (judgement->verdict == HR_VERDICT_UNDECIDED) {
+        return judgement->is_required ? ERROR : SKIPPED;
+    }
+    return judgement->verdict == HR_VERDICT_REGRESSED ? FAILURE : PASSED;
+}
+
 static void append_attribute(GString *out, const char *name, const char *value) {
     g_string_append_printf(out, " %s=\"", name);
     hr_append_xml(out, value);
     g_string_append_c(out, '"');
 }
 
-/* `outcome` is the element that says why it did not pass, or NULL. */
-static void append_case(GString *out, const char *group, const char *name, const char *outcome,
-                        const char *message) {
+static void append_cause(GString *out, const hr_cause *cause) {
+    g_autofree char *before = NULL;
+    g_autofree char *after = NULL;
+    hr_format_pair(cause->baseline, cause->candidate, cause->metric->unit, &before, &after);
+    g_autofree char *where = hr_place_text(&cause->place);
+    g_autofree char *line =
+        g_strdup_printf("%s %s → %s in %s%s%s", cause->metric->name, before, after,
+                        cause->place.function, where ? " at " : "", where ?: "");
+    hr_append_xml(out, line);
+    g_string_append_c(out, '\n');
+}
+
+static void append_case(GString *out, const char *group, const char *name, outcome result,
+                        const char *message, const GArray *causes) {
     g_string_append(out, "    <testcase");
     append_attribute(out, "classname", group);
     append_attribute(out, "name", name);
-    g_string_append(out, outcome ? ">" : "/>\n");
-    if (outcome) {
-        g_string_append_printf(out, "<%s", outcome);
-        append_attribute(out, "message", message);
-        g_string_append(out, "/></testcase>\n");
+    if (result == PASSED) {
+        g_string_append(out, "/>\n");
+        return;
     }
-}
-
-static char *judgement_message(const hr_judgement *judgement) {
-    GString *message = g_string_new(hr_verdict_name(judgement->verdict));
-    g_autofree char *change = hr_format_change(judgement->ratio);
-    g_autofree char *interval = interval_text(judgement);
-    if (!isnan(judgement->ratio)) {
-        g_string_append_printf(message, " %s", change);
+    g_string_append_printf(out, "><%s", outcome_elements[result]);
+    append_attribute(out, "message", message);
+    g_string_append_c(out, '>');
+    for (guint i = 0; causes && i < causes->len; i++) {
+        append_cause(out, &g_array_index(causes, hr_cause, i));
     }
-    if (interval) {
-        g_string_append_printf(message, " (%s)", interval);
-    }
-    if (judgement->note) {
-        g_string_append_printf(message, ": %s", judgement->note);
-    }
-    return g_string_free(message, FALSE);
-}
-
-static const char *outcome_of(const hr_judgement *judgement) {
-    if (judgement->verdict == HR_VERDICT_UNDECIDED) {
-        return judgement->is_required ? "error" : "skipped";
-    }
-    return judgement->verdict == HR_VERDICT_REGRESSED ? "failure" : NULL;
+    g_string_append_printf(out, "</%s></testcase>\n", outcome_elements[result]);
 }
 
 static void render_junit(const hr_comparison *comparison, GString *out) {
-    hr_verdict_counts counts = hr_comparison_count(comparison);
-    guint required = 0;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *judgement = comparison->judgements->pdata[i];
-        required += judgement->verdict == HR_VERDICT_UNDECIDED && judgement->is_required;
+    g_autoptr(GArray) rows = hr_comparison_rows(comparison);
+    g_autoptr(GString) cases = g_string_new(NULL);
+    guint counts[FAILURE + 1] = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+        g_autofree char *message = hr_verdict_row_text(row);
+        g_autofree char *name =
+            g_strconcat(row->lead->metric->name, isnan(row->lead->budget) ? "" : " budget", NULL);
+        append_case(cases, row->title, name, outcome_of(row->lead), message,
+                    hr_verdict_row_causes(row));
+        counts[outcome_of(row->lead)]++;
     }
     /* The whole is a case of its own if it is undecided for no one judgement's sake. */
-    guint errors = comparison->verdict == HR_VERDICT_UNDECIDED && !required;
+    if (comparison->verdict == HR_VERDICT_UNDECIDED && counts[ERROR] == 0) {
+        g_autofree char *headline = hr_comparison_headline(comparison);
+        append_case(cases, "heaprig", "verdict", ERROR, headline, NULL);
+        counts[ERROR]++;
+    }
     g_string_append_printf(out,
                            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                           "  <testsuite name=\"heaprig\" tests=\"%u\" failures=\"%zu\" "
-                           "errors=\"%u\" skipped=\"%zu\">\n",
-                           comparison->judgements->len + errors, counts.of[HR_VERDICT_REGRESSED],
-                           errors + required, counts.of[HR_VERDICT_UNDECIDED] - required);
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *judgement = comparison->judgements->pdata[i];
-        g_autofree char *title = hr_judgement_title(judgement);
-        g_autofree char *message = judgement_message(judgement);
-        g_autofree char *name =
-            g_strconcat(judgement->metric->name, isnan(judgement->budget) ? "" : " budget", NULL);
-        append_case(out, title, name, outcome_of(judgement), message);
-    }
-    if (errors) {
-        g_autofree char *headline = hr_comparison_headline(comparison);
-        append_case(out, "heaprig", "verdict", "error", headline);
-    }
-    g_string_append(out, "    <system-out>");
-    append_remarks(out, comparison, "", hr_append_xml);
+                           "  <testsuite name=\"heaprig\" tests=\"%u\" failures=\"%u\" "
+                           "errors=\"%u\" skipped=\"%u\">\n%s    <system-out>",
+                           counts[PASSED] + counts[SKIPPED] + counts[ERROR] + counts[FAILURE],
+                           counts[FAILURE], counts[ERROR], counts[SKIPPED], cases->str);
+    append_remarks(out, comparison, rows, "", hr_append_xml);
     g_string_append(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }
 

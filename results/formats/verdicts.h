@@ -8,9 +8,22 @@
 
 #define HR_COMPARISON_FORMATS "text json csv markdown junit"
 
-/* The table for people, in the terminal, in Markdown and in the report: the judgements from `worst`
- * down to `mildest`. */
-hr_table *hr_verdict_table(const hr_comparison *comparison, hr_verdict worst, hr_verdict mildest);
+/* The table for people, in the terminal, in Markdown and in the report: the rows (see
+ * hr_comparison_rows) from `worst` down to `mildest`. */
+hr_table *hr_verdict_table(const GArray *rows, hr_verdict worst, hr_verdict mildest);
+
+/* Sentences that stand for the rows that are moved or unchanged. */
+GPtrArray *hr_verdict_folds(const GArray *rows);
+
+/* A row in one line: "regressed, 44.4 µs → 46.7 µs, +5.2% (+4.9% to +5.6%): cpu_time +5.1%" */
+char *hr_verdict_row_text(const hr_verdict_row *row);
+
+/* The causes (hr_cause) of a row, or NULL. */
+const GArray *hr_verdict_row_causes(const hr_verdict_row *row);
+
+/* The first causes of the row at `index`, with long names shortened. NULL if it has none, or if an
+ * earlier row of its cell has the same. */
+hr_table *hr_cause_table(const GArray *rows, guint index);
 
 /* `format` is one of HR_COMPARISON_FORMATS. */
 void hr_comparison_render(const hr_comparison *comparison, const char *format, GString *out);

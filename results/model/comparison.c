@@ -137,10 +137,89 @@ hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison) {
     return comparison->verdict == HR_VERDICT_UNDECIDED ? HR_EXIT_CANNOT_MEASURE : HR_EXIT_OK;
 }
 
+static bool has_twins(const hr_judgement *judgement) {
+    return hr_metric_is_twin_of_time(judgement->metric) && !isnan(judgement->ratio);
+}
+
+static int gravity(const hr_judgement *judgement) {
+    return 2 * (int)judgement->verdict +
+           (judgement->verdict == HR_VERDICT_UNDECIDED && judgement->is_required);
+}
+
+/* `twins` are those of one cell, `judgement` among them. */
+static const hr_judgement *lead_of(const hr_judgement *judgement, const GPtrArray *twins) {
+    const hr_judgement *lead = NULL;
+    for (guint i = 0; i < twins->len; i++) {
+        const hr_judgement *each = twins->pdata[i];
+        if (judgement->verdict == HR_VERDICT_IMPROVED && each->verdict != HR_VERDICT_IMPROVED) {
+            continue;
+        }
+        if (!lead ||
+            (gravity(each) - gravity(lead) ?: hr_metric_compare(lead->metric, each->metric)) > 0) {
+            lead = each;
+        }
+    }
+    return lead;
+}
+
+/* By title, since a stored judgement has no cell. */
+static GHashTable *twins_by_title(const hr_comparison *comparison) {
+    GHashTable *cells =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        hr_judgement *judgement = comparison->judgements->pdata[i];
+        if (has_twins(judgement)) {
+            g_autofree char *title = hr_judgement_title(judgement);
+            if (!g_hash_table_contains(cells, title)) {
+                g_hash_table_insert(cells, g_strdup(title), g_ptr_array_new());
+            }
+            g_ptr_array_add(g_hash_table_lookup(cells, title), judgement);
+        }
+    }
+    return cells;
+}
+
+static void clear_row(void *item) {
+    g_free(((hr_verdict_row *)item)->title);
+    g_ptr_array_unref(((hr_verdict_row *)item)->twins);
+}
+
+static int worst_first(const void *a, const void *b) {
+    return gravity(((const hr_verdict_row *)b)->lead) - gravity(((const hr_verdict_row *)a)->lead);
+}
+
+GArray *hr_comparison_rows(const hr_comparison *comparison) {
+    g_autoptr(GHashTable) cells = twins_by_title(comparison);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(hr_verdict_row));
+    g_array_set_clear_func(rows, clear_row);
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const hr_judgement *judgement = comparison->judgements->pdata[i];
+        g_autofree char *title = hr_judgement_title(judgement);
+        const GPtrArray *twins = has_twins(judgement) ? g_hash_table_lookup(cells, title) : NULL;
+        if (twins && lead_of(judgement, twins) != judgement) {
+            continue;
+        }
+        hr_verdict_row row = {judgement, g_steal_pointer(&title), g_ptr_array_new()};
+        for (guint t = 0; twins && t < twins->len; t++) {
+            if (twins->pdata[t] != judgement && lead_of(twins->pdata[t], twins) == judgement) {
+                g_ptr_array_add(row.twins, twins->pdata[t]);
+            }
+        }
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, worst_first);
+    return rows;
+}
+
 char *hr_comparison_headline(const hr_comparison *comparison) {
-    hr_verdict_counts counts = hr_comparison_count(comparison);
-    return g_strdup_printf("%s: %zu regressed, %zu improved, %zu unchanged, %zu undecided",
+    g_autoptr(GArray) rows = hr_comparison_rows(comparison);
+    hr_verdict_counts counts = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        counts.of[g_array_index(rows, hr_verdict_row, i).lead->verdict]++;
+    }
+    g_autofree char *moved = g_strdup_printf("%zu moved, ", counts.of[HR_VERDICT_MOVED]);
+    return g_strdup_printf("%s: %zu regressed, %zu improved, %s%zu unchanged, %zu undecided",
                            hr_verdict_name(comparison->verdict), counts.of[HR_VERDICT_REGRESSED],
-                           counts.of[HR_VERDICT_IMPROVED], counts.of[HR_VERDICT_UNCHANGED],
-                           counts.of[HR_VERDICT_UNDECIDED]);
+                           counts.of[HR_VERDICT_IMPROVED], counts.of[HR_VERDICT_MOVED] ? moved : "",
+                           counts.of[HR_VERDICT_UNCHANGED], counts.of[HR_VERDICT_UNDECIDED]);
 }

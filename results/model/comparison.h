@@ -80,7 +80,18 @@ void hr_comparison_conclude(hr_comparison *comparison);
 
 hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);
 
-/* One sentence: "regressed: 2 regressed, 0 improved, 18 unchanged, 0 undecided". */
+/* What people read as one verdict. A cell's time and its twins are one row, under the worst of
+ * them; any that improved while another did worse are a second. */
+typedef struct {
+    const hr_judgement *lead;
+    char *title;      /* of the cell */
+    GPtrArray *twins; /* hr_judgement, without the lead */
+} hr_verdict_row;
+
+/* The rows (hr_verdict_row), the worst first. They point into `comparison`. */
+GArray *hr_comparison_rows(const hr_comparison *comparison);
+
+/* Counts the rows: "regressed: 2 regressed, 0 improved, 3 moved, 18 unchanged, 0 undecided". */
 char *hr_comparison_headline(const hr_comparison *comparison);
 
 #endif

@@ -83,12 +83,22 @@ const hr_metric *hr_metric_named(const char *name) {
     return hr_metric_find(name) ?: hr_metric_define(name, "", HR_BENCH_NEITHER_IS_BETTER);
 }
 
+bool hr_metric_is_twin_of_time(const hr_metric *metric) {
+    return metric == HR_METRIC(time) || metric == HR_METRIC(cpu_time) ||
+           metric == HR_METRIC(instructions) ||
+           (hr_metric_is_rate(metric) && metric->better == HR_BENCH_HIGHER_IS_BETTER);
+}
+
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time) {
     const char *given = hr_pairs_get(thresholds, metric->name);
-    if (given) {
-        return fmax(g_ascii_strtod(given, NULL), HR_ANY_CHANGE);
+    if (!given && cell_has_time && metric == HR_METRIC(throughput)) {
+        return 0;
     }
-    return cell_has_time && metric == HR_METRIC(throughput) ? 0 : metric->threshold;
+    bool is_declared = metric->family == HR_FAMILY_OWN && metric->threshold != own_threshold;
+    if (!given && !is_declared && hr_metric_is_twin_of_time(metric)) {
+        given = hr_pairs_get(thresholds, HR_METRIC(time)->name);
+    }
+    return given ? fmax(g_ascii_strtod(given, NULL), HR_ANY_CHANGE) : metric->threshold;
 }
 
 /* A metric that an older release defined otherwise stands where today's of that name does. */

@@ -22,9 +22,13 @@ const hr_metric *hr_metric_status(void);
 /* What a threshold of 0 comes to, which allows for rounding. */
 #define HR_ANY_CHANGE 1e-9
 
+/* Whether one slowdown shows in it as in `time`: time itself, cpu_time, instructions, and each rate
+ * that is better when higher. */
+bool hr_metric_is_twin_of_time(const hr_metric *metric);
+
 /* The smallest change that counts, from an experiment's `thresholds` (see hr_run) or by default; 0
- * if the metric is not judged. Throughput only restates time, so by default it is not judged in a
- * cell that has one. */
+ * if the metric is not judged. One on `time` holds for each twin that was given none. Throughput
+ * only restates time, so by default it is not judged in a cell that has one. */
 double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
 
 /* The metric that a user's name means when no figure tells: heaprig's own, or else a bare one. */

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+char *hr_place_text(const hr_place *place) {
+    return place->file && place->line > 0 ? g_strdup_printf("%s:%d", place->file, place->line)
+                                          : g_strdup(place->file);
+}
+
 GArray *hr_profile_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(hr_cost));
 }

@@ -33,6 +33,9 @@ typedef struct {
     double baseline, candidate;
 } hr_cause;
 
+/* "parse.c:12", or NULL if it has no file. The caller frees it. */
+char *hr_place_text(const hr_place *place);
+
 GArray *hr_profile_new(void);
 
 /* Appends `cost`, whose texts need not be interned yet. */

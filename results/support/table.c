@@ -21,8 +21,8 @@ static void clear_entry(void *item) {
     g_free(((hr_entry *)item)->detail);
 }
 
-static void take(hr_table *table, char *text, double number) {
-    hr_entry added = {text, NULL, number};
+void hr_table_take_number(hr_table *table, char *text, double value) {
+    hr_entry added = {text, NULL, value};
     g_array_append_val(table->entries, added);
 }
 
@@ -55,30 +55,30 @@ void hr_table_free(hr_table *table) {
 }
 
 void hr_table_add_text(hr_table *table, const char *text) {
-    take(table, g_strdup(text), NAN);
+    hr_table_take_number(table, g_strdup(text), NAN);
 }
 
 void hr_table_take_text(hr_table *table, char *text) {
-    take(table, text, NAN);
+    hr_table_take_number(table, text, NAN);
 }
 
 void hr_table_add_printf(hr_table *table, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    take(table, g_strdup_vprintf(format, values), NAN);
+    hr_table_take_number(table, g_strdup_vprintf(format, values), NAN);
     va_end(values);
 }
 
 void hr_table_add_number(hr_table *table, double value) {
-    take(table, isfinite(value) ? hr_format_number(value) : NULL, value);
+    hr_table_take_number(table, isfinite(value) ? hr_format_number(value) : NULL, value);
 }
 
 void hr_table_add_quantity(hr_table *table, double value, const char *unit) {
-    take(table, isfinite(value) ? hr_format_quantity(value, unit) : NULL, value);
+    hr_table_take_number(table, isfinite(value) ? hr_format_quantity(value, unit) : NULL, value);
 }
 
 void hr_table_add_ratio(hr_table *table, double ratio) {
-    take(table, isnan(ratio) ? NULL : hr_format_change(ratio), ratio);
+    hr_table_take_number(table, isnan(ratio) ? NULL : hr_format_change(ratio), ratio);
 }
 
 void hr_table_add_detail(hr_table *table, const char *format, ...) {

@@ -29,6 +29,8 @@ void hr_table_add_text(hr_table *table, const char *text);
 void hr_table_take_text(hr_table *table, char *text);
 void hr_table_add_printf(hr_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void hr_table_add_number(hr_table *table, double value);
+/* Takes `text`, which is how people read `value`. */
+void hr_table_take_number(hr_table *table, char *text, double value);
 /* These two are rounded for people ("1.25 µs", "+5.2%"), and plain numbers in CSV and JSON. */
 void hr_table_add_quantity(hr_table *table, double value, const char *unit);
 void hr_table_add_ratio(hr_table *table, double ratio);

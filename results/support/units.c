@@ -1,8 +1,10 @@
 #include "support/units.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum { STEP_COUNT = 4 };
 
@@ -85,6 +87,64 @@ char *hr_format_change(double ratio) {
         return g_strconcat(digits, "x", NULL);
     }
     return g_strdup_printf("%+.1f%%", fabs(ratio - 1) < 0.0005 ? 0 : (ratio - 1) * 100);
+}
+
+char *hr_format_slight_change(double ratio) {
+    double percent = (ratio - 1) * 100;
+    if (!(fabs(percent) < 0.05) || fabs(percent) < 1e-10) {
+        return hr_format_change(ratio);
+    }
+    return g_strdup_printf("%+.*f%%", (int)ceil(-log10(fabs(percent) / 0.95)), percent);
+}
+
+/* Also sets `shown` to the value that the text stands for. */
+static char *format_digits(double value, const char *unit, hr_scale scale, int digits,
+                           double *shown) {
+    double scaled = value / scale.divisor;
+    *shown = value;
+    if (!(fabs(scaled) < 1e15) || (scaled != 0 && fabs(scaled) < 1e-6)) {
+        return isfinite(value) ? hr_format_quantity(value, unit) : NULL;
+    }
+    bool is_whole = scaled == 0 || (scaled == floor(scaled) && !g_str_equal(unit, HR_UNIT_NS));
+    int decimals = is_whole ? 0 : digits - 1 - (int)floor(log10(fabs(scaled)));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%.*f", MAX(decimals, 0), scaled);
+    *shown = g_ascii_strtod(text->str, NULL) * scale.divisor;
+    for (gssize at = (gssize)strcspn(text->str, ".") - 3; at > (scaled < 0); at -= 3) {
+        g_string_insert_c(text, at, ',');
+    }
+    bool spaced = scale.unit[0] != '\0' && scale.unit[0] != '%';
+    g_string_append_printf(text, "%s%s", spaced ? " " : "", scale.unit);
+    return g_string_free(text, FALSE);
+}
+
+/* Values that are near each other share the unit of the smaller. */
+static hr_scale scale_beside(double value, double other, const char *unit) {
+    if (g_str_equal(unit, HR_UNIT_COUNT)) {
+        return (hr_scale){.divisor = 1};
+    }
+    bool is_near = fabs(other) < fabs(value) && fabs(value) < 10 * fabs(other);
+    return hr_unit_scale(is_near ? other : value, unit);
+}
+
+void hr_format_pair(double before, double after, const char *unit, char **before_text,
+                    char **after_text) {
+    g_autofree char *change = hr_format_slight_change(after / before);
+    for (int digits = 3;; digits++) {
+        double low = 0;
+        double high = 0;
+        *before_text = format_digits(before, unit, scale_beside(before, after, unit), digits, &low);
+        *after_text = format_digits(after, unit, scale_beside(after, before, unit), digits, &high);
+        g_autofree char *shown_change = hr_format_slight_change(high / low);
+        /* A change on the edge between two roundings would take every digit there is. */
+        bool is_close = digits > 3 && fabs(high / low - after / before) <
+                                          fmin(0.001, fabs(after / before - 1) / 4);
+        if (g_str_equal(change, shown_change) || is_close || digits == DBL_DIG) {
+            return;
+        }
+        g_free(*before_text);
+        g_free(*after_text);
+    }
 }
 
 char *hr_format_number(double value) {

@@ -37,6 +37,14 @@ char *hr_format_quantity(double value, const char *unit);
 /* A ratio as a change: 1.052 gives "+5.2%", 3 gives "3.00x". */
 char *hr_format_change(double ratio);
 
+/* The same, but a change too slight for that keeps its first digit: "+0.002%". */
+char *hr_format_slight_change(double ratio);
+
+/* Two values that are read side by side. They get the digits that it takes to work out their change
+ * from the texts, and counts are written in full: "48,123". One that is absent gets NULL. */
+void hr_format_pair(double before, double after, const char *unit, char **before_text,
+                    char **after_text);
+
 /* For programs: the fewest digits that read back as `value`. */
 char *hr_format_number(double value);
 
