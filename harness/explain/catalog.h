@@ -18,12 +18,13 @@ typedef enum hr_bearing {
     HR_BEARS_ON_ANYTHING,
 } hr_bearing;
 
+/* Each is its letter in the catalog. */
 typedef enum hr_acceptance {
-    HR_UNKNOWN_OPTION,
-    HR_TAKEN,
-    HR_REFUSED,
-    HR_EXPERIMENTAL, /* taken after -XX:+UnlockExperimentalVMOptions */
-    HR_DIAGNOSTIC,   /* taken after -XX:+UnlockDiagnosticVMOptions */
+    HR_UNKNOWN_OPTION = '?', /* or it depends on the build */
+    HR_TAKEN = 'y',
+    HR_REFUSED = '-',
+    HR_EXPERIMENTAL = 'x', /* taken after -XX:+UnlockExperimentalVMOptions */
+    HR_DIAGNOSTIC = 'd',   /* taken after -XX:+UnlockDiagnosticVMOptions */
 } hr_acceptance;
 
 typedef struct hr_option_facts {

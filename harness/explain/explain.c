@@ -137,8 +137,7 @@ static hr_explanation explain(hr_subject *subject, hr_launch *launch, char **jvm
             hr_cpu_quota_us_for_limit(subject->cpu_limit_millicpus, HR_DEFAULT_CPU_PERIOD_US);
     }
     if (subject->too_little_memory != NULL) {
-        hr_launch_stop(launch, hr_launch_text(launch, "the memory limit is below 1 MiB: %s",
-                                              subject->too_little_memory));
+        hr_launch_stop(launch, "the memory limit is below 1 MiB: %s", subject->too_little_memory);
     }
     hr_launch_add_text(launch, "--active-processors", subject->active_processors, HR_READ_BY_JVM);
     for (char **text = jvm_options; text != NULL && *text != NULL; text++) {

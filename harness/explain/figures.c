@@ -52,7 +52,7 @@ static void try_gap(const hr_subject *subject, hr_launch *launch, const GArray *
             hr_jvm guessed = hr_jvm_start(launch, subject->policy, &host, scenario);
             if (guessed.stop == NULL &&
                 withhold_differences(known, &plain[node], &guessed, reason)) {
-                hr_launch_warn(launch, reason);
+                hr_launch_warn(launch, "%s", reason);
             }
         }
     }
@@ -68,13 +68,11 @@ static void warn_about_memory(const hr_subject *subject, hr_launch *launch, cons
     }
     if (exceeds) {
         g_autofree char *allowed = hr_format_quantity((double)limit, HR_UNIT_BYTES);
-        hr_launch_warn(
-            launch,
-            hr_launch_text(launch,
-                           "the heap and the direct limit together exceed the memory limit "
-                           "(%s), so the kernel may kill the process before either is full; lower "
-                           "-XX:MaxDirectMemorySize or the heap",
-                           allowed));
+        hr_launch_warn(launch,
+                       "the heap and the direct limit together exceed the memory limit "
+                       "(%s), so the kernel may kill the process before either is full; lower "
+                       "-XX:MaxDirectMemorySize or the heap",
+                       allowed);
     }
 }
 
@@ -85,13 +83,11 @@ static void warn_about_processors(const hr_subject *subject, hr_launch *launch, 
         return;
     }
     if (!jdk11 || subject->container.cpu_shares == HR_DEFAULT_CPU_SHARES) {
-        hr_launch_warn(
-            launch,
-            hr_launch_text(launch,
-                           "%s, so thread pools are sized for the whole node; set a CPU limit or "
-                           "-XX:ActiveProcessorCount",
-                           jdk11 ? "a request of 1 CPU is 1024 shares, which jdk11 reads as unset"
-                                 : "this policy ignores the CPU request (jdk11 would not)"));
+        hr_launch_warn(launch,
+                       "%s, so thread pools are sized for the whole node; set a CPU limit or "
+                       "-XX:ActiveProcessorCount",
+                       jdk11 ? "a request of 1 CPU is 1024 shares, which jdk11 reads as unset"
+                             : "this policy ignores the CPU request (jdk11 would not)");
     }
 }
 
@@ -110,9 +106,9 @@ hr_jvm_figures hr_figures_of(const hr_subject *subject, hr_launch *launch) {
         }
     }
     if (plain[LARGEST].stop && plain[LEAST_MEMORY].stop && plain[FEWEST_CPUS].stop) {
-        hr_launch_stop(launch, plain[LARGEST].stop);
+        hr_launch_stop(launch, "%s", plain[LARGEST].stop);
     }
-    if (launch->stop != NULL) {
+    if (launch->stops) {
         for (int id = 0; id < HR_FIGURE_COUNT; id++) {
             known.of[id] = (hr_jvm_figure){true, 0, "the JVM will not start"};
         }

@@ -171,14 +171,15 @@ static unsigned reach_of(const hr_step *step, const hr_jvm *jvm) {
 static void name_option(hr_launch *launch, const hr_step *step) {
     const char *nearest =
         step->bearing == HR_BEARS_ON_ANYTHING ? hr_catalog_nearest(step->text) : NULL;
-    hr_launch_warn(
-        launch,
-        hr_launch_text(
-            launch, "not understood: %s%s", step->text,
-            nearest ? hr_launch_text(
-                          launch, "; did you mean %s? No JVM starts with an option that it lacks",
-                          nearest)
-                    : "; the figures that it may change are left out"));
+    if (nearest != NULL) {
+        hr_launch_warn(
+            launch,
+            "not understood: %s; did you mean %s? No JVM starts with an option that it lacks",
+            step->text, nearest);
+    } else {
+        hr_launch_warn(launch, "not understood: %s; the figures that it may change are left out",
+                       step->text);
+    }
 }
 
 hr_jvm hr_jvm_start(hr_launch *launch, hr_cpu_policy jdk, const hr_container *host,

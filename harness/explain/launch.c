@@ -56,18 +56,30 @@ static const char *without_placeholders(hr_launch *launch, const char *text) {
     return hr_launch_text(launch, "%s", plain->str);
 }
 
-void hr_launch_warn(hr_launch *launch, const char *message) {
+static void warn(hr_launch *launch, const char *prefix, const char *format, va_list arguments) {
     enum { MOST_WARNINGS = 100 };
+    g_autoptr(GString) message = g_string_new(prefix);
+    g_string_append_vprintf(message, format, arguments);
     /* Equal texts are kept once, so they have one address. */
-    const char *plain = without_placeholders(launch, message);
+    const char *plain = without_placeholders(launch, message->str);
     if (launch->warnings->len < MOST_WARNINGS && !g_ptr_array_find(launch->warnings, plain, NULL)) {
         g_ptr_array_add(launch->warnings, (char *)plain);
     }
 }
 
-void hr_launch_stop(hr_launch *launch, const char *reason) {
-    launch->stop = launch->stop ?: reason;
-    hr_launch_warn(launch, hr_launch_text(launch, "the JVM will not start: %s", reason));
+void hr_launch_warn(hr_launch *launch, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    warn(launch, "", format, arguments);
+    va_end(arguments);
+}
+
+void hr_launch_stop(hr_launch *launch, const char *format, ...) {
+    launch->stops = true;
+    va_list arguments;
+    va_start(arguments, format);
+    warn(launch, "the JVM will not start: ", format, arguments);
+    va_end(arguments);
 }
 
 void hr_launch_add_gap(hr_launch *launch, const char *what, const char *guesses) {
@@ -75,23 +87,11 @@ void hr_launch_add_gap(hr_launch *launch, const char *what, const char *guesses)
     g_array_append_val(launch->items, gap);
 }
 
-static bool takes_next_word(const char *option) {
-    static const char *const options[] = {"-cp",
-                                          "-classpath",
-                                          "--class-path",
-                                          "-p",
-                                          "--module-path",
-                                          "--add-modules",
-                                          "--add-opens",
-                                          "--add-exports",
-                                          "--add-reads",
-                                          "--limit-modules",
-                                          "--upgrade-module-path",
-                                          "--patch-module",
-                                          "--source",
-                                          "--enable-native-access",
-                                          NULL};
-    return g_strv_contains(options, option);
+bool hr_launcher_takes_next_word(const char *option) {
+    return hr_matches(
+        "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|limit-modules|"
+        "add-(modules|opens|exports|reads)|patch-module|source|enable-native-access))\\z",
+        option, G_REGEX_RAW);
 }
 
 static bool announces_main(const char *option) {
@@ -108,7 +108,7 @@ static const char *gap_in(hr_launch *launch, const char *word, bool via_launcher
         return NULL;
     }
     const char *what = hr_launch_unknown_in(launch, word);
-    bool is_file = g_str_has_suffix(word, ".jar") || g_regex_match_simple("^\\w*JAR", what, 0, 0);
+    bool is_file = g_str_has_suffix(word, ".jar") || hr_matches("^\\w*JAR", what, 0);
     return file_due && is_file ? NULL : what;
 }
 
@@ -116,11 +116,10 @@ static const char *gap_in(hr_launch *launch, const char *word, bool via_launcher
 static void check_main(hr_launch *launch, const char *word) {
     if (strchr("$" HR_WHITE_SPACE, word[0]) != NULL) {
         hr_launch_stop(launch,
-                       hr_launch_text(launch,
-                                      "java takes \"%s\" for its main class or jar; only a shell "
-                                      "replaces $NAME or drops an empty word, and Kubernetes "
-                                      "replaces $(NAME) only if that is defined",
-                                      word));
+                       "java takes \"%s\" for its main class or jar; only a shell "
+                       "replaces $NAME or drops an empty word, and Kubernetes "
+                       "replaces $(NAME) only if that is defined",
+                       word);
     }
 }
 
@@ -141,10 +140,10 @@ void hr_launch_add_words(hr_launch *launch, const char *origin, const char *cons
             return;
         } else if (reader == HR_READ_AS_COMMAND && announces_main(word)) {
             file_due = true;
-        } else if (is_main || announces_main(word) || (!via_launcher && takes_next_word(word))) {
-            hr_launch_stop(launch, hr_launch_text(launch, "\"%s\" is no option that %s may hold",
-                                                  word, origin));
-        } else if (takes_next_word(word)) {
+        } else if (is_main || announces_main(word) ||
+                   (!via_launcher && hr_launcher_takes_next_word(word))) {
+            hr_launch_stop(launch, "\"%s\" is no option that %s may hold", word, origin);
+        } else if (hr_launcher_takes_next_word(word)) {
             if (++i < count && words[i][0] == '@') {
                 hr_launch_add_gap(launch, gap_in(launch, words[i], true, false) ?: words[i], NULL);
             }
@@ -175,7 +174,7 @@ void hr_launch_add_text(hr_launch *launch, const char *origin, const char *text,
         g_ptr_array_add(words, g_string_free(word, FALSE));
     }
     if (quote != '\0') {
-        hr_launch_stop(launch, hr_launch_text(launch, "%s has an unmatched quote", origin));
+        hr_launch_stop(launch, "%s has an unmatched quote", origin);
     }
     hr_launch_add_words(launch, origin, (const char *const *)words->pdata, words->len, reader);
 }

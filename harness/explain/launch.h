@@ -5,8 +5,7 @@
 #ifndef HR_EXPLAIN_LAUNCH_H
 #define HR_EXPLAIN_LAUNCH_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/text.h"
 
 #define HR_PLACEHOLDER_START '\1'
 #define HR_PLACEHOLDER_END '\2'
@@ -22,7 +21,7 @@ typedef struct hr_launch_item {
 typedef struct hr_launch {
     GArray *items;
     GPtrArray *warnings;
-    const char *stop;       /* NULL, or the first reason why the JVM will not start */
+    bool stops;             /* the JVM will not start, and a warning says why */
     const char *started_by; /* NULL without a manifest */
     const char *assumption; /* NULL, or what is taken on trust about that */
     GPtrArray *unknowns;    /* what each placeholder stands for */
@@ -41,10 +40,13 @@ const char *hr_launch_unknown(hr_launch *launch, const char *what);
 const char *hr_launch_unknown_in(const hr_launch *launch, const char *text);
 
 /* Both leave the placeholders out of the message. */
-void hr_launch_warn(hr_launch *launch, const char *message);
-void hr_launch_stop(hr_launch *launch, const char *reason);
+void hr_launch_warn(hr_launch *launch, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void hr_launch_stop(hr_launch *launch, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void hr_launch_add_gap(hr_launch *launch, const char *what, const char *guesses);
+
+/* Whether it is an option of `java` whose value is the next word, such as -cp. */
+bool hr_launcher_takes_next_word(const char *option);
 
 typedef enum hr_option_reader {
     HR_READ_BY_JVM,      /* JAVA_TOOL_OPTIONS and _JAVA_OPTIONS */

@@ -10,7 +10,6 @@ enum { BUDGET_BYTES = 64 << 20 };
 struct hr_manifest {
     hr_yaml *file;
     GHashTable *objects; /* by object_key */
-    GStringChunk *texts;
     uint64_t spent_bytes;
 };
 
@@ -187,8 +186,8 @@ static bool read_resources(hr_manifest *manifest, const hr_yaml_node *pod, hr_su
     g_autoptr(GError) slip = NULL;
     if (*memory_limit != 0 && *memory_limit < HR_LEAST_MILLIBYTE_SIZE) {
         hr_parse_bytes(memory.limit->text, &(uint64_t){0}, &slip);
-        subject->too_little_memory = g_string_chunk_insert_const(
-            manifest->texts, slip ? slip->message : "it needs a unit, such as Mi");
+        subject->too_little_memory =
+            g_intern_string(slip ? slip->message : "it needs a unit, such as Mi");
     }
     subject->container.cpu_shares = hr_cpu_shares_for_request(subject->cpu_request_millicpus);
     return subject->cpu_limit_millicpus == 0 ||
@@ -204,7 +203,7 @@ static bool read_containers(hr_manifest *manifest, const hr_yaml_node *pod, cons
         const hr_yaml_node *container = list->items[i];
         g_autofree char *name = g_strdup_printf("%.253s/%.253s", self.name ?: self.kind,
                                                 hr_yaml_text(container, "name") ?: "");
-        hr_subject subject = {.name = g_string_chunk_insert_const(manifest->texts, name),
+        hr_subject subject = {.name = g_intern_string(name),
                               .node = container,
                               .namespace = self.namespace,
                               .is_init_container = !g_str_equal(key, "containers")};
@@ -245,8 +244,8 @@ hr_manifest *hr_manifest_read(const char *path, GArray *subjects, GError **error
         return NULL;
     }
     g_autoptr(hr_manifest) manifest = g_new(hr_manifest, 1);
-    *manifest = (hr_manifest){file, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                              g_string_chunk_new(1024), 0};
+    *manifest =
+        (hr_manifest){file, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
     const owner nobody = {"pod", NULL, ""};
     for (unsigned i = 0; i < file->count; i++) {
         index_objects(manifest, file->documents[i], nobody);
@@ -269,6 +268,5 @@ hr_manifest *hr_manifest_read(const char *path, GArray *subjects, GError **error
 void hr_manifest_free(hr_manifest *manifest) {
     hr_yaml_free(manifest->file);
     g_hash_table_unref(manifest->objects);
-    g_string_chunk_free(manifest->texts);
     g_free(manifest);
 }

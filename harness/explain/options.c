@@ -174,12 +174,11 @@ static void add_option(sorter *self, const hr_launch_item *item) {
                  facts.acceptance == HR_UNKNOWN_OPTION ? HR_BEARS_ON_ANYTHING : facts.bearing);
     } else if (self->lenient && facts.acceptance == HR_REFUSED &&
                g_str_has_prefix(option, "-XX:")) {
-        hr_launch_warn(
-            launch, hr_launch_text(launch, "%s ignores %s", hr_cpu_policy_name(self->jdk), option));
+        hr_launch_warn(launch, "%s ignores %s", hr_cpu_policy_name(self->jdk), option);
     } else if (self->lenient) {
         add_step(self->steps, option, HR_BEARS_ON_ANYTHING);
     } else {
-        hr_launch_stop(launch, refusal);
+        hr_launch_stop(launch, "%s", refusal);
     }
 }
 

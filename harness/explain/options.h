@@ -8,8 +8,7 @@
 typedef struct hr_step {
     const char *text; /* the option, or else what the gap is */
     hr_bearing bearing;
-    GPtrArray
-        *guesses; /* NULL for an option; each is a GArray of the hr_step that it may stand for */
+    GPtrArray *guesses; /* NULL for an option; each is a GArray of hr_step that it may stand for */
 } hr_step;
 
 /* The hr_step that may bear on a figure, in order. Whatever stops the JVM is noted in `launch`. */

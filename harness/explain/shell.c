@@ -131,7 +131,7 @@ static bool is_obstacle(const GPtrArray *words, unsigned program) {
     const char *name = words->pdata[program];
     const char *option = program + 1 < words->len ? words->pdata[program + 1] : "";
     if (g_str_equal(name, "set")) {
-        return !g_regex_match_simple("^[-+][euxvfo]+$", option, 0, 0) ||
+        return !hr_matches("^[-+][euxvfo]+$", option, 0) ||
                g_str_equal(words->pdata[words->len - 1], "allexport") ||
                words->len - program > (strchr(option, 'o') ? 3U : 2U);
     }
@@ -172,11 +172,9 @@ static void run(script *self, const GPtrArray *words) {
         }
         self->depth += loop;
     } else if (!self->started && is_obstacle(words, program)) {
-        hr_shell_give_up(&self->shell, hr_launch_text(launch, "\"%s%s%s\"", name,
-                                                      program + 1 < words->len ? " " : "",
-                                                      program + 1 < words->len
-                                                          ? (const char *)words->pdata[program + 1]
-                                                          : ""));
+        const char *next = program + 1 < words->len ? words->pdata[program + 1] : NULL;
+        hr_shell_give_up(&self->shell,
+                         hr_launch_text(launch, "\"%s%s%s\"", name, next ? " " : "", next ?: ""));
     } else if (self->started &&
                (g_str_has_suffix(name, ".sh") || g_str_equal(words->pdata[0], "exec"))) {
         hr_shell_give_up(&self->shell, hr_launch_text(launch, "%s after java", name));
@@ -289,7 +287,7 @@ static void read_script(script *self) {
 static unsigned find_script(const GPtrArray *command, unsigned program) {
     bool inline_script = false;
     unsigned i = program + 1;
-    while (i < command->len && g_regex_match_simple("^-(-|[ceuxvfo]+)$", command->pdata[i], 0, 0)) {
+    while (i < command->len && hr_matches("^-(-|[ceuxvfo]+)$", command->pdata[i], 0)) {
         inline_script |= strchr(command->pdata[i], 'c') != NULL;
         i += strchr(command->pdata[i], 'o') != NULL ? 2 : 1;
     }

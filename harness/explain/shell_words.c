@@ -112,7 +112,7 @@ static const char *enclosed_value(hr_shell *shell, const char *start) {
     const char *whole = hr_launch_text(launch, "the shell's %.*s",
                                        (int)(start - shell->at + (ptrdiff_t)length), shell->at);
     shell->at = start + length;
-    if (*start == '{' && g_regex_match_simple("^\\w+:?=", inside, 0, 0)) {
+    if (*start == '{' && hr_matches("^\\w+:?=", inside, 0)) {
         hr_shell_give_up(shell, whole);
     }
     return (*start == '{' ? braced_value(shell, inside) : NULL) ?: hr_launch_unknown(launch, whole);

@@ -15,13 +15,9 @@ static variable_role role_of(const char *name) {
         "^(JAVA|JVM)(_.*)?_?(OPT|ARGS)|_(JAVA|JVM|HEAP)_OPTS$|^CATALINA_OPTS$",
         "OPTS$|(JAVA|JVM).*(OPT|ARG|FLAG|PARAM)",
         "HEAP(?!_?DUMP)|XM[XSN]|(JAVA|JVM).*(MEM|RAM(_|$))|(^|_)MEMORY$|^BPL_JVM"};
-    static GRegex *compiled[ROLE_COUNT];
     variable_role role = 0;
-    for (; role < ROLE_COUNT; role++) {
-        compiled[role] = compiled[role] ?: g_regex_new(patterns[role], G_REGEX_CASELESS, 0, NULL);
-        if (g_regex_match(compiled[role], name, 0, NULL)) {
-            break;
-        }
+    while (role < ROLE_COUNT && !hr_matches(patterns[role], name, G_REGEX_CASELESS)) {
+        role++;
     }
     return role;
 }
@@ -57,8 +53,7 @@ static void add_if_passed_on(hr_launch *launch, const char *name, const char *op
 
 /* A script may or may not expand what the kubelet left, as Tomcat's does with eval. */
 static const char *with_references_unknown(hr_launch *launch, const char *name, const char *value) {
-    g_autoptr(GRegex) reference =
-        g_regex_new("\\$(\\([^)]*\\)+|\\{[^}]*\\}|\\w+)|`[^`]*`", 0, 0, NULL);
+    const GRegex *reference = hr_regex("\\$(\\([^)]*\\)+|\\{[^}]*\\}|\\w+)|`[^`]*`", 0);
     const char *what =
         hr_launch_text(launch, "the $ in %s, which the image may or may not expand", name);
     g_autofree char *replaced =
@@ -79,16 +74,14 @@ static void add_variables_for_script(const hr_environment *environment) {
         }
         /* Such as JAVA_OPTS_FILE=/etc/options. */
         bool holds_options = strchr("-@$\1", value[strspn(value, HR_WHITE_SPACE "\"'")]) != NULL;
-        if (role == PASSED_ON && !holds_options) {
+        bool is_unread = role == PASSED_ON && !holds_options;
+        if (is_unread || role == MAY_SIZE_HEAP) {
             hr_launch_add_gap(launch, hr_launch_text(launch, "what the image makes of %s", name),
-                              NULL);
-            continue;
+                              is_unread ? NULL : HEAP_GUESSES);
         }
-        if (role == MAY_SIZE_HEAP) {
-            hr_launch_add_gap(launch, hr_launch_text(launch, "what the image makes of %s", name),
-                              HEAP_GUESSES);
+        if (!is_unread) {
+            g_ptr_array_add(role == PASSED_ON ? passed : doubtful, name);
         }
-        g_ptr_array_add(role == PASSED_ON ? passed : doubtful, name);
     }
     g_autoptr(GString) names = g_string_new(NULL);
     for (unsigned i = 0; i < passed->len; i++) {
@@ -153,10 +146,9 @@ static void warn_of_idle_variables(const hr_environment *environment,
         const char *name = environment->names->pdata[i];
         if (role_of(name) == PASSED_ON && !is_read_by_jvm(name) && !strstr(sources->str, name)) {
             hr_launch_warn(environment->launch,
-                           hr_launch_text(environment->launch,
-                                          "%s has no effect, since the command does not give it to "
-                                          "java; name it JAVA_TOOL_OPTIONS",
-                                          name));
+                           "%s has no effect, since the command does not give it to "
+                           "java; name it JAVA_TOOL_OPTIONS",
+                           name);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "job/program.h"
 
 #include "support/glob.h"
+#include "support/text.h"
 
 bool hr_globs_match(const hr_values *globs, const char *name) {
     for (unsigned i = 0; i < globs->count; i++) {
@@ -11,13 +12,7 @@ bool hr_globs_match(const hr_values *globs, const char *name) {
     return !globs->count;
 }
 
-static const GRegex *placeholder_pattern(void) {
-    static GRegex *pattern;
-    if (!pattern) {
-        pattern = g_regex_new("\\{(\\{[\\w-]+\\})\\}|(?<!\\$)\\{([^\\W\\d][\\w-]*)\\}", 0, 0, NULL);
-    }
-    return pattern;
-}
+static const char placeholder[] = "\\{(\\{[\\w-]+\\})\\}|(?<!\\$)\\{([^\\W\\d][\\w-]*)\\}";
 
 enum { ESCAPED_GROUP = 1, AXIS_GROUP = 2 };
 
@@ -40,7 +35,7 @@ static gboolean fill_one(const GMatchInfo *match, GString *out, void *data) {
 char *hr_placeholders_fill(const char *text, hr_placeholder_lookup lookup, void *context) {
     filling fill = {lookup, context, false};
     g_autofree char *filled =
-        g_regex_replace_eval(placeholder_pattern(), text, -1, 0, 0, fill_one, &fill, NULL);
+        g_regex_replace_eval(hr_regex(placeholder, 0), text, -1, 0, 0, fill_one, &fill, NULL);
     return fill.lacks_value ? NULL : g_steal_pointer(&filled);
 }
 

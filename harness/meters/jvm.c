@@ -8,6 +8,7 @@
 #include "meters/meters.h"
 #include "meters/tree.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -106,7 +107,7 @@ static int64_t watch(void *state, pid_t root) {
 }
 
 static bool says(const GString *text, const char *pattern) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    const GRegex *regex = hr_regex(pattern, G_REGEX_RAW);
     return g_regex_match_full(regex, text->str, (gssize)text->len, 0, 0, NULL, NULL);
 }
 

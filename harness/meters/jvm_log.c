@@ -1,6 +1,7 @@
 #include "meters/jvm_log.h"
 
 #include "protocol/protocol.h"
+#include "support/text.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -29,37 +30,31 @@ static const struct {
 };
 
 typedef struct {
-    GArray *stops;         /* hr_thread_pause of thread 0, each standing for all threads */
-    GArray *stalls;        /* hr_thread_pause */
-    GHashTable *thread_of; /* a held thread's name to its number */
-} jvm_events;
+    hr_thread_pause pause; /* its thread is numbered within its JVM */
+    unsigned jvm;
+    bool stops_all; /* a safepoint, and no stall of one thread */
+} event;
 
 typedef struct {
     hr_time_span measured;
-    GHashTable *jvms; /* a process id to its jvm_events */
+    GArray *list;     /* event */
+    GHashTable *jvms; /* a process id to the JVM's number */
+    GPtrArray *held;  /* for each JVM, a table from a held thread's name to its number */
     GArray *reaches;  /* double: times to safepoint */
     double paced_ns;
     unsigned threads; /* of each JVM */
 } events;
 
-static void free_jvm(void *item) {
-    jvm_events *jvm = item;
-    g_array_unref(jvm->stops);
-    g_array_unref(jvm->stalls);
-    g_hash_table_unref(jvm->thread_of);
-    g_free(jvm);
+static GHashTable *new_names(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static jvm_events *jvm_of(events *self, int process) {
-    jvm_events *jvm = g_hash_table_lookup(self->jvms, GINT_TO_POINTER(process));
-    if (!jvm) {
-        jvm = g_new(jvm_events, 1);
-        *jvm = (jvm_events){g_array_new(FALSE, FALSE, sizeof(hr_thread_pause)),
-                            g_array_new(FALSE, FALSE, sizeof(hr_thread_pause)),
-                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-        g_hash_table_insert(self->jvms, GINT_TO_POINTER(process), jvm);
+/* Names are numbered as they first appear. */
+static unsigned number_of(GHashTable *names, const char *name) {
+    if (!g_hash_table_contains(names, name)) {
+        g_hash_table_insert(names, g_strdup(name), GUINT_TO_POINTER(g_hash_table_size(names)));
     }
-    return jvm;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(names, name));
 }
 
 static double fetch_number(const GMatchInfo *match, const char *name) {
@@ -81,21 +76,21 @@ static void add_event(events *self, const GMatchInfo *match, double unit_ns) {
     if (end_ns <= self->measured.start_ns || pause.span.start_ns >= self->measured.end_ns) {
         return;
     }
-    jvm_events *jvm = jvm_of(self, (int)fetch_number(match, "jvm"));
-    if (!thread) {
+    g_autofree char *process = g_match_info_fetch_named(match, "jvm");
+    unsigned jvm = number_of(self->jvms, process);
+    if (jvm == self->held->len) {
+        g_ptr_array_add(self->held, new_names());
+    }
+    if (thread) {
+        unsigned number = number_of(self->held->pdata[jvm], thread);
+        self->threads = MAX(self->threads, number + 1);
+        pause.thread = number % MOST_THREADS;
+    } else {
         double reach_ns = fetch_number(match, "reach") * unit_ns;
-        g_array_append_val(jvm->stops, pause);
         g_array_append_val(self->reaches, reach_ns);
-        return;
     }
-    if (!g_hash_table_contains(jvm->thread_of, thread)) {
-        g_hash_table_insert(jvm->thread_of, g_strdup(thread),
-                            GUINT_TO_POINTER(g_hash_table_size(jvm->thread_of)));
-    }
-    self->threads = MAX(self->threads, g_hash_table_size(jvm->thread_of));
-    pause.thread = GPOINTER_TO_UINT(g_hash_table_lookup(jvm->thread_of, thread)) % MOST_THREADS;
     if (cycle_ns <= 0) {
-        g_array_append_val(jvm->stalls, pause);
+        g_array_append_vals(self->list, &(event){pause, jvm, !thread}, 1);
     } else if (hr_pauses_merge(&pause, 1, self->measured)) {
         self->paced_ns += total_ns * (double)hr_time_span_ns(pause.span) / cycle_ns;
     }
@@ -103,10 +98,9 @@ static void add_event(events *self, const GMatchInfo *match, double unit_ns) {
 
 static void find_events(events *self, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = new_names();
     for (size_t i = 0; i < G_N_ELEMENTS(line_forms); i++) {
-        g_autoptr(GRegex) form =
-            g_regex_new(line_forms[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        const GRegex *form = hr_regex(line_forms[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(form, valid, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
@@ -120,20 +114,11 @@ static void find_events(events *self, const char *text) {
 /* Each JVM's threads get numbers of their own, so that its pauses do not join another's. */
 static GArray *thread_pauses(const events *self) {
     GArray *pauses = g_array_sized_new(FALSE, FALSE, sizeof(hr_thread_pause), 1);
-    g_autoptr(GList) jvms = g_hash_table_get_values(self->jvms);
-    unsigned first = 0;
-    for (const GList *each = jvms; each; each = each->next, first += self->threads) {
-        const jvm_events *jvm = each->data;
-        for (unsigned i = 0; i < jvm->stalls->len; i++) {
-            hr_thread_pause stall = g_array_index(jvm->stalls, hr_thread_pause, i);
-            stall.thread += first;
-            g_array_append_val(pauses, stall);
-        }
-        for (unsigned i = 0; i < jvm->stops->len; i++) {
-            hr_thread_pause stop = g_array_index(jvm->stops, hr_thread_pause, i);
-            for (stop.thread = first; stop.thread < first + self->threads; stop.thread++) {
-                g_array_append_val(pauses, stop);
-            }
+    for (unsigned i = 0; i < self->list->len; i++) {
+        event each = g_array_index(self->list, event, i);
+        each.pause.thread += each.jvm * self->threads;
+        for (unsigned left = each.stops_all ? self->threads : 1; left--; each.pause.thread++) {
+            g_array_append_val(pauses, each.pause);
         }
     }
     return pauses;
@@ -181,9 +166,11 @@ static double paused_share(const events *self, const hr_thread_pause *pauses, si
 
 void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
                       hr_sample *sample) {
-    g_autoptr(GHashTable) jvms = g_hash_table_new_full(NULL, NULL, NULL, free_jvm);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(event));
+    g_autoptr(GHashTable) jvms = new_names();
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(GArray) reaches = g_array_new(FALSE, FALSE, sizeof(double));
-    events self = {measured, jvms, reaches, .threads = threads};
+    events self = {measured, found, jvms, held, reaches, .threads = threads};
     find_events(&self, text);
     self.threads = CLAMP(self.threads, 1, MOST_THREADS);
     if (reaches->len) {
@@ -203,11 +190,8 @@ void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
 }
 
 GHashTable *hr_jvm_log_writers(const char *text) {
-    GHashTable *writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!*text) { /* A sample without a JVM does not pay for compiling the pattern. */
-        return writers;
-    }
-    g_autoptr(GRegex) form = g_regex_new(STAMP "Using ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    GHashTable *writers = new_names();
+    const GRegex *form = hr_regex(STAMP "Using ", G_REGEX_MULTILINE | G_REGEX_RAW);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(form, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

@@ -1,6 +1,8 @@
 #include "meters/jvm_process.h"
 
+#include "explain/launch.h"
 #include "meters/tree.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +17,6 @@ static const char unrecorded[] =
     "/|^-X(log|run|debug|bootclasspath)|^-XX:[+-]?(Print|Log|Trace|\\w*GCLog)|^-XX:\\w*(File|Path|"
     "Dir|Directory|At|AtExit|To|From|Flags|List|Cache|Output|Configuration|Error|Recording|"
     "Options)[=:]";
-
-/* The launcher's options whose value is the next word. */
-static const char takes_value[] = "^(-cp|-classpath|-p|--(class-path|[a-z-]*module-path|add-[a-z]+|"
-                                  "limit-modules|patch-module|source|enable-native-access))$";
 
 /* HotSpot holds what -Xinternalversion prints as one string: "OpenJDK 64-Bit Server VM (17.0.15+6)
  * for linux-amd64 JRE (17.0.15+6), built on ...". */
@@ -115,11 +113,11 @@ static bool add_words(reading *self, char *const *words) {
         if (g_str_has_prefix(word, file_option)) {
             add_file(self, word + strlen(file_option));
         } else if (g_str_has_prefix(word, "-X")) {
-            if (!g_regex_match_simple(unrecorded, word, G_REGEX_RAW, 0)) {
+            if (!hr_matches(unrecorded, word, G_REGEX_RAW)) {
                 g_string_append_printf(self->options, self->options->len ? " %s" : "%s", word);
             }
         } else if (*word == '-') {
-            words += words[1] && g_regex_match_simple(takes_value, word, G_REGEX_RAW, 0);
+            words += words[1] && hr_launcher_takes_next_word(word);
         } else if (*word == '@' ? !add_file(self, word + 1) : *word != '\0') {
             return false;
         }

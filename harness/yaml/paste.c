@@ -1,6 +1,6 @@
 #include "paste.h"
 
-#include <glib.h>
+#include "support/text.h"
 
 /* No-break, typographic, zero-width and ideographic spaces. */
 #define ODD_SPACE "[\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff]"
@@ -12,15 +12,11 @@
 typedef struct {
     const char *pattern; /* NULL ends a table */
     const char *advice;
-    GRegex *compiled;
 } flaw;
 
-static const char *first_flaw(flaw *flaws, const char *text) {
-    for (flaw *each = flaws; each->pattern; each++) {
-        if (!each->compiled) {
-            each->compiled = g_regex_new(each->pattern, G_REGEX_DOTALL, 0, NULL);
-        }
-        if (g_regex_match(each->compiled, text, 0, NULL)) {
+static const char *first_flaw(const flaw *flaws, const char *text) {
+    for (const flaw *each = flaws; each->pattern; each++) {
+        if (hr_matches(each->pattern, text, G_REGEX_DOTALL)) {
             return each->advice;
         }
     }
@@ -28,12 +24,12 @@ static const char *first_flaw(flaw *flaws, const char *text) {
 }
 
 const char *hr_paste_flaw_in_line(const char *line) {
-    static flaw flaws[] = {
-        {"^ *(```|~~~)", "this line is not YAML; remove the Markdown fence", NULL},
-        {"^[ -]*\t", "this line holds a tab; indent with spaces", NULL},
-        {"^[^#]*?" ODD_SPACE, "this line holds " RETYPE_SPACES, NULL},
-        {"^[^#]*?[:,[{-] *[" CURLY "]", "this line holds " STRAIGHTEN_QUOTES, NULL},
-        {"^[^#]*?[:,[-] *\\*(?!\\w)", "put quotes around a value that starts with *", NULL},
+    static const flaw flaws[] = {
+        {"^ *(```|~~~)", "this line is not YAML; remove the Markdown fence"},
+        {"^[ -]*\t", "this line holds a tab; indent with spaces"},
+        {"^[^#]*?" ODD_SPACE, "this line holds " RETYPE_SPACES},
+        {"^[^#]*?[:,[{-] *[" CURLY "]", "this line holds " STRAIGHTEN_QUOTES},
+        {"^[^#]*?[:,[-] *\\*(?!\\w)", "put quotes around a value that starts with *"},
         {0},
     };
     return first_flaw(flaws, line);
@@ -43,10 +39,10 @@ const char *hr_paste_flaw_in_line(const char *line) {
  * a space at either end, after a key, or in place of all plain ones, and quotes around the whole.
  */
 const char *hr_paste_flaw_in_plain_scalar(const char *text) {
-    static flaw flaws[] = {
+    static const flaw flaws[] = {
         {"^[-:]?" ODD_SPACE "|^[^ ]*:" ODD_SPACE "|" ODD_SPACE "(#|$)|^(?=[^ ]*+$).*?" ODD_SPACE,
-         "this holds " RETYPE_SPACES, NULL},
-        {"^[" CURLY "]([^" CURLY "]*+|.*[" CURLY "])$", "this has " STRAIGHTEN_QUOTES, NULL},
+         "this holds " RETYPE_SPACES},
+        {"^[" CURLY "]([^" CURLY "]*+|.*[" CURLY "])$", "this has " STRAIGHTEN_QUOTES},
         {0},
     };
     return g_str_is_ascii(text) ? NULL : first_flaw(flaws, text);

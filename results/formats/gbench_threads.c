@@ -3,6 +3,7 @@
 #include "formats/gbench_threads.h"
 
 #include "formats/gbench_names.h"
+#include "support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,9 +29,9 @@ static const double slack = 1.25;
 
 /* 0 if it is no version. */
 static uint64_t parse_version(const char *text) {
-    g_autoptr(GRegex) pattern = g_regex_new(
+    const GRegex *pattern = hr_regex(
         "^v?(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})(?:-(\\d{1,3})-g[0-9a-f]+)?(?:-dirty)?\\s*$",
-        G_REGEX_RAW, 0, NULL);
+        G_REGEX_RAW);
     g_autoptr(GMatchInfo) match = NULL;
     uint64_t version = 0;
     bool matched = text && g_regex_match(pattern, text, 0, &match);

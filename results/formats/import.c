@@ -84,10 +84,9 @@ typedef struct {
 
 /* The last date in the path, such as 2026-03-01, 20260301 or 2026-03-01T02-30-00. */
 static bool date_in_path(const char *path, int64_t *unix_seconds) {
-    g_autoptr(GRegex) pattern =
-        g_regex_new("^.*(?<![0-9a-f])(20\\d\\d)([-_.]?)(\\d\\d)\\2(\\d\\d)"
-                    "(?:[-T_ ](\\d\\d)([-:.]?)(\\d\\d)\\6(\\d\\d))?(?![0-9a-f])",
-                    G_REGEX_RAW, 0, NULL);
+    const GRegex *pattern = hr_regex("^.*(?<![0-9a-f])(20\\d\\d)([-_.]?)(\\d\\d)\\2(\\d\\d)"
+                                     "(?:[-T_ ](\\d\\d)([-:.]?)(\\d\\d)\\6(\\d\\d))?(?![0-9a-f])",
+                                     G_REGEX_RAW);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, path, 0, &match)) {
         return false;

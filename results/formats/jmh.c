@@ -1,6 +1,7 @@
 #include "formats/jmh.h"
 
 #include "support/file.h"
+#include "support/text.h"
 #include "support/units.h"
 
 #include <math.h>
@@ -96,19 +97,13 @@ static void read_iterations(json_object *result, const hr_metric *metric, double
 }
 
 /* Such as "p0.99", on its own or after the method's name. */
-static bool names_a_percentile(const char *name) {
-    static GRegex *pattern;
-    if (!pattern) {
-        pattern = g_regex_new("(^|" MIDDLE_DOT "|:)p[01]\\.[0-9]+$", G_REGEX_RAW, 0, NULL);
-    }
-    return g_regex_match(pattern, name, 0, NULL);
-}
+static const char percentile[] = "(^|" MIDDLE_DOT "|:)p[01]\\.[0-9]+$";
 
 static void read_secondary(const char *name, json_object *result, hr_recorded_cell *recorded,
                            guint first) {
     const char *unit = hr_json_get_text(result, "scoreUnit");
     /* Percentiles of single iterations cannot be pooled; the histograms give the true ones. */
-    if (!unit || names_a_percentile(name)) {
+    if (!unit || hr_matches(percentile, name, G_REGEX_RAW)) {
         return;
     }
     name += g_str_has_prefix(name, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0;
@@ -133,21 +128,17 @@ static void add_count_axis(hr_pairs *axes, const char *name, double count) {
     add_axis(axes, name, count > 1 ? text : "");
 }
 
-static const char *text_or_empty(json_object *entry, const char *key) {
-    const char *text = hr_json_get_text(entry, key);
-    return text ? text : "";
-}
-
 /* Such as "OpenJDK 17.0.8+7". A path differs from machine to machine, so it is the last resort. */
 static char *describe_jvm(json_object *entry) {
-    const char *jdk = text_or_empty(entry, "jdkVersion");
-    const char *build = text_or_empty(entry, "vmVersion");
-    GString *text = g_string_new(text_or_empty(entry, "vmName"));
+    const char *jdk = hr_json_get_text(entry, "jdkVersion") ?: "";
+    const char *build = hr_json_get_text(entry, "vmVersion") ?: "";
+    GString *text = g_string_new(hr_json_get_text(entry, "vmName") ?: "");
     g_string_replace(text, " 64-Bit Server VM", "", 1);
     if (!g_str_has_prefix(build, jdk)) {
         g_string_append_printf(text, " %s", jdk);
     }
-    g_string_append_printf(text, " %s", *jdk || *build ? build : text_or_empty(entry, "jvm"));
+    g_string_append_printf(text, " %s",
+                           *jdk || *build ? build : (hr_json_get_text(entry, "jvm") ?: ""));
     return g_strstrip(g_string_free(text, FALSE));
 }
 
@@ -162,7 +153,7 @@ static char *describe_options(json_object *entry) {
     for (size_t i = 0; i < hr_json_length(options); i++) {
         const char *given = json_object_get_string(json_object_array_get_idx(options, i));
         g_autofree char *option = g_strdup(given ? given : "");
-        if (g_regex_match_simple(unrecorded_value, option, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        if (hr_matches(unrecorded_value, option, G_REGEX_CASELESS | G_REGEX_RAW)) {
             *strchr(option, '=') = '\0';
         }
         g_autofree char *quoted = strpbrk(option, " '") ? g_shell_quote(option) : NULL;

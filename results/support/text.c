@@ -65,6 +65,19 @@ void hr_append_csv(GString *out, const char *text) {
     }
 }
 
+const GRegex *hr_regex(const char *pattern, GRegexCompileFlags flags) {
+    static GHashTable *compiled;
+    compiled = compiled ?: g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(compiled, pattern)) {
+        g_hash_table_insert(compiled, (char *)pattern, g_regex_new(pattern, flags, 0, NULL));
+    }
+    return g_hash_table_lookup(compiled, pattern);
+}
+
+bool hr_matches(const char *pattern, const char *text, GRegexCompileFlags flags) {
+    return g_regex_match(hr_regex(pattern, flags), text, 0, NULL);
+}
+
 /* Insertions, deletions, replacements and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
     size_t a_length = strlen(a);

@@ -1,14 +1,19 @@
-/* Users' text on its way out, and suggestions for what they mistyped. */
+/* Users' text on its way out, patterns in it, and suggestions for what they mistyped. */
 #ifndef HR_SUPPORT_TEXT_H
 #define HR_SUPPORT_TEXT_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Each appends `text` so that its reader shows it and does not act on it. */
 void hr_append_terminal(GString *out, const char *text); /* one line, no escape sequences */
 void hr_append_markdown(GString *out, const char *text); /* one line, fit for a table cell */
 void hr_append_xml(GString *out, const char *text);      /* XML or HTML, content or attribute */
 void hr_append_csv(GString *out, const char *text);      /* a field that is never a formula */
+
+/* A pattern that is a literal, compiled on its first use and kept. */
+const GRegex *hr_regex(const char *pattern, GRegexCompileFlags flags);
+bool hr_matches(const char *pattern, const char *text, GRegexCompileFlags flags);
 
 /* The position of `word` in the NULL-terminated `names`; -1 if it is NULL or not there. */
 int hr_name_index(const char *word, const char *const *names);
