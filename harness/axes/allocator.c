@@ -184,8 +184,21 @@ static const char *find_installed(const hr_strategy *strategy, GError **error) {
     hr_cannot_measure(error,
                       "%s is not installed, or its library does not replace malloc; on "
                       "Debian: sudo apt-get install %s",
-                      strategy->name, strategy->package);
+                      hr_strategy_base(strategy), strategy->package);
     return NULL;
+}
+
+/* jemalloc complains of a setting that it does not know, and goes on without it. */
+bool hr_allocator_check_settings(const char *library, const hr_pairs *variables, GError **error) {
+    g_auto(hr_process) process = hr_process_new(hr_helper_path("neighbour"), trial_timeout_ns);
+    hr_pairs_set_all(&process.environment, variables);
+    hr_allocator_preload(library, &process, NULL);
+    if (!hr_process_run(&process, error)) {
+        return false;
+    }
+    const char *complaint = strstr(process.output->str, "<jemalloc>: ");
+    return !complaint || hr_bad_input(error, "the allocator refuses this strategy's `env` (%.*s)",
+                                      (int)strcspn(complaint, "\n"), complaint);
 }
 
 typedef struct {
@@ -196,9 +209,9 @@ typedef struct {
 const char *hr_allocator_find(const hr_strategy *strategy, const char *directory, GError **error) {
     static GHashTable *findings;
     findings = findings ? findings : g_hash_table_new(g_str_hash, g_str_equal);
-    bool is_path = strchr(strategy->name, '/');
-    g_autofree char *key =
-        is_path ? g_canonicalize_filename(strategy->name, directory) : g_strdup(strategy->name);
+    const char *name = hr_strategy_base(strategy);
+    bool is_path = strchr(name, '/');
+    g_autofree char *key = is_path ? g_canonicalize_filename(name, directory) : g_strdup(name);
     finding *found = g_hash_table_lookup(findings, key);
     if (!found) {
         found = g_new0(finding, 1);

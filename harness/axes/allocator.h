@@ -11,6 +11,9 @@
  * It is interned. NULL with the cause and the cure if it is missing or does not serve malloc. */
 const char *hr_allocator_find(const hr_strategy *strategy, const char *directory, GError **error);
 
+/* Fails if the library says that it cannot take what these variables set. */
+bool hr_allocator_check_settings(const char *library, const hr_pairs *variables, GError **error);
+
 /* Before hr_allocator_preload: shuts out an allocator that the program links. It is not for other
  * programs, as it adds a jump to operator new and puts the C library ahead of their libraries. */
 void hr_allocator_displace(const char *library, hr_process *process);

@@ -24,7 +24,7 @@ static bool discover(hr_inquiry *inquiry, GPtrArray *found, GError **error G_GNU
 static void ask(hr_attempt *attempt) {
     const hr_job *job = attempt->job;
     const hr_cell *cell = job->cell;
-    const char *strategy = cell->description->strategy.name;
+    const char *strategy = hr_strategy_base(&cell->description->strategy);
     hr_process *process = &attempt->process;
     hr_pairs_set(&process->environment, HR_REPLY_VARIABLE, hr_mailbox_path(&attempt->reply));
     hr_process_add_word(process, "%s", attempt->calibrates ? HR_CALIBRATE_FLAG : HR_SAMPLE_FLAG);

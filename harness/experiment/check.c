@@ -2,6 +2,7 @@
 #include "experiment/matrix.h"
 
 #include "axes/axes.h"
+#include "experiment/strategies.h"
 #include "support/text.h"
 
 typedef struct {
@@ -245,7 +246,7 @@ bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *workloads
     const GArray *matrices = experiment->matrices;
     g_autoptr(GArray) all_variants = g_array_new(FALSE, FALSE, sizeof(variant));
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool valid = true;
+    bool valid = hr_experiment_check_strategies(experiment, workloads, error);
     for (unsigned i = 0; i < matrices->len; i++) {
         add_variants(all_variants, &g_array_index(matrices, hr_matrix, i), workloads);
     }

@@ -3,6 +3,7 @@
 #include "descriptors/words.h"
 #include "experiment/composed.h"
 #include "experiment/keys.h"
+#include "experiment/matrix.h"
 #include "process/prefix.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -56,6 +57,17 @@ static char *find_file(const char *reference, GError **error) {
     return NULL;
 }
 
+/* If no matrix has the axis, each takes all the strategies that the file defines. */
+static void use_named_strategies(hr_experiment *experiment) {
+    static const hr_yaml_node key = {HR_YAML_SCALAR, "strategies", .text = HR_STRATEGY_AXIS};
+    const hr_yaml_node *map = hr_yaml_get(experiment->root, "strategies");
+    g_autoptr(GPtrArray) given = hr_matrix_values(experiment, HR_STRATEGY_AXIS);
+    for (unsigned i = 0; map && map->count && !given->len && i < experiment->matrices->len; i++) {
+        const hr_values axis = {&key, (const hr_yaml_node *const *)map->keys, map->count};
+        g_array_append_val(g_array_index(experiment->matrices, hr_matrix, i).axes, axis);
+    }
+}
+
 static bool read_file(hr_experiment *experiment, const char *path, GError **error) {
     const hr_yaml *yaml = experiment->yaml;
     if (!yaml->count) {
@@ -76,6 +88,7 @@ static bool read_file(hr_experiment *experiment, const char *path, GError **erro
     if (!experiment->matrices->len) {
         hr_matrices_add(experiment->matrices);
     }
+    use_named_strategies(experiment);
     return experiment->benchmarks.count || experiment->programs->len ||
            hr_yaml_fail(
                experiment->root, error,
@@ -165,15 +178,17 @@ static hr_experiment *new_experiment(hr_yaml *yaml, const char *path, const char
         return NULL;
     }
     g_autoptr(hr_experiment) experiment = g_new(hr_experiment, 1);
-    *experiment = (hr_experiment){.yaml = yaml,
-                                  .directory = g_canonicalize_filename(folder, NULL),
-                                  .name = name_of_file(path),
-                                  .programs = g_array_new(FALSE, FALSE, sizeof(hr_program)),
-                                  .matrices = new_matrices(),
-                                  .exclusions = new_matrices(),
-                                  .overrides = g_ptr_array_new_with_free_func(g_free),
-                                  .samples = DEFAULT_SAMPLES,
-                                  .seed = g_random_int()};
+    *experiment =
+        (hr_experiment){.yaml = yaml,
+                        .directory = g_canonicalize_filename(folder, NULL),
+                        .name = name_of_file(path),
+                        .programs = g_array_new(FALSE, FALSE, sizeof(hr_program)),
+                        .strategies = g_array_new(FALSE, FALSE, sizeof(hr_named_strategy)),
+                        .matrices = new_matrices(),
+                        .exclusions = new_matrices(),
+                        .overrides = g_ptr_array_new_with_free_func(g_free),
+                        .samples = DEFAULT_SAMPLES,
+                        .seed = g_random_int()};
     if (!read_file(experiment, path, error) ||
         (changes && !apply_changes(experiment, changes, error))) {
         return NULL;
@@ -212,6 +227,7 @@ void hr_experiment_free(hr_experiment *experiment) {
     hr_yaml_free(experiment->yaml);
     g_free(experiment->directory);
     g_array_unref(experiment->programs);
+    g_array_unref(experiment->strategies);
     g_array_unref(experiment->matrices);
     g_array_unref(experiment->exclusions);
     g_strfreev(experiment->filters);

@@ -23,6 +23,7 @@ typedef struct {
     const char *description; /* may be NULL */
     hr_values benchmarks;    /* globs on the shipped benchmarks */
     GArray *programs;        /* hr_program */
+    GArray *strategies;      /* hr_named_strategy */
     GArray *matrices;        /* hr_matrix; at least one */
     GArray *exclusions;      /* hr_matrix */
     char **filters;          /* of --filter; may be NULL */

@@ -2,6 +2,7 @@
 
 #include "descriptors/words.h"
 #include "drivers/drivers.h"
+#include "experiment/strategies.h"
 #include "meters/meters.h"
 #include "support/error.h"
 #include "support/quantity.h"
@@ -107,13 +108,37 @@ static bool check_rule_size(entry given, size_t values, GError **error) {
 
 /* ---- Programs ---- */
 
-static bool read_program_name(void *target, entry given, GError **error) {
-    ((hr_program *)target)->name = *given.value;
-    return *text_of(given) || hr_yaml_fail(*given.value, error, "a program's name cannot be empty");
+static bool read_node(void *target, entry given, GError **error) {
+    *(const hr_yaml_node **)target = *given.value;
+    return *text_of(given) ||
+           hr_yaml_fail(*given.value, error, "%s cannot be empty", given.key->text);
+}
+
+static bool read_words(void *target, entry given, GError **error) {
+    return read_scalars(target, given, error) &&
+           (((hr_values *)target)->count ||
+            hr_yaml_fail(*given.value, error, "the command is empty"));
+}
+
+static bool read_statuses(void *target, entry given, GError **error) {
+    hr_values list;
+    if (!read_scalars(&list, given, error)) {
+        return false;
+    }
+    g_autofree char *letters = g_strnfill(UINT8_MAX + 1, 'n');
+    for (unsigned i = 0; i < list.count; i++) {
+        uint64_t status = 0;
+        if (!hr_parse_count(list.values[i]->text, 0, UINT8_MAX, &status, error)) {
+            return hr_yaml_locate(list.values[i], error);
+        }
+        letters[status] = 'y';
+    }
+    *(const char **)target = g_intern_string(letters);
+    return list.count || hr_yaml_fail(given.key, error, "no exit status is allowed; list some");
 }
 
 static bool read_environment(void *target, entry given, GError **error) {
-    const hr_yaml_node *map = ((hr_program *)target)->environment = *given.value;
+    const hr_yaml_node *map = *(const hr_yaml_node **)target = *given.value;
     bool valid = hr_yaml_expect(map, HR_YAML_MAP, "env", error);
     for (unsigned i = 0; valid && i < map->count; i++) {
         const char *name = map->keys[i]->text;
@@ -131,6 +156,10 @@ static bool read_jvm(void *target, entry given, GError **error) {
     return valid;
 }
 
+static bool read_output(void *target, entry given, GError **error) {
+    return read_either(given, "discard", "keep", target, error);
+}
+
 static bool read_kind(void *target, entry given, GError **error) {
     hr_program *program = target;
     if (program->kind) {
@@ -139,8 +168,7 @@ static bool read_kind(void *target, entry given, GError **error) {
     }
     program->kind = given.key->text;
     if (hr_driver_for(program->kind)->is_command) {
-        return read_scalars(&program->words, given, error) &&
-               (program->words.count || hr_yaml_fail(*given.value, error, "the command is empty"));
+        return read_words(&program->words, given, error);
     }
     program->executable = *given.value;
     return hr_yaml_expect(*given.value, HR_YAML_SCALAR, program->kind, error);
@@ -150,11 +178,16 @@ enum { KEYS_OF_ALL_KINDS = 2 };
 
 /* Past those of all kinds, a driver says which it takes. */
 static const key_reader program_keys[] = {
-    {"name", true, .read = read_program_name},
-    {"env", false, .read = read_environment},
+    {"name", true, read_node, offsetof(hr_program, name)},
+    {"env", false, read_environment, offsetof(hr_program, environment)},
     {"args", false, read_scalars, offsetof(hr_program, words)},
     {"filter", false, read_scalars, offsetof(hr_program, filter)},
     {"jvm", true, .read = read_jvm},
+    {"cwd", true, read_node, offsetof(hr_program, directory)},
+    {"stdin", true, read_node, offsetof(hr_program, input)},
+    {"stdout", true, read_output, offsetof(hr_program, discards_output)},
+    {"prepare", false, read_words, offsetof(hr_program, preparation)},
+    {"exit_statuses", false, read_statuses, offsetof(hr_program, exit_statuses)},
 };
 
 static bool read_program(hr_program *program, const hr_yaml_node *map, GError **error) {
@@ -336,6 +369,25 @@ static bool read_text(void *target, entry given, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
+static bool read_strategies(void *target, entry given, GError **error) {
+    static const key_reader keys[] = {
+        {"description", true, read_text, offsetof(hr_named_strategy, description)},
+        {"library", true, read_node, offsetof(hr_named_strategy, library)},
+        {"env", false, read_environment, offsetof(hr_named_strategy, environment)},
+        {"jvm_options", false, read_scalars, offsetof(hr_named_strategy, jvm_options)},
+        {0}};
+    const hr_yaml_node *map = *given.value;
+    bool valid = hr_yaml_expect(map, HR_YAML_MAP, "strategies", error) &&
+                 check_rule_size(given, map->count, error);
+    for (unsigned i = 0; valid && i < map->count; i++) {
+        hr_named_strategy named = {.name = map->keys[i]};
+        valid = read_map(&named, map->items[i], "a strategy", keys, error) &&
+                hr_named_strategy_check(&named, error);
+        g_array_append_val(((hr_experiment *)target)->strategies, named);
+    }
+    return valid;
+}
+
 static bool read_samples(void *target, entry given, GError **error) {
     hr_experiment *experiment = target;
     uint64_t count = 0;
@@ -382,6 +434,7 @@ static const key_reader experiment_keys[] = {
     {"description", true, read_text, offsetof(hr_experiment, description)},
     {"benchmarks", false, read_scalars, offsetof(hr_experiment, benchmarks)},
     {"programs", false, .read = read_programs},
+    {"strategies", false, .read = read_strategies},
     {"matrix", false, .read = read_matrix},
     {"exclude", false, .read = read_exclude},
     {"samples", true, .read = read_samples},

@@ -1,7 +1,7 @@
 /* One process that calibrates or samples a job, and the two things that plug into it: the driver of
  * its kind of program, and meters. In order:
  *
- *     each meter's begin, the driver's ask, the process, each meter's stop;
+ *     the driver's prepare, each meter's begin, the driver's ask, the process, each meter's stop;
  *     then, while the cell is still ok, the driver's read and each meter's read.
  *
  * A costly meter would disturb the time, so it gets processes of its own. Only the axes' meters
@@ -76,6 +76,9 @@ struct hr_driver {
     /* Adds the program's hr_workload to `found`, or none if it is of another kind. It fails only if
      * this process cannot do its own part. */
     bool (*discover)(hr_inquiry *inquiry, GPtrArray *found, GError **error);
+    /* Runs what must come before each process, unseen by its cgroup and meters. It may be NULL, and
+     * may blame the cell. */
+    bool (*prepare)(hr_job *job, GError **error);
     /* Completes the process's command line. */
     void (*ask)(hr_attempt *attempt);
     /* Reads the result of a process that ended well. Returns false once it has blamed the cell. */

@@ -26,6 +26,9 @@ typedef struct {
     const hr_workload *workload;
     const hr_site *site;
     const char *executable; /* absolute and interned */
+    /* Likewise, a command's `cwd`, its `stdin` and the program of its `prepare`. Or NULL. */
+    const char *directory, *input, *preparer;
+    const hr_named_strategy *named; /* NULL unless the experiment defines its strategy */
 
     /* The harness's axes fill these in. */
     const hr_placement *placement;
@@ -34,6 +37,7 @@ typedef struct {
     uint64_t least_ns;     /* how long a sample must measure, to span enough periods of its quota */
 
     uint64_t target_ns; /* how long it should */
+    bool repeats;       /* a command runs again until then */
     uint64_t aim_ns;    /* `least_ns` with a margin, as a sample may run faster than calibration */
     /* Of the samples that fell short of `least_ns`: how many, and the first one's operations. */
     unsigned short_samples;

@@ -63,13 +63,18 @@ static const char *visit_one(const char *axis, void *data) {
 }
 
 void hr_placeholders_visit(const hr_program *program, hr_placeholder_visitor visit, void *context) {
-    unsigned words = program->words.count;
-    for (unsigned i = 0; i < words + (program->environment ? program->environment->count : 0);
-         i++) {
-        visiting walk = {
-            visit, i < words ? program->words.values[i] : program->environment->items[i - words],
-            context};
-        g_free(hr_placeholders_fill(walk.place->text, visit_one, &walk));
+    const hr_yaml_node *variables = program->environment ?: &(hr_yaml_node){0};
+    const hr_values lists[] = {
+        program->words,
+        program->preparation,
+        {NULL, (const hr_yaml_node *const *)variables->items, variables->count},
+        {NULL, &program->directory, program->directory != NULL},
+        {NULL, &program->input, program->input != NULL}};
+    for (const hr_values *list = lists; list < lists + G_N_ELEMENTS(lists); list++) {
+        for (unsigned i = 0; i < list->count; i++) {
+            visiting walk = {visit, list->values[i], context};
+            g_free(hr_placeholders_fill(walk.place->text, visit_one, &walk));
+        }
     }
 }
 

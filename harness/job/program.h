@@ -25,7 +25,20 @@ typedef struct {
     hr_values filter;                /* globs on the executable's benchmarks; none for all */
     const hr_yaml_node *environment; /* a map of scalars, or NULL */
     hr_jvm_choice jvm;
+    const hr_yaml_node *directory, *input; /* of `cwd:` and `stdin:`, or NULL */
+    hr_values preparation;                 /* the command of `prepare:`, or no words */
+    const char *exit_statuses;             /* see hr_process; interned */
+    bool discards_output;
 } hr_program;
+
+/* One of an experiment's `strategies`. All but the name may be absent. */
+typedef struct {
+    const hr_yaml_node *name;
+    const char *description;
+    const hr_yaml_node *library;     /* a malloc's name or path */
+    const hr_yaml_node *environment; /* a map of scalars */
+    hr_values jvm_options;
+} hr_named_strategy;
 
 /* A program's words and variables may hold `{axis}`. `${name}` is left for a shell, and `{{name}}`
  * stands for `{name}`. The result is NULL if `lookup` gives NULL. */

@@ -72,6 +72,8 @@ bool hr_workload_strategy(const hr_workload *workload, const char *name, hr_stra
 
 const hr_axis *hr_workload_axis(const hr_workload *workload, const char *name,
                                 const char *strategy) {
+    const hr_strategy *own = strategy ? listed(workload, strategy) : NULL;
+    strategy = own ? hr_strategy_base(own) : strategy;
     for (unsigned i = 0; i < workload->axes->len; i++) {
         const hr_axis *axis = &g_array_index(workload->axes, hr_axis, i);
         if (g_str_equal(axis->name, name) &&

@@ -17,7 +17,8 @@ char *hr_jobs_checksum(const GPtrArray *jobs) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < jobs->len; i++) {
         const hr_job *job = jobs->pdata[i];
-        const char *const files[] = {job->executable, job->allocator};
+        const char *const files[] = {job->executable, job->allocator,
+                                     job->preparer ? NULL : job->input};
         for (size_t k = 0; k < G_N_ELEMENTS(files); k++) {
             if (files[k] && g_hash_table_add(seen, (void *)files[k])) {
                 add_text(checksum, hr_fingerprint(files[k]));

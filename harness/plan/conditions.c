@@ -1,4 +1,5 @@
 /* What decides a cell's figures though no axis says so. A history keeps such cells apart. */
+#include "experiment/strategies.h"
 #include "plan/plan.h"
 #include "support/units.h"
 
@@ -28,8 +29,10 @@ static void note_variables(hr_job *job) {
     const hr_program *program = job->workload->program;
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
         const hr_yaml_node *own = program ? hr_yaml_get(program->environment, variables[i]) : NULL;
-        g_autofree char *value = own ? hr_placeholders_fill(own->text, hr_job_placeholder, job)
-                                     : g_utf8_make_valid(g_getenv(variables[i]) ?: "", -1);
+        const char *named = job->named ? hr_yaml_text(job->named->environment, variables[i]) : NULL;
+        g_autofree char *value = named ? g_strdup(named)
+                                 : own ? hr_placeholders_fill(own->text, hr_job_placeholder, job)
+                                       : g_utf8_make_valid(g_getenv(variables[i]) ?: "", -1);
         if (*value) {
             hr_pairs_set(&job->cell->conditions, variables[i], value);
         }
@@ -52,4 +55,8 @@ void hr_job_note_conditions(hr_job *job, const hr_rig *rig) {
         hr_pairs_printf(conditions, "usable cores", "%u", job->placement->cores);
     }
     note_variables(job);
+    if (job->named) {
+        g_autofree char *definition = hr_named_strategy_text(job->named);
+        hr_pairs_set(conditions, "definition", definition);
+    }
 }

@@ -19,7 +19,8 @@ char *hr_plan_sample_time(const hr_plan *plan) {
 }
 
 double hr_job_least_cost_ns(const hr_job *job) {
-    uint64_t wanted_ns = is_command(job) ? 0 : MAX(job->target_ns, job->workload->minimum_ns);
+    uint64_t wanted_ns =
+        is_command(job) && !job->repeats ? 0 : MAX(job->target_ns, job->workload->minimum_ns);
     return (double)MAX(wanted_ns, job->aim_ns) +
            (double)job->cell->description->strategy.warm_up_ns + START_UP_NS;
 }

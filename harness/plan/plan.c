@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "experiment/strategies.h"
 #include "plan/catalog.h"
 #include "process/prefix.h"
 #include "support/error.h"
@@ -165,6 +166,9 @@ static bool find_benchmarks(hr_plan *plan, GError **error) {
     for (unsigned i = 0; i < plan->workloads->len; i++) {
         hr_workload *workload = plan->workloads->pdata[i];
         workload->claim = claim_of(experiment, workload);
+        if (!hr_experiment_offer_strategies(experiment, workload, error)) {
+            return false;
+        }
     }
     return true;
 }
@@ -239,6 +243,64 @@ static char *checksum_of(const hr_experiment *experiment, const GPtrArray *jobs)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
 }
 
+/* A bare name is found as for any command. A path may also start at the job's own directory. */
+static const char *find_command(hr_plan *plan, hr_job *job, const hr_values *words) {
+    const hr_yaml_node *first = words->values[0];
+    g_autofree char *name = hr_placeholders_fill(first->text, hr_job_placeholder, job);
+    g_autofree char *beside = g_canonicalize_filename(name, plan->directory);
+    g_autofree char *within = g_canonicalize_filename(name, job->directory ?: plan->directory);
+    return strchr(name, '/') && !hr_is_executable_file(beside) && hr_is_executable_file(within)
+               ? g_intern_string(within)
+               : find_executable(plan, first, name, false);
+}
+
+static bool is_folder(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+/* A pipe could not be read again for the next run. */
+static bool is_input(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && (S_ISREG(file.st_mode) || S_ISCHR(file.st_mode));
+}
+
+/* Data is seldom in a build folder, so it may also lie beside the experiment. What `prepare` has
+ * yet to make is in the directory that it runs in. */
+static const char *find_data(hr_plan *plan, hr_job *job, const hr_yaml_node *place,
+                             bool (*suits)(const char *path), const char *what) {
+    g_autofree char *name = hr_placeholders_fill(place->text, hr_job_placeholder, job);
+    const char *own = job->directory ?: plan->directory;
+    const char *const folders[] = {own, plan->directory, plan->experiment->directory};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_canonicalize_filename(name, folders[i]);
+        if (suits(path)) {
+            return g_intern_string(path);
+        }
+    }
+    g_autofree char *path = g_canonicalize_filename(name, own);
+    if (!job->preparer || g_file_test(path, G_FILE_TEST_EXISTS)) {
+        hr_yaml_fail(place, new_mismatch(plan, false), "%s is no %s", path, what);
+    }
+    return g_intern_string(path);
+}
+
+/* Returns false if something is missing. */
+static bool locate_command(hr_plan *plan, hr_job *job) {
+    const hr_program *program = job->workload->program;
+    unsigned known = plan->mismatches->len;
+    if (program->directory) {
+        job->directory = find_data(plan, job, program->directory, is_folder, "folder");
+    }
+    job->executable = find_command(plan, job, &program->words);
+    if (program->preparation.count) {
+        job->preparer = find_command(plan, job, &program->preparation);
+    }
+    if (program->input) {
+        job->input = find_data(plan, job, program->input, is_input, "file that each run can read");
+    }
+    return plan->mismatches->len == known;
+}
+
 /* Returns false if its program is missing. */
 static bool complete_job(hr_plan *plan, hr_job *job) {
     const hr_workload *workload = job->workload;
@@ -249,12 +311,8 @@ static bool complete_job(hr_plan *plan, hr_job *job) {
         job->cell->message = g_strdup(workload->broken->message);
         job->cell->output = g_strdup(workload->broken->output);
     }
-    if (!job->executable) {
-        const hr_yaml_node *first = workload->program->words.values[0];
-        g_autofree char *name = hr_placeholders_fill(first->text, hr_job_placeholder, job);
-        job->executable = find_executable(plan, first, name, false);
-    }
-    return job->executable != NULL;
+    job->named = hr_experiment_strategy(plan->experiment, job->cell->description->strategy.name);
+    return job->executable || locate_command(plan, job);
 }
 
 static void add_jobs(hr_plan *plan, GPtrArray *jobs) {

@@ -32,6 +32,7 @@ bool hr_plan_prepare(hr_plan *plan, const hr_rig *rig, uint64_t target_ns, GErro
     for (unsigned i = 0; i < plan->jobs->len; i++) {
         hr_job *job = plan->jobs->pdata[i];
         job->target_ns = experiment->sample_ns ? experiment->sample_ns : target_ns;
+        job->repeats = experiment->sample_ns && !job->preparer;
         g_autoptr(GError) cause = NULL;
         const char *axis = job->cell->status == HR_CELL_OK ? prepare(job, rig, &cause) : NULL;
         if (!axis) {

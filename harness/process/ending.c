@@ -50,7 +50,7 @@ bool hr_process_succeeded(const hr_process *process, hr_cell *cell) {
         return hr_process_blame(process, cell, HR_CELL_FAILED, "killed by signal %d (%s)",
                                 WTERMSIG(status), g_strsignal(WTERMSIG(status)));
     }
-    if (status != 0) {
+    if (status != 0 || process->result.refused_zero) {
         return hr_process_blame(process, cell, HR_CELL_FAILED, "exited with status %d",
                                 WEXITSTATUS(status));
     }

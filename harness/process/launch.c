@@ -36,6 +36,8 @@ static GStrv supervisor_words(const hr_process *process, const char *trace_path)
     g_ptr_array_add(words, g_strdup(hr_helper_path("supervise")));
     g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->runs));
     g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->least_ns));
+    g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->warm_up_ns));
+    g_ptr_array_add(words, g_strdup(process->statuses ?: "y"));
     g_ptr_array_add(words, g_strdup(trace_path));
     for (size_t i = 0; i < process->environment.count; i++) {
         const hr_pair *variable = &process->environment.items[i];
@@ -54,6 +56,13 @@ static bool inherit(int from, int to) {
     return dup2(from, to) == to && fcntl(to, F_SETFD, 0) == 0;
 }
 
+/* grep and tar skip work when they find that they write to /dev/null. */
+static int standard_output(const launch *self) {
+    return self->process->is_silenced
+               ? open("/dev/zero", O_WRONLY | O_CLOEXEC)
+               : self->pipes[self->process->listing ? LISTING : OUTPUT][WRITE_END];
+}
+
 /* Runs between fork and exec. A session of its own keeps the terminal's signals from the sample. */
 static void become_supervisor(void *argument) {
     const launch *self = argument;
@@ -65,8 +74,8 @@ static void become_supervisor(void *argument) {
                                   process->placement ? hr_placement_apply(process->placement) : 0};
     if (!failure.start_errno) {
         if (getppid() == self->harness && (!process->directory || chdir(process->directory) == 0) &&
-            inherit(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) &&
-            inherit(self->pipes[process->listing ? LISTING : OUTPUT][WRITE_END], STDOUT_FILENO) &&
+            inherit(open(process->input ?: "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) &&
+            inherit(standard_output(self), STDOUT_FILENO) &&
             inherit(self->pipes[OUTPUT][WRITE_END], STDERR_FILENO) &&
             inherit(self->pipes[RESULT][WRITE_END], HR_SUPERVISION_FD)) {
             execv(self->words[0], self->words);

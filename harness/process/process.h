@@ -17,9 +17,13 @@ typedef struct {
     const char *directory; /* NULL stays here */
     uint64_t runs;         /* back to back; 0 means 1 */
     uint64_t least_ns;     /* keeps running it again until so much time has passed */
+    uint64_t warm_up_ns;   /* a first run that is shorter comes on top, and does not count */
     uint64_t timeout_ns;
-    bool is_traced; /* which slows it, so its time must not count */
+    bool is_traced;   /* which slows it, so its time must not count */
+    bool is_silenced; /* its standard output is discarded, with no pipe to wait for */
     /* Each of these may be NULL. */
+    const char *input;    /* the file that is its standard input */
+    const char *statuses; /* that it may exit with, as in supervision.h; by default 0 */
     hr_cgroup *group;
     const hr_placement *placement;
     GString *listing; /* takes all of standard output */

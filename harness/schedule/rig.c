@@ -54,7 +54,7 @@ static hr_attempt new_attempt(const hr_rig *rig, hr_job *job, uint64_t operation
     hr_process *process = &attempt.process;
     process->placement = job->placement;
     if (job->workload->program) {
-        process->directory = job->site->directory;
+        process->directory = job->directory ?: job->site->directory;
         hr_process_add_program(process, job->workload->program, hr_job_placeholder, job);
     }
     hr_process_use_build(process, job->site->build);
@@ -132,6 +132,11 @@ static bool run_in_group(hr_attempt *attempt, const hr_meter *const *wanted, GEr
 }
 
 static bool run_attempt(hr_attempt *attempt, const hr_meter *const *meters, GError **error) {
+    const hr_driver *driver = attempt->job->workload->driver;
+    bool prepared = !driver->prepare || driver->prepare(attempt->job, error);
+    if (!prepared || attempt->job->cell->status != HR_CELL_OK) {
+        return prepared;
+    }
     hr_cgroup *group = hr_cgroup_create(attempt->rig->cgroups, &attempt->job->limits, error);
     if (!group) {
         return false;

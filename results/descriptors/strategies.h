@@ -26,6 +26,8 @@ typedef struct hr_strategy {
     bool needs_netty;
     bool paces_direct; /* see hr_direct_options */
 
+    const char *base; /* of one that an experiment defines: the strategy that it tunes, or NULL */
+
     /* A suite says these of each of its benchmarks. */
     bool is_jvm;             /* the sample becomes a JVM */
     const char *unavailable; /* why, and the cure; NULL if it can run */
@@ -37,6 +39,11 @@ extern const hr_strategy hr_strategies[];
 
 /* Its row; or else a user's own strategy, which is a malloc if `name` is a path. */
 hr_strategy hr_strategy_named(const char *name);
+
+/* What suites and the table call it. */
+static inline const char *hr_strategy_base(const hr_strategy *strategy) {
+    return strategy->base ? strategy->base : strategy->name;
+}
 
 /* The malloc that a program has if nothing is preloaded. */
 const hr_strategy *hr_system_malloc(void);

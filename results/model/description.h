@@ -8,6 +8,9 @@
 #include "model/axis.h"
 #include "support/json.h"
 
+/* The `operation` by which a command is known. */
+#define HR_RUN_OF_A_COMMAND "one run of the command"
+
 typedef struct {
     const char *summary;   /* may be NULL, like the next two */
     const char *operation; /* what one operation is */

@@ -19,6 +19,12 @@ static const struct timespec grace = {.tv_nsec = NS_PER_SECOND / 4};
 
 static sigset_t awaited;
 
+typedef struct {
+    uint64_t runs, least_ns, warm_up_ns;
+    const char *statuses;
+    char **command;
+} request;
+
 static uint64_t now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -107,18 +113,41 @@ static bool await_the_rest(hr_supervision *report) {
     return true;
 }
 
-/* Returns whether it is certain that no process is left. */
-static bool supervise(char **command, uint64_t runs, uint64_t least_ns, const hr_tracer *tracer,
-                      hr_supervision *report) {
-    report->start_ns = now_ns();
-    do {
-        pid_t child = start(command, report->runs ? NULL : tracer, &report->start_errno);
+static bool ended_well(const char *statuses, hr_supervision *report) {
+    size_t status = (size_t)WEXITSTATUS(report->wait_status);
+    bool is_allowed = !report->start_errno && WIFEXITED(report->wait_status) &&
+                      status < strlen(statuses) && statuses[status] == 'y';
+    report->refused_zero = !is_allowed && report->wait_status == 0;
+    report->wait_status = is_allowed ? 0 : report->wait_status;
+    return is_allowed;
+}
+
+static struct rusage usage_of_children(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage;
+}
+
+/* Returns whether it is certain that no process is left. It leaves the warm-up's `cpu_ns`. */
+static bool supervise(const request *asked, const hr_tracer *tracer, hr_supervision *report) {
+    report->warm_ns = report->start_ns = now_ns();
+    for (bool first = true, more = true; more; first = false) {
+        pid_t child = start(asked->command, first ? tracer : NULL, &report->start_errno);
         if (child < 0 || !await(child, report) || !await_the_rest(report)) {
             return false;
         }
-        report->runs++;
-    } while (report->wait_status == 0 &&
-             (report->runs < runs || report->end_ns - report->start_ns < least_ns));
+        more = ended_well(asked->statuses, report);
+        lseek(STDIN_FILENO, 0, SEEK_SET);
+        if (more && first && report->end_ns - report->start_ns < asked->warm_up_ns) {
+            struct rusage usage = usage_of_children();
+            report->cpu_ns = hr_usage_cpu_ns(&usage);
+            report->warm_ns = now_ns();
+        } else {
+            report->runs++;
+            more &=
+                report->runs < asked->runs || report->end_ns - report->warm_ns < asked->least_ns;
+        }
+    }
     /* A stop that fell outside the waits has delayed the clock's reading all the same. */
     sigset_t late = awaited;
     sigdelset(&late, SIGCHLD);
@@ -128,10 +157,11 @@ static bool supervise(char **command, uint64_t runs, uint64_t least_ns, const hr
 }
 
 int main(int count, char **words) {
-    if (count < 7) {
+    enum { RUNS = 1, LEAST_NS, WARM_UP_NS, STATUSES, TRACE, VARIABLES };
+    if (count < VARIABLES + 3) {
         return EXIT_FAILURE;
     }
-    char **word = words + 4;
+    char **word = words + VARIABLES;
     for (; strcmp(*word, "--") != 0; word++) {
         putenv(*word);
     }
@@ -142,18 +172,18 @@ int main(int count, char **words) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     fcntl(HR_SUPERVISION_FD, F_SETFD, FD_CLOEXEC);
     hr_tracer tracer;
-    bool traces = *words[3] && hr_tracer_start(&tracer, words[3]);
+    bool traces = *words[TRACE] && hr_tracer_start(&tracer, words[TRACE]);
     hr_supervision report = {0};
-    if (!supervise(word + 1, strtoull(words[1], NULL, 10), strtoull(words[2], NULL, 10),
-                   traces ? &tracer : NULL, &report)) {
+    const request asked = {strtoull(words[RUNS], NULL, 10), strtoull(words[LEAST_NS], NULL, 10),
+                           strtoull(words[WARM_UP_NS], NULL, 10), words[STATUSES], word + 1};
+    if (!supervise(&asked, traces ? &tracer : NULL, &report)) {
         end_descendants();
     }
     if (traces) {
         hr_tracer_finish(&tracer);
     }
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    report.cpu_ns = hr_usage_cpu_ns(&usage);
+    struct rusage usage = usage_of_children();
+    report.cpu_ns = hr_usage_cpu_ns(&usage) - report.cpu_ns;
     report.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return write(HR_SUPERVISION_FD, &report, sizeof report) != sizeof report;
 }

@@ -1,8 +1,10 @@
 /* Between the harness and the small process that stands over each sample:
  *
- *     supervise RUNS LEAST_NS TRACE [NAME=VALUE...] -- PATH ARGUMENT0 [ARGUMENT...]
+ *     supervise RUNS LEAST_NS WARM_UP_NS STATUSES TRACE [NAME=VALUE...] -- PATH ARGUMENT...
  *
- * It runs the program RUNS times, and on until LEAST_NS have passed, or until a run fails. Being
+ * It runs the program RUNS times, and on until LEAST_NS have passed, or until a run fails. A
+ * first run that is shorter than WARM_UP_NS only warms up. STATUSES holds a letter for each exit
+ * status from 0, which is `y` if a run may end so. Standard input is rewound for each run. Being
  * small, it hands no peak of its own down to the program's `ru_maxrss`. Being a subreaper, it can
  * end every descendant, which it also does on any signal and when the harness dies. Unless TRACE is
  * empty, the first run is traced into that file: see tracer.h. */
@@ -18,13 +20,15 @@ enum { HR_SUPERVISION_FD = 3 };
 
 /* Written once to HR_SUPERVISION_FD. */
 typedef struct {
-    int start_errno; /* why the program could not be started, or 0 */
-    int wait_status; /* of the last run */
-    int signal;      /* that reached the supervisor itself, or 0 */
+    int start_errno;   /* why the program could not be started, or 0 */
+    int wait_status;   /* of the last run; 0 for an exit status that is allowed */
+    int signal;        /* that reached the supervisor itself, or 0 */
+    bool refused_zero; /* the last run exited with 0, which is not allowed */
     bool left_processes;
-    uint64_t runs;
+    uint64_t runs;             /* that count */
     uint64_t start_ns, end_ns; /* on CLOCK_MONOTONIC */
-    uint64_t cpu_ns;           /* of all runs and their descendants */
+    uint64_t warm_ns;          /* when the runs that count began */
+    uint64_t cpu_ns;           /* of those runs and their descendants */
     uint64_t peak_rss_bytes;   /* of the largest single process */
 } hr_supervision;
 
