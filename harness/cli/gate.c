@@ -1,21 +1,31 @@
-#include "gate/gate.h"
 #include "command.h"
+#include "experiment/composed.h"
 #include "formats/verdicts.h"
-#include "process/prefix.h"
+#include "gate/builds.h"
+#include "gate/looks.h"
 #include "report/report.h"
 #include "support/quantity.h"
 
-#include <glib/gstdio.h>
-
 static hr_gate_options given;
 static hr_experiment_changes changes;
-static char *most_pairs;
+static hr_builder builder;
+static char *folders[HR_SIDES], *revisions[HR_SIDES];
+static char *most_pairs, *most_time;
 static char *out;
 static char **save_paths;
 
 static const GOptionEntry options[] = {
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline, "The build to compare with", "DIR"},
-    {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &given.candidate, "The build to judge", "DIR"},
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &folders[HR_BASELINE], "The build to compare with",
+     "DIR|FILE"},
+    {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &folders[HR_CANDIDATE], "The build to judge",
+     "DIR|FILE"},
+    {"baseline-rev", 0, 0, G_OPTION_ARG_STRING, &revisions[HR_BASELINE],
+     "The commit to build and compare with", "REV"},
+    {"candidate-rev", 0, 0, G_OPTION_ARG_STRING, &revisions[HR_CANDIDATE],
+     "The commit to build and judge (default HEAD)", "REV"},
+    HR_BUILDER_OPTIONS(builder),
+    {"max-time", 0, 0, G_OPTION_ARG_STRING, &most_time,
+     "Give the verdicts so far after this long, builds included", "TIME"},
     {"max-pairs", 0, 0, G_OPTION_ARG_STRING, &most_pairs,
      "Give up on a cell after this many pairs (default 64)", "N"},
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store both runs and write a report there", "DIR"},
@@ -26,12 +36,56 @@ static const GOptionEntry options[] = {
     HR_EXPERIMENT_OPTIONS(changes),
     {0}};
 
-static bool check_build(const char *option, const char *folder, GError **error) {
-    if (!folder) {
-        return hr_bad_input(error, "gate: give the folder of a build with %s DIR", option);
+static const char *const side_options[] = {"--baseline", "--candidate"};
+
+static bool check_sides(GError **error) {
+    if (revisions[HR_BASELINE] && !revisions[HR_CANDIDATE] && !folders[HR_CANDIDATE]) {
+        revisions[HR_CANDIDATE] = "HEAD";
     }
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-           hr_bad_input(error, "%s %s: no such folder; give the folder of a build", option, folder);
+    for (int side = 0; side < HR_SIDES; side++) {
+        if (!folders[side] == !revisions[side]) {
+            return hr_bad_input(error,
+                                "gate: give either the folder of a build with %s DIR, or a commit "
+                                "with %s-rev REV",
+                                side_options[side], side_options[side]);
+        }
+    }
+    return true;
+}
+
+static hr_experiment *load_experiment(const char *reference, GError **error) {
+    bool builds = revisions[HR_BASELINE] || revisions[HR_CANDIDATE];
+    if (!builds && (builder.command || builder.folder || builder.no_cache)) {
+        hr_bad_input(error, "--build-command, --build-dir and --no-cache go with --baseline-rev");
+    } else if (reference) {
+        return builds ? hr_experiment_for_builds(reference, &changes, &builder, error)
+                      : hr_experiment_load(reference, &changes, error);
+    } else if (builds) {
+        hr_bad_input(error, "gate: name the experiment, or an executable that the commits build");
+    } else {
+        return hr_experiment_of_executable(folders[HR_CANDIDATE], folders[HR_BASELINE], &changes,
+                                           error);
+    }
+    return NULL;
+}
+
+/* Leaves `commit` empty for a side that is built already. */
+static bool find_side(const hr_experiment *experiment, int side, hr_commit *commit,
+                      GError **error) {
+    const char *option = side_options[side];
+    bool is_file = experiment->is_of_two_files;
+    if (!revisions[side]) {
+        return g_file_test(folders[side], is_file ? G_FILE_TEST_IS_REGULAR : G_FILE_TEST_IS_DIR) ||
+               hr_bad_input(
+                   error, "%s %s: no such %s, or a commit with %s-rev", option, folders[side],
+                   is_file ? "file; give an executable" : "folder; give the folder of a build",
+                   option);
+    }
+    if (!hr_git_find(builder.repository.root, revisions[side], commit, error)) {
+        g_prefix_error(error, "%s-rev: ", option);
+        return false;
+    }
+    return true;
 }
 
 static bool choose_pairs(const hr_experiment *experiment, GError **error) {
@@ -81,49 +135,100 @@ static hr_store *open_store(const char *scratch, GError **error) {
                ?: hr_store_open(NULL, HR_STORE_CREATE, error);
 }
 
-static void remove_store(const char *folder) {
-    g_auto(GStrv) names = hr_folder_names(folder);
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(folder);
-}
-
-static int gate(const hr_invocation *call, GError **error) {
-    g_autoptr(hr_experiment) experiment = hr_experiment_load(call->arguments[0], &changes, error);
-    if (!experiment || !check_build("--baseline", given.baseline, error) ||
-        !check_build("--candidate", given.candidate, error) || !choose_pairs(experiment, error) ||
-        !check_storing(error)) {
-        return HR_EXIT_BAD_INPUT;
-    }
+static hr_comparison *measure(const hr_experiment *experiment, hr_build *const *builds,
+                              GError **error) {
+    given.baseline = builds[HR_BASELINE] ? builds[HR_BASELINE]->folder : folders[HR_BASELINE];
+    given.candidate = builds[HR_CANDIDATE] ? builds[HR_CANDIDATE]->folder : folders[HR_CANDIDATE];
     g_autofree char *scratch = scratch_folder(experiment);
-    g_autoptr(hr_store) store = open_store(scratch, error);
+    g_autoptr(hr_store) store = given.store = open_store(scratch, error);
     if (!store) {
-        return HR_EXIT_BAD_INPUT;
+        return NULL;
     }
-    given.store = store;
-    given.command_line = call->command_line;
     bool finished = false;
-    g_autoptr(hr_comparison) comparison = hr_gate(experiment, &given, &finished, error);
+    hr_comparison *comparison = hr_gate_builds(experiment, &given, builds, &finished, error);
     g_autoptr(GPtrArray) runs = hr_store_load_runs(store, NULL);
     g_clear_pointer(&store, hr_store_close);
     if (!out && (finished || (runs && !runs->len))) {
-        remove_store(scratch);
+        hr_remove_tree(scratch);
     }
+    if (comparison && out) {
+        write_report();
+    }
+    return comparison;
+}
+
+/* A commit that does not build still gets a verdict, so that no earlier --save stands for it. */
+static hr_comparison *leave_undecided(const hr_commit *commits, const char *reason) {
+    hr_comparison *comparison =
+        hr_comparison_new(commits[HR_BASELINE].title ?: folders[HR_BASELINE],
+                          commits[HR_CANDIDATE].title ?: folders[HR_CANDIDATE], true);
+    hr_comparison_lack(comparison, &hr_every_cell, hr_metric_status(), "%s", reason);
+    hr_comparison_conclude(comparison);
+    return comparison;
+}
+
+static hr_comparison *build_and_measure(const hr_experiment *experiment, const hr_commit *commits,
+                                        GError **error) {
+    hr_build *builds[HR_SIDES] = {0};
+    g_autoptr(GError) cause = NULL;
+    for (int side = HR_CANDIDATE; side >= HR_BASELINE && !cause; side--) {
+        builds[side] = commits[side].id ? hr_build_commit(&builder, &commits[side], &cause) : NULL;
+    }
+    hr_comparison *comparison = NULL;
+    if (!cause) {
+        comparison = measure(experiment, builds, error);
+    } else if (cause->code == HR_EXIT_CANNOT_MEASURE) {
+        comparison = leave_undecided(commits, cause->message);
+    } else {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    }
+    hr_build_free(builds[HR_BASELINE]);
+    hr_build_free(builds[HR_CANDIDATE]);
+    return comparison;
+}
+
+static bool leaves_out_changes(const hr_commit *candidate) {
+    hr_commit head;
+    return candidate->id && hr_git_find(builder.repository.root, "HEAD", &head, NULL) &&
+           head.id == candidate->id && hr_git_is_dirty(builder.repository.root);
+}
+
+static int gate(const hr_invocation *call, GError **error) {
+    hr_commit commits[HR_SIDES] = {0};
+    g_autoptr(hr_experiment) experiment =
+        check_sides(error) && hr_builder_limit(&builder, most_time, error)
+            ? load_experiment(call->arguments[0], error)
+            : NULL;
+    if (!experiment || !find_side(experiment, HR_BASELINE, &commits[HR_BASELINE], error) ||
+        !find_side(experiment, HR_CANDIDATE, &commits[HR_CANDIDATE], error) ||
+        !choose_pairs(experiment, error) || !check_storing(error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    static const char left_out[] = "Your uncommitted changes are not in the candidate. To judge "
+                                   "them, add --candidate-rev \"$(git stash create)\".";
+    bool is_dirty = leaves_out_changes(&commits[HR_CANDIDATE]);
+    if (is_dirty) {
+        hr_note("%s", left_out);
+    }
+    given.deadline_us = builder.deadline_us;
+    given.command_line = call->command_line;
+    g_autoptr(hr_comparison) comparison = build_and_measure(experiment, commits, error);
     if (!comparison) {
         return HR_EXIT_CANNOT_MEASURE;
     }
-    if (out) {
-        write_report();
+    if (is_dirty) {
+        hr_comparison_note(comparison, "%s", left_out);
     }
     return (int)hr_comparison_deliver(comparison, call->format_name, save_paths);
 }
 
-HR_COMMAND(.name = "gate", .arguments = "EXPERIMENT --baseline DIR --candidate DIR",
-           .min_arguments = 1, .max_arguments = 1,
-           .summary = "Measure two builds in turn, and judge the second",
-           .description = "Shipped suites, their libraries and programs' relative paths come from "
-                          "each folder.\nExit status: 0 fine, 1 regression, 2 bad input, 3 could "
-                          "not measure or decide.",
-           .options = options, .formats = HR_COMPARISON_FORMATS, .run = gate)
+HR_COMMAND(
+        .name = "gate", .arguments = "[EXPERIMENT] --baseline DIR --candidate DIR",
+        .max_arguments = 1,
+        .summary = "Measure two builds or commits in turn, and judge the second",
+        .description =
+            "Shipped suites, their libraries and programs' relative paths come from each folder.\n"
+            "Without EXPERIMENT, the two builds are executables. --baseline-rev with\n"
+            "--build-command builds commits, outside your checkout.\n"
+            "Exit status: 0 fine, 1 regression, 2 bad input, 3 could not measure or decide.",
+        .options = options, .formats = HR_COMPARISON_FORMATS, .run = gate)
