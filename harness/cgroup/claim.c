@@ -44,7 +44,7 @@ void hr_cgroup_clear_leftovers(const char *parent) {
     g_autoptr(GPtrArray) children = hr_cgroup_children(parent);
     for (unsigned i = 0; i < children->len; i++) {
         const char *directory = children->pdata[i];
-        if (!g_regex_match_simple("/heaprig-[0-9]+-[0-9a-f]{8}$", directory, G_REGEX_RAW, 0) ||
+        if (!hr_matches("/heaprig-[0-9]+-[0-9a-f]{8}$", directory, G_REGEX_RAW) ||
             access(directory, W_OK) != 0) {
             continue;
         }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 bool hr_cgroup_is_root(const char *directory) {
-    g_autofree char *type = hr_cgroup_file_read(directory, "cgroup.type");
+    g_autofree char *type = hr_file_text(directory, "cgroup.type");
     return type == NULL;
 }
 
@@ -16,7 +16,7 @@ static bool is_writable(const char *directory) {
 }
 
 static bool holds_only_this_process(const char *directory) {
-    g_autofree char *members = hr_cgroup_file_read(directory, "cgroup.procs");
+    g_autofree char *members = hr_file_text(directory, "cgroup.procs");
     g_autofree char *self = g_strdup_printf("%d", getpid());
     return g_strcmp0(members, self) == 0;
 }

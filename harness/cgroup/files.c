@@ -1,6 +1,5 @@
 #include "cgroup/internal.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,12 +7,6 @@
 #include <unistd.h>
 
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
-
-char *hr_cgroup_file_read(const char *directory, const char *name) {
-    g_autofree char *path = g_build_filename(directory, name, NULL);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
-}
 
 int64_t hr_cgroup_text_number(const char *text, const char *key) {
     for (const char *at = text; at != NULL && (at = strstr(at, key)) != NULL; at++) {
@@ -29,21 +22,18 @@ int64_t hr_cgroup_text_number(const char *text, const char *key) {
 }
 
 int64_t hr_cgroup_file_number(const char *directory, const char *name, const char *key) {
-    g_autofree char *text = hr_cgroup_file_read(directory, name);
+    g_autofree char *text = hr_file_text(directory, name);
     return hr_cgroup_text_number(text, key);
 }
 
 bool hr_cgroup_file_lists(const char *directory, const char *name, const char *word) {
-    g_autofree char *text = hr_cgroup_file_read(directory, name);
+    g_autofree char *text = hr_file_text(directory, name);
     g_auto(GStrv) words = g_strsplit(text != NULL ? text : "", " ", -1);
     return g_strv_contains((const char *const *)words, word);
 }
 
 bool hr_cgroup_file_write(const char *directory, const char *name, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = HR_FORMATTED(format);
     g_autofree char *path = g_build_filename(directory, name, NULL);
     int file = open(path, O_WRONLY | O_CLOEXEC);
     if (file < 0) {
@@ -56,23 +46,19 @@ bool hr_cgroup_file_write(const char *directory, const char *name, const char *f
 
 GPtrArray *hr_cgroup_children(const char *directory) {
     GPtrArray *children = g_ptr_array_new_with_free_func(g_free);
-    DIR *listing = opendir(directory);
-    if (listing == NULL) {
-        return children;
-    }
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
-            strcmp(entry->d_name, "..") != 0) {
-            g_ptr_array_add(children, g_build_filename(directory, entry->d_name, NULL));
+    g_auto(GStrv) names = hr_folder_names(directory);
+    for (char **name = names; *name != NULL; name++) {
+        g_autofree char *path = g_build_filename(directory, *name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            g_ptr_array_add(children, g_steal_pointer(&path));
         }
     }
-    closedir(listing);
     return children;
 }
 
 /* Returns whether the tree had any member. */
 static bool signal_members(const char *directory) {
-    g_autofree char *text = hr_cgroup_file_read(directory, "cgroup.procs");
+    g_autofree char *text = hr_file_text(directory, "cgroup.procs");
     bool populated = text != NULL && *text != '\0';
     /* cgroup.kill (v2, Linux 5.14) is the one way that a process can't outrun by forking. */
     if (populated && !hr_cgroup_file_write(directory, "cgroup.kill", "1")) {

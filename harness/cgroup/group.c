@@ -1,6 +1,5 @@
 /* A sample's group: making it, limiting it and removing it. */
 #include "cgroup/internal.h"
-#include "support/error.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,7 +22,7 @@ static bool set_text(const char *directory, const char *name, const char *text, 
         return hr_cannot_measure(error, "cannot write %s to %s/%s: %s", text, directory, name,
                                  g_strerror(errno));
     }
-    g_autofree char *in_force = hr_cgroup_file_read(directory, name);
+    g_autofree char *in_force = hr_file_text(directory, name);
     return g_strcmp0(in_force, text) == 0 ||
            hr_cannot_measure(error, "%s/%s was set to %s but reads %s", directory, name, text,
                              in_force != NULL ? in_force : "nothing");

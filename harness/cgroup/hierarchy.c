@@ -26,7 +26,7 @@ static char *cure_refusal(const hr_hierarchy *hierarchy, int cause) {
  * takes no whole processes. */
 static bool accepts_processes(const char *parent) {
     g_autofree char *members = g_build_filename(parent, "cgroup.procs", NULL);
-    g_autofree char *type = hr_cgroup_file_read(parent, "cgroup.type");
+    g_autofree char *type = hr_file_text(parent, "cgroup.type");
     errno = EPERM;
     return (type == NULL || g_str_equal(type, "domain")) && access(members, W_OK) == 0;
 }

@@ -9,6 +9,7 @@
 #define HR_CGROUP_INTERNAL_H
 
 #include "cgroup/cgroup.h"
+#include "support/file.h"
 
 #include <heaprig/container.h>
 
@@ -42,9 +43,6 @@ const char *hr_cgroup_directory(const hr_cgroup *group, hr_cgroup_role role);
 bool hr_cgroup_is_v2(const hr_cgroup *group, hr_cgroup_role role);
 
 /* files.c: those of one cgroup directory. Failures leave their cause in errno. */
-
-/* The text without its last newline, or NULL. */
-char *hr_cgroup_file_read(const char *directory, const char *name);
 
 /* The number that follows `key` at the start of a line or after a space, or -1 if `text` is NULL
  * or has none. The empty key gives the number that starts the text. */

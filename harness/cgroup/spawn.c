@@ -4,7 +4,6 @@
  * which is several times the rest of a sample's overhead. So a v2 group is entered at birth,
  * through clone3, and a v1 group through `tasks`, which moves the one thread without that lock. */
 #include "cgroup/internal.h"
-#include "support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

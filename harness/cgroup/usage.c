@@ -6,7 +6,7 @@ static int64_t microseconds_to_ns(int64_t microseconds) {
 }
 
 void hr_cgroup_read_throttling(const char *directory, hr_cgroup_usage *out) {
-    g_autofree char *text = hr_cgroup_file_read(directory, "cpu.stat");
+    g_autofree char *text = hr_file_text(directory, "cpu.stat");
     out->periods = hr_cgroup_text_number(text, "nr_periods ");
     out->throttled_periods = hr_cgroup_text_number(text, "nr_throttled ");
     out->throttled_ns =

@@ -35,10 +35,7 @@ G_GNUC_PRINTF(5, 6)
 static void report(findings *out, const char *check, status verdict, const char *cure,
                    const char *format, ...) {
     static const char *const names[] = {"ok", "unknown", "warning", "unavailable"};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *finding = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *finding = HR_FORMATTED(format);
     cure = verdict >= WARNING ? cure : NULL;
     hr_table_add_text(out->table, check);
     hr_table_add_text(out->table, names[verdict]);

@@ -47,7 +47,7 @@ static char *quote_for_shell(char **words) {
     GString *line = g_string_new("heaprig");
     for (char **word = words; *word; word++) {
         g_autofree char *quoted = g_shell_quote(*word);
-        bool plain = g_regex_match_simple("\\A[\\w@%+=:,./-]+\\z", *word, G_REGEX_RAW, 0);
+        bool plain = hr_matches("\\A[\\w@%+=:,./-]+\\z", *word, G_REGEX_RAW);
         g_string_append_printf(line, " %s", plain ? *word : quoted);
     }
     return g_string_free(line, FALSE);

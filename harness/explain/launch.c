@@ -21,10 +21,7 @@ void hr_launch_free(hr_launch *launch) {
 }
 
 const char *hr_launch_text(hr_launch *launch, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = HR_FORMATTED(format);
     return g_string_chunk_insert_const(launch->texts, text);
 }
 
@@ -56,30 +53,20 @@ static const char *without_placeholders(hr_launch *launch, const char *text) {
     return hr_launch_text(launch, "%s", plain->str);
 }
 
-static void warn(hr_launch *launch, const char *prefix, const char *format, va_list arguments) {
+void hr_launch_warn(hr_launch *launch, const char *format, ...) {
     enum { MOST_WARNINGS = 100 };
-    g_autoptr(GString) message = g_string_new(prefix);
-    g_string_append_vprintf(message, format, arguments);
+    g_autofree char *message = HR_FORMATTED(format);
     /* Equal texts are kept once, so they have one address. */
-    const char *plain = without_placeholders(launch, message->str);
+    const char *plain = without_placeholders(launch, message);
     if (launch->warnings->len < MOST_WARNINGS && !g_ptr_array_find(launch->warnings, plain, NULL)) {
         g_ptr_array_add(launch->warnings, (char *)plain);
     }
 }
 
-void hr_launch_warn(hr_launch *launch, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    warn(launch, "", format, arguments);
-    va_end(arguments);
-}
-
 void hr_launch_stop(hr_launch *launch, const char *format, ...) {
+    g_autofree char *reason = HR_FORMATTED(format);
     launch->stops = true;
-    va_list arguments;
-    va_start(arguments, format);
-    warn(launch, "the JVM will not start: ", format, arguments);
-    va_end(arguments);
+    hr_launch_warn(launch, "the JVM will not start: %s", reason);
 }
 
 void hr_launch_add_gap(hr_launch *launch, const char *what, const char *guesses) {

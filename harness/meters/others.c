@@ -1,6 +1,7 @@
 #include "meters/others.h"
 
 #include "meters/meters.h"
+#include "support/file.h"
 
 #include <limits.h>
 #include <math.h>
@@ -37,8 +38,7 @@ hr_cpu_times hr_cpu_times_parse(const char *text, const hr_placement *placement,
 }
 
 static hr_cpu_times cpu_times_now(const hr_placement *placement) {
-    g_autofree char *text = NULL;
-    g_file_get_contents("/proc/stat", &text, NULL, NULL);
+    g_autofree char *text = hr_file_text("/proc", "stat");
     return hr_cpu_times_parse(text ? text : "", placement, g_get_monotonic_time() * 1000);
 }
 

@@ -7,10 +7,7 @@
 
 bool hr_process_blame(const hr_process *process, hr_cell *cell, hr_cell_status status,
                       const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = HR_FORMATTED(format);
     const GString *output = process->output;
     g_free(cell->message);
     g_free(cell->output);

@@ -2,8 +2,7 @@
 #ifndef HR_PROCESS_PREFIX_H
 #define HR_PROCESS_PREFIX_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/file.h"
 
 #define HR_SUITES_FOLDER "libexec/heaprig"
 #define HR_HELPERS_FOLDER HR_SUITES_FOLDER "/helpers"
@@ -17,8 +16,5 @@ const char *hr_own_prefix(void);
 const char *hr_helper_path(const char *name);
 
 bool hr_is_executable_file(const char *path);
-
-/* The names in a folder, sorted; none if it cannot be read. */
-GStrv hr_folder_names(const char *folder);
 
 #endif

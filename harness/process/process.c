@@ -18,10 +18,7 @@ void hr_process_clear(hr_process *process) {
 }
 
 void hr_process_add_word(hr_process *process, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(process->words, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(process->words, HR_FORMATTED(format));
 }
 
 void hr_process_prepend_path(hr_process *process, const char *variable, const char *first) {

@@ -35,10 +35,7 @@ bool hr_yaml_locate(const hr_yaml_node *node, GError **error) {
 }
 
 bool hr_yaml_fail(const hr_yaml_node *node, GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = HR_FORMATTED(format);
     hr_bad_input(error, "%s", message);
     return hr_yaml_locate(node, error);
 }

@@ -42,10 +42,7 @@ void hr_document_end(hr_document *document) {
 
 void hr_document_add(hr_document *document, hr_block_kind kind, const char *format, ...) {
     drop_empty_headings(document->blocks, kind);
-    va_list arguments;
-    va_start(arguments, format);
-    hr_block block = {.kind = kind, .text = g_strdup_vprintf(format, arguments)};
-    va_end(arguments);
+    hr_block block = {.kind = kind, .text = HR_FORMATTED(format)};
     g_array_append_val(document->blocks, block);
 }
 

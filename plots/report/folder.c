@@ -2,7 +2,7 @@
 #include "report/document.h"
 
 #include "charts/gnuplot.h"
-#include "support/error.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,19 +17,6 @@ static char *make_scratch(const char *folder, GError **error) {
         return NULL;
     }
     return g_steal_pointer(&scratch);
-}
-
-static void remove_file(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_unlink(path);
-}
-
-static void remove_scratch(const char *scratch) {
-    g_autoptr(GDir) listing = g_dir_open(scratch, 0, NULL);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        remove_file(scratch, name);
-    }
-    g_rmdir(scratch);
 }
 
 static bool move_file(const char *from, const char *name, const char *to, GError **error) {
@@ -51,21 +38,17 @@ static bool move_all(const char *from, const char *to, GError **error) {
 
 /* The earlier page's Markdown form names its charts, so nothing that a user put there is lost. */
 static void remove_earlier_charts(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, "index.md", NULL);
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL)) {
-        return;
-    }
-    g_autoptr(GRegex) link = g_regex_new("^!\\[.*\\]\\((charts/[a-z0-9-]+)\\.svg\\)$",
-                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = hr_file_text(folder, "index.md");
+    const GRegex *link =
+        hr_regex("^!\\[.*\\]\\((charts/[a-z0-9-]+)\\.svg\\)$", G_REGEX_MULTILINE | G_REGEX_RAW);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(link, text, 0, &match); g_match_info_matches(match);
+    for (g_regex_match(link, text ?: "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         static const char *const endings[] = {".svg", ".gp", ".csv"};
         g_autofree char *stem = g_match_info_fetch(match, 1);
         for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-            g_autofree char *name = g_strconcat(stem, endings[i], NULL);
-            remove_file(folder, name);
+            g_autofree char *path = g_strconcat(folder, "/", stem, endings[i], NULL);
+            g_unlink(path);
         }
     }
 }
@@ -102,7 +85,7 @@ char *hr_document_publish(const hr_document *document, const char *directory, GE
     }
     bool written =
         draw_document(document, scratch, error) && replace_report(scratch, folder, charts, error);
-    remove_scratch(scratch);
+    hr_folder_remove(scratch);
     return written ? g_build_filename(folder, "index.html", NULL) : NULL;
 }
 
@@ -117,6 +100,6 @@ bool hr_chart_publish(hr_chart *chart, const char *path, const char *format, GEr
     const GPtrArray charts = {(void **)&chart, 1};
     bool written =
         hr_gnuplot_draw(&charts, scratch, format, error) && move_all(scratch, folder, error);
-    remove_scratch(scratch);
+    hr_folder_remove(scratch);
     return written;
 }

@@ -3,10 +3,7 @@
 #include "charts/heatmap.h"
 
 hr_chart *hr_view_chart(hr_view view, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *topic = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *topic = HR_FORMATTED(format);
     g_autofree char *title = g_strdup_printf("%s: %s", view.benchmark->name, topic);
     g_autofree char *setting = hr_shared_setting_text(view.cells);
     return hr_chart_new(title, setting);

@@ -154,16 +154,12 @@ static bool admit_run(const importer *with, const hr_recording *recording, const
     return true;
 }
 
-static int compare_paths(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static hr_recording *read_run(const importer *with, const char *const *given_paths, size_t count,
                               GError **error) {
     const hr_import_options *options = with->options;
     /* The same files are the same run in any order. */
     g_autofree const char **paths = g_memdup2(given_paths, count * sizeof *paths);
-    qsort(paths, count, sizeof *paths, compare_paths);
+    qsort(paths, count, sizeof *paths, hr_compare_texts);
     g_autoptr(hr_recording) recording = hr_recording_new();
     recording->axes = &with->axes;
     recording->library_version = options->library_version;

@@ -68,19 +68,13 @@ const hr_cell hr_every_cell = {.benchmark = "*"};
 hr_judgement *hr_comparison_lack(hr_comparison *comparison, const hr_cell *cell,
                                  const hr_metric *metric, const char *format, ...) {
     hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
-    va_list values;
-    va_start(values, format);
-    judgement->note = g_strdup_vprintf(format, values);
-    va_end(values);
+    judgement->note = HR_FORMATTED(format);
     judgement->is_required = true;
     return judgement;
 }
 
 void hr_comparison_note(hr_comparison *comparison, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *note = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *note = HR_FORMATTED(format);
     if (!g_ptr_array_find_with_equal_func(comparison->notes, note, g_str_equal, NULL)) {
         g_ptr_array_add(comparison->notes, g_steal_pointer(&note));
     }

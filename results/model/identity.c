@@ -1,7 +1,5 @@
 #include "model/identity.h"
 
-#include <string.h>
-
 #define SEPARATOR "\x1f"
 
 static bool is_default(const hr_axis *axis, const char *value) {
@@ -53,14 +51,10 @@ void hr_defaults_learn(GHashTable *defaults, const hr_cell *cell) {
     }
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(((const hr_pair *)a)->name, ((const hr_pair *)b)->name);
-}
-
 char *hr_cell_key(const hr_cell *cell, GHashTable *defaults) {
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(hr_pair));
     g_array_sort(g_array_append_vals(sorted, cell->axes.items, (guint)cell->axes.count),
-                 compare_names);
+                 hr_compare_texts);
     GString *key = g_string_new(cell->benchmark);
     for (guint i = 0; i < sorted->len; i++) {
         const char *name = g_array_index(sorted, hr_pair, i).name;

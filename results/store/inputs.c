@@ -1,15 +1,7 @@
-/* Only resuming needs this table, so it is made on demand and is no part of a schema's version. */
+/* What an unfinished run depends on, so that it is resumed only with the same. */
 #include "store/database.h"
 
-static const char table[] = "CREATE TABLE IF NOT EXISTS inputs (\n"
-                            "  run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL,\n"
-                            "  fingerprint TEXT, PRIMARY KEY (run, name)) WITHOUT ROWID;\n"
-                            "CREATE TRIGGER IF NOT EXISTS inputs_end_with_their_run\n"
-                            "  AFTER UPDATE OF finished ON runs WHEN new.finished\n"
-                            "  BEGIN DELETE FROM inputs WHERE run = new.id; END";
-
 bool hr_store_add_inputs(hr_store *store, const hr_cell *cell, GHashTable *inputs, GError **error) {
-    hr_store_script(store, table);
     GHashTableIter each;
     g_hash_table_iter_init(&each, inputs);
     for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
@@ -24,7 +16,6 @@ bool hr_store_add_inputs(hr_store *store, const hr_cell *cell, GHashTable *input
 
 GHashTable *hr_store_load_inputs(hr_store *store, const hr_run *run, GError **error) {
     g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    hr_store_script(store, table);
     g_auto(hr_query) rows = hr_query_start(
         store, "SELECT name, fingerprint FROM inputs WHERE run = ? AND fingerprint NOT NULL",
         SQL_VALUES(SQL_INTEGER(run->id)));

@@ -1,4 +1,5 @@
 #include "store/database.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <sqlite3.h>
@@ -48,15 +49,15 @@ static void recover_elsewhere(hr_store *store) {
     static const char *const endings[] = {"", "-wal", "-journal", "-shm"};
     g_autoptr(GError) cause = NULL;
     g_autofree char *folder = g_dir_make_tmp("heaprig-store-XXXXXX", &cause);
-    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *copy = g_strconcat(folder, "/" FILE_NAME, NULL);
     for (size_t i = 0; !cause && i < G_N_ELEMENTS(endings); i++) {
         g_autofree char *original = g_strconcat(store->path, endings[i], NULL);
-        g_ptr_array_add(copies, g_strconcat(folder, "/" FILE_NAME, endings[i], NULL));
+        g_autofree char *target = g_strconcat(copy, endings[i], NULL);
         g_autoptr(GMappedFile) file = g_file_test(original, G_FILE_TEST_EXISTS)
                                           ? g_mapped_file_new(original, FALSE, &cause)
                                           : NULL;
         if (file) {
-            g_file_set_contents_full(copies->pdata[i], g_mapped_file_get_contents(file) ?: "",
+            g_file_set_contents_full(target, g_mapped_file_get_contents(file) ?: "",
                                      (gssize)g_mapped_file_get_length(file),
                                      G_FILE_SET_CONTENTS_NONE, 0600, &cause);
         }
@@ -66,14 +67,11 @@ static void recover_elsewhere(hr_store *store) {
                           store->path, cause->message);
     } else {
         sqlite3_close(store->database);
-        connect_to(store, copies->pdata[0], 0);
+        connect_to(store, copy, 0);
         hr_store_take_copy(store);
     }
-    for (guint i = 0; i < copies->len; i++) {
-        unlink(copies->pdata[i]);
-    }
     if (folder) {
-        rmdir(folder);
+        hr_folder_remove(folder);
     }
 }
 

@@ -2,8 +2,7 @@
 #ifndef HR_SUPPORT_ERROR_H
 #define HR_SUPPORT_ERROR_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/text.h"
 
 typedef enum {
     HR_EXIT_OK = 0,

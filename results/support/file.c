@@ -1,7 +1,5 @@
 #include "support/file.h"
 
-#include "support/error.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -68,4 +66,30 @@ size_t hr_line_at(const char *text, size_t offset) {
         line += text[i] == '\n';
     }
     return line;
+}
+
+char *hr_file_text(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
+}
+
+GStrv hr_folder_names(const char *folder) {
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, hr_compare_texts);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+void hr_folder_remove(const char *folder) {
+    g_auto(GStrv) names = hr_folder_names(folder);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        remove(path);
+    }
+    remove(folder);
 }

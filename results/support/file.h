@@ -1,9 +1,8 @@
-/* Users' text files. */
+/* Users' text files, and folders. */
 #ifndef HR_SUPPORT_FILE_H
 #define HR_SUPPORT_FILE_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/error.h"
 
 /* Reads a file, a pipe or, for "-", standard input, and drops a byte-order mark. More than
  * `limit_bytes`, or anything but UTF-8, is bad input. */
@@ -15,5 +14,14 @@ bool hr_check_memory(size_t bytes, const char *source, GError **error);
 
 /* The line, from 1, that holds the byte at `offset`. */
 size_t hr_line_at(const char *text, size_t offset);
+
+/* The text of a small file without the white space at its end, or NULL. The caller frees it. */
+char *hr_file_text(const char *folder, const char *name);
+
+/* The names in a folder, sorted; none if it cannot be read. */
+GStrv hr_folder_names(const char *folder);
+
+/* Removes a folder that holds only files. */
+void hr_folder_remove(const char *folder);
 
 #endif

@@ -25,10 +25,7 @@ void hr_pairs_set(hr_pairs *pairs, const char *name, const char *value) {
 }
 
 void hr_pairs_printf(hr_pairs *pairs, const char *name, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    take(pairs, name, g_strdup_vprintf(format, values));
-    va_end(values);
+    take(pairs, name, HR_FORMATTED(format));
 }
 
 void hr_pairs_set_all(hr_pairs *pairs, const hr_pairs *more) {

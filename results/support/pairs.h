@@ -2,7 +2,7 @@
 #ifndef HR_SUPPORT_PAIRS_H
 #define HR_SUPPORT_PAIRS_H
 
-#include <glib.h>
+#include "support/text.h"
 
 typedef struct {
     char *name;

@@ -63,10 +63,7 @@ void hr_table_take_text(hr_table *table, char *text) {
 }
 
 void hr_table_add_printf(hr_table *table, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    hr_table_take_number(table, g_strdup_vprintf(format, values), NAN);
-    va_end(values);
+    hr_table_take_number(table, HR_FORMATTED(format), NAN);
 }
 
 void hr_table_add_number(hr_table *table, double value) {
@@ -82,10 +79,7 @@ void hr_table_add_ratio(hr_table *table, double ratio) {
 }
 
 void hr_table_add_detail(hr_table *table, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *more = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *more = HR_FORMATTED(format);
     hr_entry *last = &g_array_index(table->entries, hr_entry, table->entries->len - 1);
     g_autofree char *earlier = last->detail;
     last->detail = earlier ? g_strconcat(earlier, ", ", more, NULL) : g_steal_pointer(&more);

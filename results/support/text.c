@@ -65,6 +65,10 @@ void hr_append_csv(GString *out, const char *text) {
     }
 }
 
+int hr_compare_texts(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
 const GRegex *hr_regex(const char *pattern, GRegexCompileFlags flags) {
     static GHashTable *compiled;
     compiled = compiled ?: g_hash_table_new(NULL, NULL);

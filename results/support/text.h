@@ -11,6 +11,19 @@ void hr_append_markdown(GString *out, const char *text); /* one line, fit for a 
 void hr_append_xml(GString *out, const char *text);      /* XML or HTML, content or attribute */
 void hr_append_csv(GString *out, const char *text);      /* a field that is never a formula */
 
+/* Inside a function that takes arguments as printf does, their text. The caller frees it. */
+#define HR_FORMATTED(format)                                                                       \
+    ({                                                                                             \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        char *text_ = g_strdup_vprintf(format, arguments_);                                        \
+        va_end(arguments_);                                                                        \
+        text_;                                                                                     \
+    })
+
+/* For sorting strings, or structures whose first member is one. */
+int hr_compare_texts(const void *left, const void *right);
+
 /* A pattern that is a literal, compiled on its first use and kept. */
 const GRegex *hr_regex(const char *pattern, GRegexCompileFlags flags);
 bool hr_matches(const char *pattern, const char *text, GRegexCompileFlags flags);
