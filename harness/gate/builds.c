@@ -66,9 +66,5 @@ hr_comparison *hr_gate_builds(const hr_experiment *experiment, const hr_gate_opt
             name_paths(builds[side], comparison, *error);
         }
     }
-    if (comparison && (builds[0] || builds[1])) {
-        hr_comparison_note(comparison, "The baseline is %s, and the candidate is %s.",
-                           comparison->baseline, comparison->candidate);
-    }
     return comparison;
 }

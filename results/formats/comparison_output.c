@@ -75,6 +75,8 @@ static void render_json(const hr_comparison *comparison, GString *out) {
     }
     g_autoptr(json_object) document = json_object_new_object();
     hr_json_set_text(document, "verdict", hr_verdict_name(comparison->verdict));
+    json_object_object_add(document, "decided",
+                           json_object_new_boolean(!hr_comparison_is_undecided(comparison)));
     hr_json_set_text(document, "baseline", comparison->baseline);
     hr_json_set_text(document, "candidate", comparison->candidate);
     json_object_object_add(document, "cells", cells);
@@ -99,8 +101,10 @@ static void append_lines(GString *out, const GPtrArray *lines, const char *bulle
 
 static void append_remarks(GString *out, const hr_comparison *comparison, const GArray *rows,
                            const char *bullet, text_appender *append) {
-    g_autoptr(GPtrArray) folds = hr_verdict_folds(rows);
-    append_lines(out, folds, bullet, "", append);
+    g_autoptr(GPtrArray) lines = hr_verdict_folds(rows);
+    g_ptr_array_add(lines, g_strdup_printf("The baseline is %s, and the candidate is %s.",
+                                           comparison->baseline, comparison->candidate));
+    append_lines(out, lines, bullet, "", append);
     append_lines(out, comparison->added, bullet, "Added: ", append);
     append_lines(out, comparison->removed, bullet, "Removed: ", append);
     append_lines(out, comparison->notes, bullet, "", append);
@@ -142,11 +146,7 @@ static void render_text(const hr_comparison *comparison, GString *out) {
 static void render_markdown(const hr_comparison *comparison, GString *out) {
     g_autoptr(GArray) rows = hr_comparison_rows(comparison);
     g_autofree char *headline = hr_comparison_headline(comparison);
-    g_autofree char *sides = g_strdup_printf("Baseline: %s. Candidate: %s.", comparison->baseline,
-                                             comparison->candidate);
     g_string_append_printf(out, "### heaprig %s\n\n", headline);
-    hr_append_markdown(out, sides);
-    g_string_append(out, "\n\n");
     append_changes(out, rows, HR_FORMAT_MARKDOWN);
     append_remarks(out, comparison, rows, "- ", hr_append_markdown);
     for (int verdict = HR_VERDICT_MOVED; verdict >= HR_VERDICT_UNCHANGED; verdict--) {

@@ -93,7 +93,7 @@ hr_verdict_counts hr_comparison_count(const hr_comparison *comparison) {
 }
 
 /* Footprint is nearly always decided, so it must not outvote times that are not. */
-static bool too_little_is_known(const hr_comparison *comparison) {
+bool hr_comparison_is_undecided(const hr_comparison *comparison) {
     size_t times = 0;
     size_t undecided_times = 0;
     for (guint i = 0; i < comparison->judgements->len; i++) {
@@ -116,7 +116,7 @@ void hr_comparison_conclude(hr_comparison *comparison) {
     hr_verdict_counts counts = hr_comparison_count(comparison);
     if (counts.of[HR_VERDICT_REGRESSED] > 0) {
         comparison->verdict = HR_VERDICT_REGRESSED;
-    } else if (too_little_is_known(comparison)) {
+    } else if (hr_comparison_is_undecided(comparison)) {
         comparison->verdict = HR_VERDICT_UNDECIDED;
     } else {
         comparison->verdict =

@@ -74,8 +74,11 @@ typedef struct {
 
 hr_verdict_counts hr_comparison_count(const hr_comparison *comparison);
 
-/* Sets `comparison->verdict`: regressed if any judgement is; else undecided if a required one is,
- * if more than a fifth of all are or of those on time, or if there are none. */
+/* Whether a required judgement is undecided, or more than a fifth of all are or of those on time,
+ * or there are none. */
+bool hr_comparison_is_undecided(const hr_comparison *comparison);
+
+/* Sets `comparison->verdict`: regressed if any judgement is; else undecided, as above. */
 void hr_comparison_conclude(hr_comparison *comparison);
 
 hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);

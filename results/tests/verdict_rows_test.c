@@ -55,6 +55,7 @@ TEST(one_slowdown_is_one_row_and_the_rest_are_counted) {
         "That slowed shifted most.\n"
         "2 unchanged (time -1.0% to +0.5%).\n"
         "In 1 of them, time: a wider threshold.\n"
+        "The baseline is a, and the candidate is b.\n"
         "regressed: 1 regressed, 0 improved, 1 moved, 2 unchanged, 0 undecided\n");
     ASSERT_CONTAINS(rendered(comparison, "junit"), "tests=\"4\" failures=\"1\" errors=\"0\"");
     ASSERT_CONTAINS(rendered(comparison, "markdown"), "<summary>1 moved</summary>");
@@ -85,6 +86,7 @@ TEST(twins_that_disagree_hide_nothing) {
     ASSERT_CONTAINS(text, "improved parallel time");
     ASSERT_CONTAINS(text, "+50.0% 3% cpu_time unchanged, bytes_per_second -90.0%");
     ASSERT_CONTAINS(rendered(comparison, "junit"), "failures=\"2\" errors=\"1\" skipped=\"0\"");
+    ASSERT_CONTAINS(rendered(comparison, "json"), "\"decided\": false");
 }
 
 static const struct {
