@@ -55,10 +55,21 @@ static char *interval_text(const hr_judgement *judgement) {
                       is_slight ? hr_format_slight_change : hr_format_change);
 }
 
+/* `unchanged` rules out only a regression, so its change may be past the threshold the other way.
+ */
+static bool is_unproved_gain(const hr_judgement *judgement) {
+    bool rises = judgement->metric->better == HR_BENCH_HIGHER_IS_BETTER;
+    return judgement->verdict == HR_VERDICT_UNCHANGED &&
+           (rises ? judgement->ratio - 1 : 1 - judgement->ratio) > judgement->threshold;
+}
+
 /* The lead's note, then the twins that tell more: a rate only restates a time. */
 static char *note_text(const hr_verdict_row *row) {
     GString *note = g_string_new(row->lead->note);
     const char *separator = note->len ? "; " : "";
+    if (is_unproved_gain(row->lead)) {
+        g_string_append_printf(note, "%sno worse, and not proved better", separator);
+    }
     for (guint i = 0; row->lead->verdict > HR_VERDICT_MOVED && i < row->twins->len; i++) {
         const hr_judgement *twin = row->twins->pdata[i];
         bool agrees = twin->verdict == row->lead->verdict;
@@ -143,30 +154,6 @@ char *hr_verdict_row_text(const hr_verdict_row *row) {
 
 /* ---- The rows that are only counted ---- */
 
-typedef struct {
-    guint count;
-    double low, high;    /* of the changes in time */
-    const char *slowest; /* the title of the row at `high` */
-    GPtrArray *notes;    /* with repeats */
-} fold;
-
-static void fold_judgement(fold *into, const hr_verdict_row *row, const hr_judgement *judgement) {
-    hr_verdict verdict = row->lead->verdict;
-    const hr_metric *metric = judgement->metric;
-    if (judgement->verdict != verdict) {
-        return;
-    }
-    if (hr_metric_is_twin_of_time(metric) && metric != HR_METRIC(instructions)) {
-        double ratio = hr_metric_is_rate(metric) ? 1 / judgement->ratio : judgement->ratio;
-        into->slowest = ratio > fmax(into->high, 1) ? row->title : into->slowest;
-        into->low = fmin(into->low, ratio);
-        into->high = fmax(into->high, ratio);
-    }
-    if (judgement->note && verdict == HR_VERDICT_UNCHANGED) {
-        g_ptr_array_add(into->notes, g_strdup_printf("%s: %s", metric->name, judgement->note));
-    }
-}
-
 static int compare_texts(const void *a, const void *b) {
     return g_strcmp0(*(char *const *)a, *(char *const *)b);
 }
@@ -189,38 +176,59 @@ static void add_folded_notes(GPtrArray *sentences, GPtrArray *notes) {
     }
 }
 
-static void add_fold(GPtrArray *sentences, const GArray *rows, hr_verdict verdict,
-                     const char *meaning) {
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    fold all = {0, NAN, NAN, NULL, notes};
+static void fold_moved(GPtrArray *sentences, const GArray *rows) {
+    guint count = 0;
+    double low = NAN;
+    double high = NAN;
+    const char *slowest = NULL;
     for (guint i = 0; i < rows->len; i++) {
         const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
-        if (row->lead->verdict == verdict) {
-            all.count++;
-            fold_judgement(&all, row, row->lead);
-            for (guint t = 0; t < row->twins->len; t++) {
-                fold_judgement(&all, row, row->twins->pdata[t]);
+        const hr_judgement *lead = row->lead;
+        if (lead->verdict == HR_VERDICT_MOVED) {
+            double ratio = hr_metric_is_rate(lead->metric) ? 1 / lead->ratio : lead->ratio;
+            count++;
+            slowest = ratio > fmax(high, 1) ? row->title : slowest;
+            low = fmin(low, ratio);
+            high = fmax(high, ratio);
+        }
+    }
+    if (count > 0) {
+        g_autofree char *range = range_text(low, high, hr_format_change);
+        GString *sentence = g_string_new(NULL);
+        g_string_printf(
+            sentence,
+            "%u moved (time %s): the work is the same, and only the addresses of the code differ.",
+            count, range);
+        append_part(sentence, " That slowed ", g_strdup(slowest), " most.");
+        g_ptr_array_add(sentences, g_string_free(sentence, FALSE));
+    }
+}
+
+static void fold_unchanged(GPtrArray *sentences, const GArray *rows) {
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    guint count = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+        if (row->lead->verdict != HR_VERDICT_UNCHANGED) {
+            continue;
+        }
+        count++;
+        for (guint t = 0; t <= row->twins->len; t++) {
+            const hr_judgement *each = t == 0 ? row->lead : row->twins->pdata[t - 1];
+            if (each->note) {
+                g_ptr_array_add(notes, g_strdup_printf("%s: %s", each->metric->name, each->note));
             }
         }
     }
-    if (all.count > 0) {
-        GString *sentence = g_string_new(NULL);
-        g_string_printf(sentence, "%u %s", all.count, hr_verdict_name(verdict));
-        append_part(sentence, " (time ",
-                    isnan(all.low) ? NULL : range_text(all.low, all.high, hr_format_change), ")");
-        g_string_append(sentence, meaning);
-        if (verdict == HR_VERDICT_MOVED && all.slowest) {
-            g_string_append_printf(sentence, " That slowed %s most.", all.slowest);
-        }
-        g_ptr_array_add(sentences, g_string_free(sentence, FALSE));
+    if (count > 0) {
+        g_ptr_array_add(sentences, g_strdup_printf("%u unchanged.", count));
         add_folded_notes(sentences, notes);
     }
 }
 
 GPtrArray *hr_verdict_folds(const GArray *rows) {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-    add_fold(sentences, rows, HR_VERDICT_MOVED,
-             ": the work is the same, and only the addresses of the code differ.");
-    add_fold(sentences, rows, HR_VERDICT_UNCHANGED, ".");
+    fold_moved(sentences, rows);
+    fold_unchanged(sentences, rows);
     return sentences;
 }

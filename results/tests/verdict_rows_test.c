@@ -43,7 +43,7 @@ static const char *rendered(hr_comparison *comparison, const char *format) {
 TEST(one_slowdown_is_one_row_and_the_rest_are_counted) {
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     add_speed(comparison, "slow", HR_VERDICT_REGRESSED, 1.2);
-    add_speed(comparison, "calm", HR_VERDICT_UNCHANGED, 0.99)->note = g_strdup("a wider threshold");
+    add_speed(comparison, "calm", HR_VERDICT_UNCHANGED, 0.9)->note = g_strdup("a wider threshold");
     add_speed(comparison, "still", HR_VERDICT_UNCHANGED, 1.005);
     add_speed(comparison, "shifted", HR_VERDICT_MOVED, 1.08);
     add(comparison, "slow", HR_METRIC(instructions), HR_VERDICT_REGRESSED, 4000, 1.25);
@@ -53,12 +53,13 @@ TEST(one_slowdown_is_one_row_and_the_rest_are_counted) {
         "regressed slow time 1.00 µs 1.20 µs +20.0% 3% cpu_time +20.0%, instructions +25.0%\n\n"
         "1 moved (time +8.0%): the work is the same, and only the addresses of the code differ. "
         "That slowed shifted most.\n"
-        "2 unchanged (time -1.0% to +0.5%).\n"
+        "2 unchanged.\n"
         "In 1 of them, time: a wider threshold.\n"
         "The baseline is a, and the candidate is b.\n"
         "regressed: 1 regressed, 0 improved, 1 moved, 2 unchanged, 0 undecided\n");
     ASSERT_CONTAINS(rendered(comparison, "junit"), "tests=\"4\" failures=\"1\" errors=\"0\"");
     ASSERT_CONTAINS(rendered(comparison, "markdown"), "<summary>1 moved</summary>");
+    ASSERT_CONTAINS(rendered(comparison, "markdown"), "threshold; no worse, and not proved better");
     ASSERT_LACKS(rendered(comparison, "markdown"), "bytes_per_second");
     ASSERT_CONTAINS(rendered(comparison, "csv"), "slow,,bytes_per_second,regressed");
 }
