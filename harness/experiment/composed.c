@@ -86,7 +86,8 @@ static hr_experiment *compose_executable(const char *path, bool is_command,
     append_quoted(g_string_append(text, "\nprograms:\n  - name: "), name);
     g_string_append(text, is_command ? "\n    command: " : "\n    benchmark: ");
     append_quoted(text, is_command ? word : file);
-    g_string_append(text, is_command ? "\nsample_time: " COMMAND_SAMPLE_TIME "\n" : "\n");
+    g_string_append(
+        text, is_command ? "\n    stdout: discard\nsample_time: " COMMAND_SAMPLE_TIME "\n" : "\n");
     return hr_experiment_parse(text->str, name, changes, error);
 }
 
@@ -108,4 +109,147 @@ hr_experiment *hr_experiment_of_executable(const char *path, const char *baselin
         experiment->is_of_two_files = baseline != NULL;
     }
     return experiment;
+}
+
+/* ---- Commands ---- */
+
+#define ASSIGNMENT "\\A[A-Za-z_][A-Za-z0-9_]*="
+
+typedef struct {
+    GString *text;
+    GStrv axes;
+} draft;
+
+static void append_word(const draft *self, const char *before, const char *word) {
+    g_autofree char *escaped = hr_placeholders_escape(word, (const char *const *)self->axes);
+    append_quoted(g_string_append(self->text, before), escaped);
+}
+
+/* What only a shell acts on would reach the program as text, and so time other work than was meant.
+ * A pipe or a redirection is never meant as text; a `*` or a `$` may be. */
+static bool check_for_shell(const char *line, GError **error) {
+    g_autoptr(GRegex) quoted =
+        g_regex_new("'[^']*'|\"(\\\\.|[^\"\\\\])*+\"|\\\\.", G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(quoted, line, -1, 0, "_", 0, NULL);
+    if (g_regex_match_simple("(^|\\s)([|&<]|\\d?>)", bare ?: "", 0, 0)) {
+        g_autofree char *wrapped = g_shell_quote(line);
+        return hr_bad_input(error,
+                            "%s: commands run with no shell, so |, &, < and > do nothing; use "
+                            "--stdin for a file, or time a shell too: sh -c %s",
+                            line, wrapped);
+    }
+    if (g_regex_match_simple("[|&<>;$`*?\\n]|(^|\\s)~", bare ?: "", 0, 0)) {
+        hr_note("%s: no shell runs this, so $, *, ~ and ; reach the program as they are", line);
+    }
+    return true;
+}
+
+static GStrv split(const char *line, GError **error) {
+    GStrv words = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!g_utf8_validate(line, -1, NULL)) {
+        hr_bad_input(error, "%s: the command is not UTF-8", line);
+    } else if (!g_shell_parse_argv(line, NULL, &words, &cause)) {
+        hr_bad_input(error, "cannot split the command \"%s\" into words: %s", line, cause->message);
+    } else if (!check_for_shell(line, error)) {
+        g_clear_pointer(&words, g_strfreev);
+    }
+    return words;
+}
+
+static void append_list(const draft *self, const char *key, char **words) {
+    g_string_append_printf(self->text, "\n    %s: [", key);
+    for (char **word = words; *word; word++) {
+        append_word(self, word == words ? "" : ", ", *word);
+    }
+    g_string_append_c(self->text, ']');
+}
+
+/* As in a shell, NAME=VALUE before the program sets a variable. */
+static bool append_command(const draft *self, const char *line, const char *name, GError **error) {
+    g_auto(GStrv) words = split(line, error);
+    if (!words) {
+        return false;
+    }
+    append_quoted(g_string_append(self->text, "\n  - name: "), name);
+    char **word = words;
+    for (; *word && g_regex_match_simple(ASSIGNMENT, *word, 0, 0); word++) {
+        char *value = *word;
+        g_string_append(self->text, word == words ? "\n    env:\n      " : "\n      ");
+        append_quoted(self->text, strsep(&value, "="));
+        append_word(self, ": ", value);
+    }
+    append_list(self, "command", word);
+    return true;
+}
+
+static bool append_keys(const draft *self, const hr_typed_commands *typed, const char *preparation,
+                        GError **error) {
+    if (preparation) {
+        g_auto(GStrv) words = split(preparation, error);
+        if (!words) {
+            return false;
+        }
+        append_list(self, "prepare", words);
+    }
+    if (typed->directory) {
+        append_word(self, "\n    cwd: ", typed->directory);
+    }
+    if (typed->input) {
+        append_word(self, "\n    stdin: ", typed->input);
+    }
+    if (typed->exit_statuses) {
+        g_auto(GStrv) statuses = g_regex_split_simple("\\s*,\\s*", typed->exit_statuses, 0, 0);
+        append_list(self, "exit_statuses", statuses);
+    }
+    g_string_append(self->text, "\n    stdout: discard");
+    return true;
+}
+
+static GStrv axes_of(const hr_experiment_changes *changes) {
+    GStrv axes = changes ? g_strdupv(changes->sets) : NULL;
+    for (char **axis = axes; axis && *axis; axis++) {
+        *strchrnul(*axis, '=') = '\0';
+        g_strstrip(*axis);
+    }
+    return axes;
+}
+
+static unsigned length_of(char **list) {
+    return list ? g_strv_length(list) : 0;
+}
+
+static bool append_commands(const draft *self, const hr_typed_commands *typed, GError **error) {
+    unsigned count = length_of(typed->lines);
+    unsigned preparations = length_of(typed->preparations);
+    if (length_of(typed->names) > count) {
+        return hr_bad_input(error, "--name: there are more names than commands");
+    }
+    if (preparations > 1 && preparations != count) {
+        return hr_bad_input(error, "--prepare: give one for all commands, or one for each");
+    }
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool valid = true;
+    for (unsigned i = 0; valid && i < count; i++) {
+        const char *stem = i < length_of(typed->names) ? typed->names[i] : typed->lines[i];
+        char *name = g_strdup(stem);
+        for (unsigned copy = 2; g_hash_table_contains(taken, name); copy++) {
+            g_free(name);
+            name = g_strdup_printf("%s #%u", stem, copy);
+        }
+        g_hash_table_add(taken, name);
+        valid = append_command(self, typed->lines[i], name, error) &&
+                append_keys(self, typed,
+                            preparations ? typed->preparations[i % preparations] : NULL, error);
+    }
+    return valid;
+}
+
+hr_experiment *hr_experiment_of_commands(const hr_typed_commands *typed,
+                                         const hr_experiment_changes *changes, GError **error) {
+    g_autoptr(GString) text = g_string_new("sample_time: " COMMAND_SAMPLE_TIME "\nprograms:");
+    g_auto(GStrv) axes = axes_of(changes);
+    return append_commands(&(draft){text, axes}, typed, error)
+               ? hr_experiment_parse(g_string_append_c(text, '\n')->str, "time", changes, error)
+               : NULL;
 }

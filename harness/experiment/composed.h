@@ -16,4 +16,17 @@ bool hr_is_program_file(const char *path);
 hr_experiment *hr_experiment_of_executable(const char *path, const char *baseline,
                                            const hr_experiment_changes *changes, GError **error);
 
+/* Commands as they are typed, with the keys that they share. All but `lines` may be NULL. */
+typedef struct {
+    char **lines;
+    char **names;        /* of the first so many */
+    char **preparations; /* one for all, or one for each */
+    char *directory, *input;
+    char *exit_statuses; /* "0,1" */
+} hr_typed_commands;
+
+/* Splits each line as a shell would. Only the axes that `changes` sets are placeholders. */
+hr_experiment *hr_experiment_of_commands(const hr_typed_commands *typed,
+                                         const hr_experiment_changes *changes, GError **error);
+
 #endif

@@ -48,6 +48,7 @@ static bool add_sections(const hr_report *report, GError **error) {
     if (gate) {
         hr_report_add_comparison(report->document, gate);
     }
+    hr_report_add_ratios(report);
     hr_report_add_findings(report);
     hr_report_add_heap_sweeps(report);
     if (!hr_report_add_charts(report, error)) {

@@ -6,7 +6,7 @@ static const char *const figure_columns[] = {"status", "metric", "unit",   "bett
                                              "events", "median", "ci_low", "ci_high", NULL};
 
 /* A user's axis may have the name of a fixed column. */
-static hr_table *add_axis_columns(hr_table *table, const GPtrArray *axes) {
+hr_table *hr_table_add_axis_columns(hr_table *table, const GPtrArray *axes) {
     for (guint i = 0; i < axes->len; i++) {
         const char *axis = axes->pdata[i];
         bool taken = g_strv_contains(figure_columns, axis) || g_str_equal(axis, "run") ||
@@ -18,7 +18,7 @@ static hr_table *add_axis_columns(hr_table *table, const GPtrArray *axes) {
 }
 
 hr_table *hr_cell_table_new(const GPtrArray *axes) {
-    return add_axis_columns(hr_table_new("benchmark", NULL), axes);
+    return hr_table_add_axis_columns(hr_table_new("benchmark", NULL), axes);
 }
 
 void hr_table_add_cell(hr_table *table, const hr_cell *cell, const GPtrArray *axes) {
@@ -47,7 +47,8 @@ static void add_figure(hr_table *table, const hr_figure *figure) {
 }
 
 hr_table *hr_summary_table(const hr_summary *summary) {
-    hr_table *table = add_axis_columns(hr_table_new("run", "benchmark", NULL), summary->axes);
+    hr_table *table =
+        hr_table_add_axis_columns(hr_table_new("run", "benchmark", NULL), summary->axes);
     for (const char *const *column = figure_columns; *column; column++) {
         hr_table_add_column(table, *column);
     }

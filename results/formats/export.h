@@ -5,6 +5,9 @@
 #include "store/store.h"
 #include "support/table.h"
 
+/* Adds a column for each of `axes`, and returns `table`. */
+hr_table *hr_table_add_axis_columns(hr_table *table, const GPtrArray *axes);
+
 /* A table whose first columns are `benchmark` and each of `axes`, and a row's values for them. */
 hr_table *hr_cell_table_new(const GPtrArray *axes);
 void hr_table_add_cell(hr_table *table, const hr_cell *cell, const GPtrArray *axes);
