@@ -17,6 +17,8 @@ static const GOptionEntry options[] = {
      "Give every benchmark this axis, to keep it apart from its namesakes", "NAME=VALUE"},
     {"library-version", 0, 0, G_OPTION_ARG_STRING, &given.library_version,
      "The version of Google Benchmark, where the files do not tell it", "VERSION"},
+    {"exit-statuses", 0, 0, G_OPTION_ARG_STRING, &given.exit_statuses,
+     "The statuses that hyperfine's commands may end with (0)", "N,N"},
     {0}};
 
 static int import(const hr_invocation *call, GError **error) {
@@ -30,7 +32,7 @@ static int import(const hr_invocation *call, GError **error) {
 
 HR_COMMAND(.name = "import", .arguments = "FILE... --out DIR", .min_arguments = 1,
            .max_arguments = HR_ANY_NUMBER,
-           .summary = "Add Google Benchmark or JMH JSON files to a store",
+           .summary = "Add Google Benchmark, JMH or hyperfine JSON files to a store",
            .description = "Each file becomes a run, labelled with the file's name. With --label, "
                           "--commit or --date,\nthe files make one run together. If any file is "
                           "bad, nothing is added.",

@@ -3,6 +3,7 @@
 #include "process/prefix.h"
 #include "protocol/protocol.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <elf.h>
 #include <string.h>
@@ -128,17 +129,16 @@ static void append_word(const draft *self, const char *before, const char *word)
 /* What only a shell acts on would reach the program as text, and so time other work than was meant.
  * A pipe or a redirection is never meant as text; a `*` or a `$` may be. */
 static bool check_for_shell(const char *line, GError **error) {
-    g_autoptr(GRegex) quoted =
-        g_regex_new("'[^']*'|\"(\\\\.|[^\"\\\\])*+\"|\\\\.", G_REGEX_DOTALL, 0, NULL);
+    const GRegex *quoted = hr_regex("'[^']*'|\"(\\\\.|[^\"\\\\])*+\"|\\\\.", G_REGEX_DOTALL);
     g_autofree char *bare = g_regex_replace_literal(quoted, line, -1, 0, "_", 0, NULL);
-    if (g_regex_match_simple("(^|\\s)([|&<]|\\d?>)", bare ?: "", 0, 0)) {
+    if (hr_matches("(^|\\s)([|&<]|\\d?>)", bare ?: "", 0)) {
         g_autofree char *wrapped = g_shell_quote(line);
         return hr_bad_input(error,
                             "%s: commands run with no shell, so |, &, < and > do nothing; use "
                             "--stdin for a file, or time a shell too: sh -c %s",
                             line, wrapped);
     }
-    if (g_regex_match_simple("[|&<>;$`*?\\n]|(^|\\s)~", bare ?: "", 0, 0)) {
+    if (hr_matches("[|&<>;$`*?\\n]|(^|\\s)~", bare ?: "", 0)) {
         hr_note("%s: no shell runs this, so $, *, ~ and ; reach the program as they are", line);
     }
     return true;
@@ -173,7 +173,7 @@ static bool append_command(const draft *self, const char *line, const char *name
     }
     append_quoted(g_string_append(self->text, "\n  - name: "), name);
     char **word = words;
-    for (; *word && g_regex_match_simple(ASSIGNMENT, *word, 0, 0); word++) {
+    for (; *word && hr_matches(ASSIGNMENT, *word, 0); word++) {
         char *value = *word;
         g_string_append(self->text, word == words ? "\n    env:\n      " : "\n      ");
         append_quoted(self->text, strsep(&value, "="));

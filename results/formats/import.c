@@ -2,6 +2,7 @@
 
 #include "formats/gbench.h"
 #include "formats/gbench_threads.h"
+#include "formats/hyperfine.h"
 #include "formats/jmh.h"
 #include "model/identity.h"
 #include "support/file.h"
@@ -34,15 +35,18 @@ static bool read_file(const char *path, hr_recording *recording, GChecksum *iden
         return hr_bad_input(error, "%s: the file is empty; was its benchmark run?", path);
     }
     if (opening != '[' && opening != '{') {
-        return hr_bad_input(error,
-                            "%s: not JSON: it starts with \"%.*s\"; write it with Google "
-                            "Benchmark's --benchmark_out=FILE, or JMH's -rf json",
-                            path, (int)MIN(strcspn(start, "\r\n"), 40), start);
+        return hr_bad_input(
+            error,
+            "%s: not JSON: it starts with \"%.*s\"; write it with Google "
+            "Benchmark's --benchmark_out=FILE, JMH's -rf json, or hyperfine's --export-json FILE",
+            path, (int)MIN(strcspn(start, "\r\n"), 40), start);
     }
     g_autofree char *topology = g_strdup(recording->run->machine.topology);
     size_t before = count_results(recording);
-    if (!(opening == '[' ? hr_jmh_read : hr_gbench_read)(text->str, text->len, path, recording,
-                                                         error)) {
+    if (!(opening == '[' ? hr_jmh_read
+          : hr_is_hyperfine(start)
+              ? hr_hyperfine_read
+              : hr_gbench_read)(text->str, text->len, path, recording, error)) {
         return false;
     }
     if (count_results(recording) == before) {
@@ -163,6 +167,7 @@ static hr_recording *read_run(const importer *with, const char *const *given_pat
     g_autoptr(hr_recording) recording = hr_recording_new();
     recording->axes = &with->axes;
     recording->library_version = options->library_version;
+    recording->exit_statuses = options->exit_statuses;
     g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA256);
     for (size_t i = 0; i < count; i++) {
         if (!read_file(paths[i], recording, identity, error)) {
@@ -187,7 +192,8 @@ static hr_recording *read_run(const importer *with, const char *const *given_pat
         g_checksum_update(identity, (const guchar *)text, (gssize)strlen(text) + 1);
     }
     g_autofree char *axes = hr_pairs_text(&with->axes);
-    g_autofree char *reading = g_strconcat(axes, options->library_version, NULL);
+    g_autofree char *reading =
+        g_strconcat(axes, options->library_version ?: "", options->exit_statuses, NULL);
     g_checksum_update(identity, (const guchar *)reading, -1);
     run->uid = g_strdup(g_checksum_get_string(identity));
     return g_steal_pointer(&recording);
@@ -258,6 +264,11 @@ bool hr_import(const char *const *paths, const hr_import_options *options, const
     if (options->library_version && !hr_gbench_is_version(options->library_version)) {
         return hr_bad_input(error, "--library-version: cannot read \"%s\"; write one like 1.9.4",
                             options->library_version);
+    }
+    if (options->exit_statuses &&
+        !hr_matches("\\A\\d{1,3}(, *\\d{1,3})*\\z", options->exit_statuses, G_REGEX_RAW)) {
+        return hr_bad_input(error, "--exit-statuses: cannot read \"%s\"; write a list like 0,1",
+                            options->exit_statuses);
     }
     static const char *const rules[] = {[AS_GIVEN] = "given", [BY_MODIFICATION] = "modified", NULL};
     int rule = options->order ? hr_choose("--order: unknown order", options->order, rules, error)

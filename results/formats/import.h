@@ -1,4 +1,4 @@
-/* Result files of Google Benchmark and JMH on their way into a store. */
+/* Result files of Google Benchmark, JMH and hyperfine on their way into a store. */
 #ifndef HR_FORMATS_IMPORT_H
 #define HR_FORMATS_IMPORT_H
 
@@ -12,6 +12,7 @@ typedef struct {
     const char *machine;
     const char *order;           /* "given" or "modified", in place of the files' own dates */
     const char *library_version; /* of Google Benchmark */
+    const char *exit_statuses;   /* that hyperfine's commands may end with: "0,1" */
     char **axes;                 /* each NAME=VALUE */
 } hr_import_options;
 

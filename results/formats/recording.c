@@ -80,6 +80,14 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
         g_ptr_array_add(cells, ((hr_recorded_cell *)recording->cells->pdata[i])->cell);
     }
     hr_cells_guess_descriptions(cells);
+    for (guint i = 0; i < recording->cells->len; i++) {
+        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+        if (recorded->operation) {
+            hr_description draft = *recorded->cell->description;
+            draft.operation = recorded->operation;
+            recorded->cell->description = hr_description_intern(&draft);
+        }
+    }
     recording->run->finished = true;
     bool added = hr_store_add_run(store, recording->run, cells, error);
     for (guint i = 0; added && i < recording->cells->len; i++) {

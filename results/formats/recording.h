@@ -9,7 +9,8 @@ typedef struct {
     hr_cell *cell;
     GPtrArray *samples; /* hr_sample, one for each repetition */
     int threads;
-    const char *origin; /* the executable or JVM that the file names, or NULL; interned */
+    const char *origin;    /* the executable or JVM that the file names, or NULL; interned */
+    const char *operation; /* for its description, or NULL */
 } hr_recorded_cell;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     /* What the caller knows that a file may not tell. Set them before reading. */
     const hr_pairs *axes;        /* for every cell, in place of its own of the same names */
     const char *library_version; /* of Google Benchmark */
+    const char *exit_statuses;   /* that a command may end with: "0,1" */
     bool has_own_clock;          /* it checks threads' times against the cores for itself */
 } hr_recording;
 
