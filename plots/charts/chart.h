@@ -4,10 +4,8 @@
 #define HR_CHARTS_CHART_H
 
 #include "descriptors/look.h"
+#include "support/list.h"
 #include "support/units.h"
-
-#include <glib.h>
-#include <stdbool.h>
 
 #define HR_CHART_DATA_HEADER "chart,setting,series,x,value,ci_low,ci_high,unit,note\n"
 

@@ -30,6 +30,13 @@ hr_curve *hr_lines_add(hr_lines *lines, const char *name, hr_style style, hr_sha
     return curve;
 }
 
+hr_curve *hr_lines_curve(hr_lines *lines, const char *name, hr_style style, hr_shape shape) {
+    hr_curve *known = lines->curves
+                          ? HR_FIND(hr_curve, curve, lines->curves, g_str_equal(curve->name, name))
+                          : NULL;
+    return known ?: hr_lines_add(lines, name, style, shape);
+}
+
 void hr_curve_add(hr_curve *curve, hr_point point) {
     g_array_append_val(curve->points, point);
 }
@@ -45,19 +52,15 @@ void hr_lines_shade(hr_lines *lines, double from, double to) {
                            left, right);
 }
 
-static const hr_point *point_at(const hr_curve *curve, unsigned index) {
-    return &g_array_index(curve->points, hr_point, index);
-}
-
 /* Fits the rulers and returns the plot's left and right. */
 static hr_box measure(hr_lines *lines) {
     int name_width = 0;
     for (unsigned i = 0; i < lines->curves->len; i++) {
         const hr_curve *curve = lines->curves->pdata[i];
         name_width = MAX(name_width, hr_text_width(curve->name));
-        for (unsigned j = 0; j < curve->points->len; j++) {
-            hr_ruler_include(&lines->x, point_at(curve, j)->x);
-            hr_ruler_include_interval(&lines->y, point_at(curve, j)->y);
+        HR_EACH(const hr_point, point, curve->points) {
+            hr_ruler_include(&lines->x, point->x);
+            hr_ruler_include_interval(&lines->y, point->y);
         }
     }
     hr_ruler_fit(&lines->x);
@@ -75,14 +78,12 @@ static void draw_marker(hr_chart *chart, int x, int y, hr_style style) {
         x, y, style.marker, style.colour);
 }
 
-/* Marks the points of `curve` that have the same note as the one at `first`, and says it once. */
-static void draw_lane(hr_chart *chart, const hr_lines *lines, const hr_curve *curve, unsigned first,
-                      hr_box lane) {
-    const char *note = point_at(curve, first)->note;
+/* Marks the points of `curve` that have this note, and says it once. */
+static void draw_lane(hr_chart *chart, const hr_lines *lines, const hr_curve *curve,
+                      const char *note, hr_box lane) {
     int least = lane.right;
     int most = lane.left;
-    for (unsigned i = first; i < curve->points->len; i++) {
-        const hr_point *point = point_at(curve, i);
+    HR_EACH(const hr_point, point, curve->points) {
         if (g_strcmp0(point->note, note) == 0) {
             most =
                 lane.left + (int)(hr_ruler_share(&lines->x, point->x) * (lane.right - lane.left));
@@ -102,11 +103,10 @@ static int draw_absences(hr_chart *chart, const hr_lines *lines, hr_box plot, in
     for (unsigned i = 0; i < lines->curves->len; i++) {
         const hr_curve *curve = lines->curves->pdata[i];
         g_autoptr(GHashTable) drawn = g_hash_table_new(g_str_hash, g_str_equal);
-        for (unsigned j = 0; j < curve->points->len; j++) {
-            const char *note = point_at(curve, j)->note;
-            if (note && g_hash_table_add(drawn, (char *)note)) {
+        HR_EACH(const hr_point, point, curve->points) {
+            if (point->note && g_hash_table_add(drawn, (char *)point->note)) {
                 plot.top = y + HR_LINE_HEIGHT / 2 - 2;
-                draw_lane(chart, lines, curve, j, plot);
+                draw_lane(chart, lines, curve, point->note, plot);
                 y += HR_LINE_HEIGHT;
             }
         }
@@ -145,8 +145,7 @@ static int draw_legend(hr_chart *chart, const hr_lines *lines, hr_box plot) {
 }
 
 static void write_points(hr_chart *chart, const hr_curve *curve, const char *unit) {
-    for (unsigned i = 0; i < curve->points->len; i++) {
-        const hr_point *point = point_at(curve, i);
+    HR_EACH(const hr_point, point, curve->points) {
         const double line[] = {point->x,      point->y.value,   point->y.low,
                                point->y.high, !point->unmarked, point->width};
         hr_append_data_line(chart->body, line, G_N_ELEMENTS(line));

@@ -37,6 +37,8 @@ void hr_lines_clear(hr_lines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_lines, hr_lines_clear)
 
 hr_curve *hr_lines_add(hr_lines *lines, const char *name, hr_style style, hr_shape shape);
+/* The same, unless there is a curve of that name already. */
+hr_curve *hr_lines_curve(hr_lines *lines, const char *name, hr_style style, hr_shape shape);
 void hr_curve_add(hr_curve *curve, hr_point point);
 
 /* Shades the plot between two values of x. */

@@ -7,26 +7,20 @@ static void add_row(GArray *rows, const char *group, const char *label, const hr
                                hr_cell_style(cell, series)});
 }
 
-/* The axis whose values stand side by side: strategy, or else the longest. */
+/* The axis whose values stand side by side: strategy, or else the longest. The series wins a tie.
+ */
 static const hr_grid_axis *compared_axis(hr_view view) {
-    const hr_grid_axis *compared = view.series;
-    bool strategies = compared && g_str_equal(compared->name, HR_STRATEGY_AXIS);
-    for (unsigned i = 0; !strategies && i < view.benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = view.benchmark->axes->pdata[i];
-        compared = !compared || axis->values->len > compared->values->len ? axis : compared;
+    if (view.series && g_str_equal(view.series->name, HR_STRATEGY_AXIS)) {
+        return view.series;
     }
-    return compared;
+    return HR_HIGHEST(hr_grid_axis, axis, view.benchmark->axes,
+                      2 * axis->values->len + (axis == view.series));
 }
 
 /* The other axes that every cell has make the headings. The rest go into the rows' labels. */
 static GPtrArray *group_by_heading(hr_view view, GPtrArray *cells) {
-    g_autoptr(GPtrArray) axes = g_ptr_array_new();
-    for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
-        hr_grid_axis *axis = view.benchmark->axes->pdata[i];
-        if (!hr_find_cell(cells, axis, NULL)) {
-            g_ptr_array_add(axes, axis);
-        }
-    }
+    g_autoptr(GPtrArray) axes =
+        HR_FILTER(hr_grid_axis, axis, view.benchmark->axes, !hr_find_cell(cells, axis, NULL));
     return hr_grid_groups(&(hr_grid){.cells = cells, .axes = axes}, compared_axis(view), NULL);
 }
 
@@ -45,13 +39,7 @@ static char *label_of(hr_view view, const hr_cell *cell, const hr_group *group) 
 }
 
 hr_chart *hr_view_bars(hr_view view, const hr_metric *metric, unsigned limit, hr_page *page) {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        hr_cell *cell = view.cells->pdata[i];
-        if (hr_has_outcome(cell, metric)) {
-            g_ptr_array_add(cells, cell);
-        }
-    }
+    g_autoptr(GPtrArray) cells = HR_FILTER(hr_cell, cell, view.cells, hr_has_outcome(cell, metric));
     if (cells->len == 0) {
         return NULL;
     }

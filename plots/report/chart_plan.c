@@ -49,13 +49,10 @@ static hr_view view_of(const plan *self, const GPtrArray *groups, unsigned index
 
 /* The subject or else the shortest axis, but never `taken`. */
 static const hr_grid_axis *series_beside(const plan *self, const hr_grid_axis *taken) {
-    const hr_grid_axis *series = self->benchmark->subject;
-    for (unsigned i = 0; !self->benchmark->subject && i < self->benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = self->benchmark->axes->pdata[i];
-        if (axis != taken && (!series || axis->values->len < series->values->len)) {
-            series = axis;
-        }
-    }
+    const hr_grid_axis *series =
+        self->benchmark->subject
+            ?: HR_HIGHEST(hr_grid_axis, axis, self->benchmark->axes,
+                          axis == taken ? NAN : -(double)axis->values->len);
     return series && series->values->len <= MOST_SERIES ? series : NULL;
 }
 
@@ -263,15 +260,11 @@ static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GEr
     if (benchmark->metrics->len == 0) {
         return true;
     }
-    plan self = {report, benchmark, benchmark->metrics->pdata[0], .error = error,
-                 .settings = report->benchmarks->len <= FEW_BENCHMARKS ? 4 : 1};
-    for (unsigned i = 0; i < benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = benchmark->axes->pdata[i];
-        if (axis->numbers &&
-            axis->values->len >= (self.sweep ? self.sweep->values->len + 1 : LONG_SWEEP)) {
-            self.sweep = axis;
-        }
-    }
+    const hr_grid_axis *sweep = HR_HIGHEST(
+        hr_grid_axis, axis, benchmark->axes,
+        axis->numbers && axis->values->len >= LONG_SWEEP ? (double)axis->values->len : NAN);
+    plan self = {report, benchmark, benchmark->metrics->pdata[0],
+                 sweep,  error,     .settings = report->benchmarks->len <= FEW_BENCHMARKS ? 4 : 1};
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "%s", benchmark->name);
     for (size_t i = 0; i < G_N_ELEMENTS(charts) && !*error; i++) {
         charts[i](&self);

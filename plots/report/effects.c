@@ -15,9 +15,9 @@ static effect effect_of(const GPtrArray *groups, const hr_metric *metric, const 
                         const char *value) {
     effect found = {.value = value};
     for (unsigned i = 0; i < groups->len; i++) {
-        const GPtrArray *cells = ((const hr_group *)groups->pdata[i])->cells;
-        const hr_figure *base = hr_figure_of(hr_find_cell(cells, axis, axis->base), metric);
-        const hr_figure *other = hr_figure_of(hr_find_cell(cells, axis, value), metric);
+        const hr_group *group = groups->pdata[i];
+        const hr_figure *base = hr_figure_of(hr_find_cell(group->cells, axis, axis->base), metric);
+        const hr_figure *other = hr_figure_of(hr_find_cell(group->cells, axis, value), metric);
         if (!base || !other || isnan(base->ci_low) || isnan(other->ci_low)) {
             continue;
         }

@@ -89,10 +89,7 @@ static void add_memory(hr_lines *lines, json_object *timeline, const GArray *tim
     unsigned marker_gap = MAX(times->len / 5, 1);
     for (unsigned kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autoptr(GArray) values = column_of(timeline, kinds[kind].column);
-        bool used = false;
-        for (unsigned i = 0; i < values->len; i++) {
-            used = used || g_array_index(values, double, i) > 0;
-        }
+        bool used = HR_FIND(double, value, values, *value > 0);
         hr_curve *curve =
             used ? hr_lines_add(lines, kinds[kind].name, kinds[kind].style, HR_SHAPE_LINE) : NULL;
         for (unsigned i = 0; curve && i < values->len; i++) {
@@ -119,20 +116,16 @@ static void shade_throttling(hr_lines *lines, json_object *timeline, const GArra
 
 static void add_pauses(hr_lines *lines, json_object *timeline) {
     json_object *pauses = hr_json_get(timeline, "pauses", json_type_array);
-    hr_curve *curves[2] = {NULL, NULL};
     for (size_t i = 0; i < hr_json_length(pauses); i++) {
         json_object *pause = json_object_array_get_idx(pauses, i);
         bool stretched =
             json_object_get_boolean(hr_json_get(pause, "throttled", json_type_boolean));
-        if (!curves[stretched]) {
-            hr_style style = {stretched ? HR_VERMILION : HR_BLUE,
-                              stretched ? HR_WEDGE : HR_NO_MARKER, false};
-            curves[stretched] = hr_lines_add(lines, stretched ? "throttled pause" : "pause", style,
-                                             HR_SHAPE_SPIKES);
-        }
+        hr_style style = {stretched ? HR_VERMILION : HR_BLUE, stretched ? HR_WEDGE : HR_NO_MARKER,
+                          false};
+        const char *name = stretched ? "throttled pause" : "pause";
         double duration = hr_json_get_number(pause, "duration_ns");
         double start = fmax(hr_json_get_number(pause, "start_ns"), 0);
-        hr_curve_add(curves[stretched],
+        hr_curve_add(hr_lines_curve(lines, name, style, HR_SHAPE_SPIKES),
                      (hr_point){.x = start, .y = HR_BARE_VALUE(duration), .width = duration});
         hr_ruler_include(&lines->x, start + duration);
     }

@@ -20,15 +20,14 @@ static void feature(hr_grid *benchmark, const hr_metric *metric, bool wanted) {
 
 static void feature_own_metrics(hr_grid *benchmark) {
     unsigned limit = benchmark->metrics->len + MOST_OWN_METRICS;
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const GArray *figures = ((const hr_cell *)benchmark->cells->pdata[i])->figures;
-        for (unsigned j = 0; j < figures->len && benchmark->metrics->len < limit; j++) {
-            const hr_metric *metric = g_array_index(figures, hr_figure, j).metric;
+    HR_EACH(const hr_cell, cell, benchmark->cells) {
+        HR_EACH(const hr_figure, figure, cell->figures) {
+            const hr_metric *metric = figure->metric;
             /* A counter with no direction means something only beside another cell's. */
             bool telling =
                 metric->better != HR_BENCH_NEITHER_IS_BETTER || benchmark->cells->len > 1;
             if (((metric->family == HR_FAMILY_OWN && telling) || benchmark->metrics->len == 0) &&
-                !g_ptr_array_find(benchmark->metrics, metric, NULL)) {
+                benchmark->metrics->len < limit && !hr_grid_features(benchmark, metric)) {
                 g_ptr_array_add(benchmark->metrics, (void *)metric);
             }
         }
@@ -37,34 +36,20 @@ static void feature_own_metrics(hr_grid *benchmark) {
 
 static bool has_one_footprint(const hr_grid *benchmark) {
     double most = largest(benchmark, HR_METRIC(peak_rss));
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        if (hr_measured(benchmark->cells->pdata[i], HR_METRIC(peak_rss)).value < 0.9 * most) {
-            return false;
-        }
-    }
-    return true;
+    return !HR_FIND(hr_cell, cell, benchmark->cells,
+                    hr_measured(cell, HR_METRIC(peak_rss)).value < 0.9 * most);
 }
 
 /* Whether an operation is a stop. A collection that comes now and then is not what is measured. */
-static bool stops_in_each_operation(const hr_grid *benchmark) {
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_cell *cell = benchmark->cells->pdata[i];
-        const hr_figure *stops = hr_figure_of(cell, HR_METRIC(ttsp_p50));
-        if (stops && 2 * (uint64_t)stops->events >= cell->operations * (uint64_t)stops->samples) {
-            return true;
-        }
-    }
-    return false;
+static bool stops_in_each_operation(const hr_cell *cell) {
+    const hr_figure *stops = hr_figure_of(cell, HR_METRIC(ttsp_p50));
+    return stops && 2 * (uint64_t)stops->events >= cell->operations * (uint64_t)stops->samples;
 }
 
 static bool has_throughput_without_time(const hr_grid *benchmark) {
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        const hr_cell *cell = benchmark->cells->pdata[i];
-        if (hr_figure_of(cell, HR_METRIC(throughput)) && !hr_figure_of(cell, HR_METRIC(time))) {
-            return true;
-        }
-    }
-    return false;
+    return HR_FIND(hr_cell, cell, benchmark->cells,
+                   hr_figure_of(cell, HR_METRIC(throughput)) &&
+                       !hr_figure_of(cell, HR_METRIC(time)));
 }
 
 void hr_grid_choose_metrics(hr_grid *benchmark) {
@@ -75,7 +60,8 @@ void hr_grid_choose_metrics(hr_grid *benchmark) {
     bool allocates_nothing = hr_count_measured(benchmark->cells, HR_METRIC(allocated)) > 0 &&
                              largest(benchmark, HR_METRIC(allocated)) < 1 &&
                              largest(benchmark, HR_METRIC(direct_peak)) == 0;
-    bool only_stops = allocates_nothing && stops_in_each_operation(benchmark);
+    bool only_stops = allocates_nothing &&
+                      HR_FIND(hr_cell, cell, benchmark->cells, stops_in_each_operation(cell));
     benchmark->uses_no_memory = allocates_nothing && has_one_footprint(benchmark);
     feature(benchmark, HR_METRIC(request_p99), true);
     feature(benchmark, HR_METRIC(ttsp_p50), only_stops);

@@ -7,14 +7,13 @@ static bool is_ranked(const hr_grid *benchmark, const hr_metric *metric) {
 }
 
 static void add_absences(hr_document *document, const hr_grid *benchmark, hr_cell_status status) {
-    g_autoptr(GPtrArray) cells = hr_cells_with_status(benchmark->cells, status);
+    g_autoptr(GPtrArray) cells = HR_FILTER(hr_cell, cell, benchmark->cells, cell->status == status);
     if (cells->len == 0) {
         return;
     }
     g_auto(hr_pairs) shared = {0};
-    for (unsigned i = 0; i < benchmark->axes->len; i++) {
-        g_autoptr(hr_grid_axis) axis =
-            hr_grid_axis_new(cells, ((const hr_grid_axis *)benchmark->axes->pdata[i])->name);
+    HR_EACH(const hr_grid_axis, varying, benchmark->axes) {
+        g_autoptr(hr_grid_axis) axis = hr_grid_axis_new(cells, varying->name);
         if (axis->values->len == 1 && !hr_find_cell(cells, axis, NULL)) {
             hr_pairs_set(&shared, axis->name, axis->values->pdata[0]);
         }
@@ -44,14 +43,8 @@ static void add_figures(hr_document *document, const hr_grid *benchmark) {
 
 /* The axis with the most values, but for the subject. */
 static const hr_grid_axis *longest_axis(const hr_grid *benchmark) {
-    const hr_grid_axis *longest = NULL;
-    for (unsigned i = 0; i < benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = benchmark->axes->pdata[i];
-        if (axis != benchmark->subject && (!longest || axis->values->len > longest->values->len)) {
-            longest = axis;
-        }
-    }
-    return longest;
+    return HR_HIGHEST(hr_grid_axis, axis, benchmark->axes,
+                      axis == benchmark->subject ? NAN : (double)axis->values->len);
 }
 
 /* The main metric is held against every axis. The others are held against the longest, where a
@@ -110,24 +103,16 @@ static void add_ranking_rows(hr_table *table, const hr_grid *benchmark, const hr
 
 static void add_overall_range(const hr_report *report) {
     const hr_metric *metric = report->summary->metrics->pdata[0];
-    const hr_cell *ends[2] = {NULL, NULL};
-    for (unsigned i = 0; i < report->summary->cells->len; i++) {
-        const hr_cell *cell = report->summary->cells->pdata[i];
-        const hr_figure *figure = hr_figure_of(cell, metric);
-        if (figure && (!ends[0] || figure->median < hr_figure_of(ends[0], metric)->median)) {
-            ends[0] = cell;
-        }
-        if (figure && (!ends[1] || figure->median > hr_figure_of(ends[1], metric)->median)) {
-            ends[1] = cell;
-        }
-    }
+    const GPtrArray *cells = report->summary->cells;
+    const hr_cell *ends[] = {HR_HIGHEST(hr_cell, cell, cells, -hr_measured(cell, metric).value),
+                             HR_HIGHEST(hr_cell, cell, cells, hr_measured(cell, metric).value)};
     if (ends[0] == ends[1]) {
         return;
     }
     g_autoptr(GString) sentence = g_string_new(metric->title);
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         g_autofree char *value =
-            hr_format_quantity(hr_figure_of(ends[i], metric)->median, metric->unit);
+            hr_format_quantity(hr_measured(ends[i], metric).value, metric->unit);
         g_autofree char *title = hr_cell_title(ends[i]);
         g_string_append_printf(sentence, " %s %s (%s)", i ? "to" : "ranges from", value, title);
     }

@@ -27,29 +27,13 @@ unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
     return count;
 }
 
-GPtrArray *hr_cells_with_status(const GPtrArray *cells, hr_cell_status status) {
-    GPtrArray *found = g_ptr_array_new();
-    for (unsigned i = 0; i < cells->len; i++) {
-        if (((const hr_cell *)cells->pdata[i])->status == status) {
-            g_ptr_array_add(found, cells->pdata[i]);
-        }
-    }
-    return found;
-}
-
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b) {
     return (a->ci_high < b->ci_low || b->ci_high < a->ci_low) &&
            fabs(a->median - b->median) > a->metric->resolution;
 }
 
 const hr_grid_axis *hr_grid_find_axis(const hr_grid *benchmark, const char *name) {
-    for (unsigned i = 0; i < benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = benchmark->axes->pdata[i];
-        if (g_str_equal(axis->name, name)) {
-            return axis;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_grid_axis, axis, benchmark->axes, g_str_equal(axis->name, name));
 }
 
 bool hr_grid_features(const hr_grid *benchmark, const hr_metric *metric) {
@@ -79,25 +63,17 @@ static void free_benchmark(void *data) {
 
 GPtrArray *hr_grids_new(const GPtrArray *cells, const GPtrArray *axes) {
     GPtrArray *benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < cells->len; i++) {
-        hr_cell *cell = cells->pdata[i];
-        hr_grid *benchmark = g_hash_table_lookup(by_name, cell->benchmark);
-        if (!benchmark) {
-            benchmark = g_new(hr_grid, 1);
-            *benchmark =
-                (hr_grid){.name = cell->benchmark,
-                          .cells = g_ptr_array_new(),
-                          .axes = g_ptr_array_new_with_free_func((GDestroyNotify)hr_grid_axis_free),
-                          .metrics = g_ptr_array_new()};
-            g_hash_table_insert(by_name, cell->benchmark, benchmark);
-            g_ptr_array_add(benchmarks, benchmark);
-        }
-        g_ptr_array_add(benchmark->cells, cell);
-    }
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        choose_axes(benchmarks->pdata[i], axes);
-        hr_grid_choose_metrics(benchmarks->pdata[i]);
+    g_autoptr(GPtrArray) parts = hr_cells_split(cells, NULL);
+    HR_EACH(GPtrArray, part, parts) {
+        hr_grid *benchmark = g_new(hr_grid, 1);
+        *benchmark =
+            (hr_grid){.name = ((const hr_cell *)part->pdata[0])->benchmark,
+                      .cells = g_ptr_array_ref(part),
+                      .axes = g_ptr_array_new_with_free_func((GDestroyNotify)hr_grid_axis_free),
+                      .metrics = g_ptr_array_new()};
+        choose_axes(benchmark, axes);
+        hr_grid_choose_metrics(benchmark);
+        g_ptr_array_add(benchmarks, benchmark);
     }
     return benchmarks;
 }

@@ -76,7 +76,6 @@ const char *hr_absence(const hr_cell *cell, const hr_metric *metric);
 /* Whether a chart of the metric owes the cell a place: for its figure, or for why it has none. */
 bool hr_has_outcome(const hr_cell *cell, const hr_metric *metric);
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric);
-GPtrArray *hr_cells_with_status(const GPtrArray *cells, hr_cell_status status);
 
 /* Whether the intervals are apart, and the difference is one that the meter resolves. */
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b);

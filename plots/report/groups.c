@@ -26,14 +26,9 @@ static hr_group *merge(const hr_group *one, const hr_group *other) {
     return group;
 }
 
-static bool agree(const hr_pairs *one, const hr_pairs *other) {
-    for (size_t i = 0; i < one->count; i++) {
-        const char *value = hr_pairs_get(other, one->items[i].name);
-        if (value && !g_str_equal(value, one->items[i].value)) {
-            return false;
-        }
-    }
-    return true;
+static bool contradicts(const hr_pairs *setting, const hr_pair *pair) {
+    const char *value = hr_pairs_get(setting, pair->name);
+    return value && !g_str_equal(value, pair->value);
 }
 
 static GPtrArray *join(const GPtrArray *left, const GPtrArray *right) {
@@ -43,8 +38,9 @@ static GPtrArray *join(const GPtrArray *left, const GPtrArray *right) {
         const hr_group *group = left->pdata[i];
         unsigned before = joined->len;
         for (unsigned j = 0; j < right->len; j++) {
-            if (agree(&group->setting, &((const hr_group *)right->pdata[j])->setting)) {
-                g_ptr_array_add(joined, merge(group, right->pdata[j]));
+            const hr_group *other = right->pdata[j];
+            if (!HR_FIND(hr_pair, pair, &group->setting, contradicts(&other->setting, pair))) {
+                g_ptr_array_add(joined, merge(group, other));
                 matched[j] = true;
             }
         }
@@ -107,12 +103,7 @@ GPtrArray *hr_grid_groups(const hr_grid *benchmark, const hr_grid_axis *free,
 }
 
 const hr_cell *hr_find_cell(const GPtrArray *cells, const hr_grid_axis *axis, const char *value) {
-    for (unsigned i = 0; i < cells->len; i++) {
-        if (g_strcmp0(hr_axis_of(axis, cells->pdata[i]), value) == 0) {
-            return cells->pdata[i];
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_cell, cell, cells, g_strcmp0(hr_axis_of(axis, cell), value) == 0);
 }
 
 char *hr_setting_text(const hr_pairs *setting) {
@@ -130,17 +121,11 @@ char *hr_shared_setting_text(const GPtrArray *cells) {
         hr_pairs_set_all(&all, &((const hr_cell *)cells->pdata[i])->axes);
     }
     g_auto(hr_pairs) shared = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const hr_pairs one = {&all.items[i], 1};
-        unsigned agreeing = 0;
-        while (agreeing < cells->len &&
-               agree(&one, &((const hr_cell *)cells->pdata[agreeing])->axes)) {
-            agreeing++;
-        }
-        if (agreeing == cells->len) {
-            bool universal = !hr_find_cell(cells, &(hr_grid_axis){.name = one.items->name}, NULL);
-            hr_pairs_printf(&shared, one.items->name, universal ? "%s" : "%s where it applies",
-                            one.items->value);
+    HR_EACH(const hr_pair, pair, &all) {
+        if (!HR_FIND(hr_cell, cell, cells, contradicts(&cell->axes, pair))) {
+            bool partial = HR_FIND(hr_cell, cell, cells, !hr_pairs_get(&cell->axes, pair->name));
+            hr_pairs_printf(&shared, pair->name, partial ? "%s where it applies" : "%s",
+                            pair->value);
         }
     }
     return hr_setting_text(&shared);

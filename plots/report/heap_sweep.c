@@ -58,22 +58,16 @@ typedef struct {
     const char *too_small;             /* the largest heap below them that ran out of memory */
 } extent;
 
-static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const char *strategy) {
+/* Of one strategy's cells. */
+static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap) {
     extent found = {0};
-    for (unsigned i = 0; i < heap->values->len; i++) {
-        const char *size = heap->values->pdata[i];
-        for (unsigned j = 0; j < cells->len; j++) {
-            const hr_cell *cell = cells->pdata[j];
-            if (!g_str_equal(hr_axis_of(heap, cell), size) ||
-                g_strcmp0(hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS), strategy) != 0) {
-                continue;
-            }
-            if (cell->status == HR_CELL_OK) {
-                found.smallest = found.smallest ?: cell;
-                found.largest = cell;
-            } else if (cell->status == HR_CELL_OOM && !found.smallest) {
-                found.too_small = size;
-            }
+    HR_EACH(const char, size, heap->values) {
+        const hr_cell *cell = hr_find_cell(cells, heap, size);
+        if (cell && cell->status == HR_CELL_OK) {
+            found.smallest = found.smallest ?: cell;
+            found.largest = cell;
+        } else if (cell && cell->status == HR_CELL_OOM && !found.smallest) {
+            found.too_small = size;
         }
     }
     return found;
@@ -82,12 +76,13 @@ static extent extent_of(const GPtrArray *cells, const hr_grid_axis *heap, const 
 /* Also appends each collector's smallest heap to `list`. */
 static void add_rows(hr_table *table, GString *list, hr_view view, const hr_grid_axis *heap,
                      const char *setting) {
-    g_autoptr(hr_grid_axis) strategies = hr_grid_axis_new(view.cells, HR_STRATEGY_AXIS);
-    for (unsigned i = 0; i < MAX(strategies->values->len, 1); i++) {
-        const char *strategy = strategies->values->len ? strategies->values->pdata[i] : NULL;
-        extent found = extent_of(view.cells, heap, strategy);
+    g_autoptr(GPtrArray) strategies = hr_cells_split(view.cells, HR_STRATEGY_AXIS);
+    for (unsigned i = 0; i < strategies->len; i++) {
+        const GPtrArray *cells = strategies->pdata[i];
+        const char *strategy = hr_pairs_get(&((hr_cell *)cells->pdata[0])->axes, HR_STRATEGY_AXIS);
+        extent found = extent_of(cells, heap);
         const char *smallest = hr_axis_of(heap, found.smallest);
-        g_string_append_printf(list, "%s%s%s%s", hr_list_separator(i, strategies->values->len),
+        g_string_append_printf(list, "%s%s%s%s", hr_list_separator(i, strategies->len),
                                smallest ?: "none", strategy ? " for " : "", strategy ?: "");
         hr_table_add_text(table, view.benchmark->name);
         hr_table_add_text(table, setting);

@@ -18,19 +18,15 @@ static void add_changes(hr_lines *lines, const hr_series *series) {
     hr_curve *levels =
         hr_lines_add(lines, "level", (hr_style){HR_BLACK, HR_NO_MARKER, true}, HR_SHAPE_LINE);
     add_level(levels, 0, change_at(series, 0)->before);
-    hr_curve *marks[2] = {NULL, NULL};
     for (unsigned i = 0; i < series->changes->len; i++) {
-        const hr_change *change = change_at(series, i);
+        const hr_change *change = &g_array_index(series->changes, hr_change, i);
         add_level(levels, (double)change->index - 0.5, change->before);
         add_level(levels, (double)change->last_index - 0.5, change->after);
         bool worse = change->regression;
-        if (!marks[worse]) {
-            hr_style style = {worse ? HR_VERMILION : HR_GREEN, worse ? HR_SQUARE : HR_DIAMOND,
-                              false};
-            marks[worse] =
-                hr_lines_add(lines, worse ? "regression" : "improvement", style, HR_SHAPE_MARKERS);
-        }
-        add_level(marks[worse], (double)change->index, change->after);
+        hr_style style = {worse ? HR_VERMILION : HR_GREEN, worse ? HR_SQUARE : HR_DIAMOND, false};
+        const char *name = worse ? "regression" : "improvement";
+        add_level(hr_lines_curve(lines, name, style, HR_SHAPE_MARKERS), (double)change->index,
+                  change->after);
     }
     add_level(levels, series->values->len - 1, change_at(series, series->changes->len - 1)->after);
 }
@@ -74,7 +70,7 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
 
 static void add_rows(hr_table *table, const hr_history *history, const hr_series *series) {
     for (unsigned i = 0; i < series->changes->len; i++) {
-        const hr_change *change = change_at(series, i);
+        const hr_change *change = &g_array_index(series->changes, hr_change, i);
         const hr_run *run = hr_history_run_at(history, series, change->index);
         hr_table_take_text(table, hr_cell_title(series->cell));
         hr_table_add_text(table, series->metric->name);
@@ -88,10 +84,8 @@ static void add_rows(hr_table *table, const hr_history *history, const hr_series
 
 /* 3 with an open regression, 2 with any change, 1 for a steady cost, and 0 for the rest. */
 static int interest_of(const hr_series *series) {
-    for (unsigned i = 0; i < series->changes->len; i++) {
-        if (hr_change_is_open(change_at(series, i))) {
-            return 3;
-        }
+    if (HR_FIND(hr_change, change, series->changes, hr_change_is_open(change))) {
+        return 3;
     }
     return series->changes->len
                ? 2

@@ -66,12 +66,7 @@ static void add_row(tally *found, const match *pair) {
 }
 
 static void add_matches(tally *found, match pair) {
-    g_autoptr(GPtrArray) peers = g_ptr_array_new();
-    for (unsigned i = 0; i < pair.group->cells->len; i++) {
-        if (is_peer(pair.group->cells->pdata[i])) {
-            g_ptr_array_add(peers, pair.group->cells->pdata[i]);
-        }
-    }
+    g_autoptr(GPtrArray) peers = HR_FILTER(hr_cell, cell, pair.group->cells, is_peer(cell));
     g_auto(hr_ranking) ranking = hr_rank(peers, pair.metric);
     for (unsigned i = 0; i < ranking.cells->len; i++) {
         pair.peer = ranking.cells->pdata[i];

@@ -89,6 +89,13 @@ static bool check_glob(const char *glob, const GPtrArray *cells, GError **error)
     return check_name("--benchmark", "benchmark", glob, names, error);
 }
 
+static bool is_wanted(const hr_cell *cell, char **globs) {
+    while (globs && *globs && !hr_glob_matches(*globs, cell->benchmark)) {
+        globs++;
+    }
+    return !globs || *globs;
+}
+
 static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary *summary,
                                GError **error) {
     for (char **glob = request->benchmarks; glob && *glob; glob++) {
@@ -96,17 +103,8 @@ static GPtrArray *select_cells(const hr_plot_request *request, const hr_summary 
             return NULL;
         }
     }
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        hr_cell *cell = summary->cells->pdata[i];
-        bool wanted = !request->benchmarks;
-        for (char **glob = request->benchmarks; glob && *glob; glob++) {
-            wanted = wanted || hr_glob_matches(*glob, cell->benchmark);
-        }
-        if (wanted) {
-            g_ptr_array_add(cells, cell);
-        }
-    }
+    g_autoptr(GPtrArray) cells =
+        HR_FILTER(hr_cell, cell, summary->cells, is_wanted(cell, request->benchmarks));
     for (char **condition = request->where; condition && *condition; condition++) {
         if (!apply_condition(cells, summary, *condition, error)) {
             return NULL;

@@ -33,14 +33,10 @@ static int compare_cells(const void *a, const void *b, void *data) {
 }
 
 hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {
-    hr_ranking ranking = {.cells = g_ptr_array_new(), .has_intervals = true, .margin = NAN};
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_figure *figure = hr_figure_of(cells->pdata[i], metric);
-        if (figure) {
-            g_ptr_array_add(ranking.cells, cells->pdata[i]);
-            ranking.has_intervals = ranking.has_intervals && !isnan(figure->ci_low);
-        }
-    }
+    hr_ranking ranking = {HR_FILTER(hr_cell, cell, cells, hr_figure_of(cell, metric)),
+                          .margin = NAN};
+    ranking.has_intervals =
+        !HR_FIND(hr_cell, cell, ranking.cells, isnan(hr_measured(cell, metric).low));
     g_ptr_array_sort_with_data(ranking.cells, compare_cells, (void *)metric);
     if (ranking.cells->len == 0) {
         return ranking;
@@ -90,14 +86,11 @@ static char *claim_of(const hr_ranking *ranking, const hr_grid_axis *subject) {
     if (!g_str_equal(subject->name, HR_STRATEGY_AXIS)) {
         g_string_append_printf(claim, "%s ", subject->name);
     }
+    const GPtrArray leaders = {ranking->cells->pdata, ranking->leaders};
     unsigned named = 0;
-    for (unsigned i = 0; i < subject->values->len; i++) {
-        for (unsigned j = 0; j < ranking->leaders; j++) {
-            if (g_strcmp0(hr_axis_of(subject, ranking->cells->pdata[j]),
-                          subject->values->pdata[i]) == 0) {
-                g_string_append(claim, hr_list_separator(named++, ranking->leaders));
-                g_string_append(claim, subject->values->pdata[i]);
-            }
+    HR_EACH(const char, value, subject->values) {
+        if (hr_find_cell(&leaders, subject, value)) {
+            g_string_append_printf(claim, "%s%s", hr_list_separator(named++, leaders.len), value);
         }
     }
     g_string_append(claim, !ranking->has_intervals                   ? " has the best median"
@@ -116,18 +109,13 @@ static void add_outcome(GPtrArray *outcomes, const hr_ranking *ranking, const hr
                         const hr_grid_axis *subject) {
     g_autofree char *claim = claim_of(ranking, subject);
     const char *next = hr_axis_of(subject, ranking->next);
-    unsigned index = 0;
-    while (index < outcomes->len &&
-           !g_str_equal(((outcome *)outcomes->pdata[index])->claim, claim)) {
-        index++;
+    outcome *one = HR_FIND(outcome, each, outcomes, g_str_equal(each->claim, claim));
+    if (!one) {
+        one = g_new(outcome, 1);
+        *one = (outcome){g_steal_pointer(&claim), g_ptr_array_new_with_free_func(g_free),
+                         .next = next};
+        g_ptr_array_add(outcomes, one);
     }
-    if (index == outcomes->len) {
-        outcome *added = g_new(outcome, 1);
-        *added = (outcome){g_steal_pointer(&claim), g_ptr_array_new_with_free_func(g_free),
-                           .next = next};
-        g_ptr_array_add(outcomes, added);
-    }
-    outcome *one = outcomes->pdata[index];
     g_ptr_array_add(one->settings, setting_phrase(&group->setting));
     hr_factors_add(&one->margins, ranking->leaders == 1 ? ranking->margin : NAN);
     one->next = g_strcmp0(one->next, next) == 0 ? next : NULL;

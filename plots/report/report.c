@@ -14,7 +14,7 @@ static void add_description(hr_document *document, const char *description) {
 static void add_introduction(const hr_report *report) {
     const hr_run *run = report->summary->run;
     const GPtrArray *cells = report->summary->cells;
-    g_autoptr(GPtrArray) measured = hr_cells_with_status(cells, HR_CELL_OK);
+    g_autoptr(GPtrArray) measured = HR_FILTER(hr_cell, cell, cells, cell->status == HR_CELL_OK);
     g_autofree char *title = hr_run_title(run);
     g_autofree char *date = hr_run_date(run);
     g_autofree char *machine = hr_machine_text(&run->machine);

@@ -14,13 +14,10 @@ static void add_figure(hr_table *table, const hr_cell *cell, const hr_metric *me
 static void add_family(const hr_report *report, hr_family family) {
     const hr_summary *summary = report->summary;
     hr_table *table = hr_cell_table_new(summary->axes);
-    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    for (unsigned i = 0; i < summary->metrics->len; i++) {
-        hr_metric *metric = summary->metrics->pdata[i];
-        if (metric->family == family) {
-            g_ptr_array_add(metrics, metric);
-            hr_table_add_column(table, metric->name);
-        }
+    g_autoptr(GPtrArray) metrics =
+        HR_FILTER(hr_metric, metric, summary->metrics, metric->family == family);
+    HR_EACH(const hr_metric, metric, metrics) {
+        hr_table_add_column(table, metric->name);
     }
     hr_table_add_column(table, "samples");
     for (unsigned i = 0; i < summary->cells->len; i++) {
@@ -56,8 +53,8 @@ static void add_own_metrics(const hr_report *report) {
     hr_table_add_column(table, "better");
     for (unsigned i = 0; i < report->summary->cells->len; i++) {
         const hr_cell *cell = report->summary->cells->pdata[i];
-        for (unsigned j = 0; j < cell->figures->len; j++) {
-            const hr_metric *metric = g_array_index(cell->figures, hr_figure, j).metric;
+        HR_EACH(const hr_figure, figure, cell->figures) {
+            const hr_metric *metric = figure->metric;
             if (metric->family == HR_FAMILY_OWN) {
                 hr_table_add_cell(table, cell, report->summary->axes);
                 hr_table_add_text(table, metric->name);

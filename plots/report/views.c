@@ -58,19 +58,6 @@ static hr_ruler axis_ruler(const hr_grid_axis *axis) {
     return ruler;
 }
 
-/* The cells of the series that `cell` starts, or none if an earlier one started it. */
-static GPtrArray *series_from(hr_view view, const hr_cell *cell) {
-    const char *value = hr_axis_of(view.series, cell);
-    GPtrArray *cells = g_ptr_array_new();
-    bool starts = hr_find_cell(view.cells, view.series, value) == cell;
-    for (unsigned i = 0; starts && i < view.cells->len; i++) {
-        if (g_strcmp0(hr_axis_of(view.series, view.cells->pdata[i]), value) == 0) {
-            g_ptr_array_add(cells, view.cells->pdata[i]);
-        }
-    }
-    return cells;
-}
-
 static hr_curve *add_curve(hr_lines *lines, hr_view view, const hr_cell *cell, hr_shape shape) {
     g_autofree char *name = hr_view_series_name(view, cell);
     return hr_lines_add(lines, name, hr_cell_style(cell, view.series), shape);
@@ -93,13 +80,11 @@ static void add_points(hr_curve *curve, const GPtrArray *cells, const hr_metric 
 hr_chart *hr_view_sweep(hr_view view, const hr_metric *metric, const hr_grid_axis *x) {
     g_auto(hr_lines) lines = {.x = axis_ruler(x), .y = hr_metric_ruler(metric)};
     hr_shape shape = x->numbers ? HR_SHAPE_LINE : HR_SHAPE_MARKERS;
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        g_autoptr(GPtrArray) cells = series_from(view, view.cells->pdata[i]);
-        for (unsigned j = 0; j < cells->len; j++) {
-            if (hr_axis_of(x, cells->pdata[j]) && hr_has_outcome(cells->pdata[j], metric)) {
-                add_points(add_curve(&lines, view, cells->pdata[0], shape), cells, metric, x);
-                break;
-            }
+    g_autoptr(GPtrArray) series =
+        hr_cells_split(view.cells, view.series ? view.series->name : NULL);
+    HR_EACH(const GPtrArray, cells, series) {
+        if (HR_FIND(hr_cell, cell, cells, hr_axis_of(x, cell) && hr_has_outcome(cell, metric))) {
+            add_points(add_curve(&lines, view, cells->pdata[0], shape), cells, metric, x);
         }
     }
     g_autofree char *phrase = hr_metric_phrase(metric);
@@ -126,18 +111,6 @@ hr_chart *hr_view_stretched_pauses(hr_view view, const hr_grid_axis *x) {
     return hr_chart_draw_lines(hr_view_chart(view, "longest pause by %s", x->name), &lines);
 }
 
-static hr_tile tile_at(hr_view view, const hr_metric *metric, const char *row,
-                       const hr_grid_axis *columns, const char *column) {
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        const hr_cell *cell = view.cells->pdata[i];
-        if (g_strcmp0(hr_axis_of(view.series, cell), row) == 0 &&
-            g_strcmp0(hr_axis_of(columns, cell), column) == 0) {
-            return (hr_tile){hr_measured(cell, metric), hr_absence(cell, metric)};
-        }
-    }
-    return (hr_tile){HR_BARE_VALUE(NAN), NULL};
-}
-
 hr_chart *hr_view_heatmap(hr_view view, const hr_metric *metric, const hr_grid_axis *columns) {
     if (MAX(columns->values->len, view.series->values->len) > HR_MAX_HEATMAP_SIDE ||
         hr_count_measured(view.cells, metric) < 4) {
@@ -147,9 +120,13 @@ hr_chart *hr_view_heatmap(hr_view view, const hr_metric *metric, const hr_grid_a
     hr_heatmap map = {
         {columns->name, columns->values}, {rows->name, rows->values}, .unit = metric->unit};
     for (unsigned row = 0; row < rows->values->len; row++) {
+        g_autoptr(GPtrArray) cells =
+            HR_FILTER(hr_cell, cell, view.cells,
+                      !g_strcmp0(hr_axis_of(rows, cell), rows->values->pdata[row]));
         for (unsigned column = 0; column < columns->values->len; column++) {
-            map.tiles[row][column] = tile_at(view, metric, rows->values->pdata[row], columns,
-                                             columns->values->pdata[column]);
+            const hr_cell *cell = hr_find_cell(cells, columns, columns->values->pdata[column]);
+            map.tiles[row][column] =
+                (hr_tile){hr_measured(cell, metric), cell ? hr_absence(cell, metric) : NULL};
         }
     }
     g_autofree char *phrase = hr_metric_phrase(metric);
@@ -169,10 +146,7 @@ static void add_front(hr_lines *lines, GArray *points) {
     g_array_sort(points, compare_points);
     hr_curve *front =
         hr_lines_add(lines, "Pareto front", (hr_style){HR_GREY, HR_NO_MARKER, true}, HR_SHAPE_LINE);
-    double best = -INFINITY;
-    for (unsigned i = 0; i < points->len; i++) {
-        best = fmax(best, g_array_index(points, hr_point, i).y.value);
-    }
+    double best = HR_HIGHEST(hr_point, point, points, point->y.value)->y.value;
     for (unsigned i = 0; i < points->len; i++) {
         const hr_point *point = &g_array_index(points, hr_point, i);
         hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
@@ -188,19 +162,14 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost) {
     g_auto(hr_lines) lines = {.x = hr_metric_ruler(footprint), .y = hr_metric_ruler(cost)};
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(hr_point));
     hr_ruler spread = {0};
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        g_autoptr(GPtrArray) cells = series_from(view, view.cells->pdata[i]);
-        hr_curve *curve = NULL;
-        for (unsigned j = 0; j < cells->len; j++) {
-            const hr_cell *cell = cells->pdata[j];
-            hr_point point = {.x = hr_measured(cell, footprint).value,
-                              .y = hr_measured(cell, cost)};
-            if (!isnan(point.x + point.y.value)) {
-                curve = curve ?: add_curve(&lines, view, cell, HR_SHAPE_MARKERS);
-                hr_curve_add(curve, point);
-                g_array_append_val(points, point);
-                hr_ruler_include(&spread, point.x);
-            }
+    HR_EACH(const hr_cell, cell, view.cells) {
+        hr_point point = {.x = hr_measured(cell, footprint).value, .y = hr_measured(cell, cost)};
+        if (!isnan(point.x + point.y.value)) {
+            g_autofree char *name = hr_view_series_name(view, cell);
+            hr_style style = hr_cell_style(cell, view.series);
+            hr_curve_add(hr_lines_curve(&lines, name, style, HR_SHAPE_MARKERS), point);
+            g_array_append_val(points, point);
+            hr_ruler_include(&spread, point.x);
         }
     }
     /* With one footprint there is nothing to trade. */

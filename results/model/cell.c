@@ -24,23 +24,11 @@ void hr_cell_free(hr_cell *cell) {
 }
 
 const hr_figure *hr_cell_figure(const hr_cell *cell, const char *metric_name) {
-    for (guint i = 0; i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
-        if (g_str_equal(figure->metric->name, metric_name)) {
-            return figure;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_figure, each, cell->figures, g_str_equal(each->metric->name, metric_name));
 }
 
 const hr_figure *hr_figure_of(const hr_cell *cell, const hr_metric *metric) {
-    for (guint i = 0; cell && i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
-        if (figure->metric == metric) {
-            return figure;
-        }
-    }
-    return NULL;
+    return cell ? HR_FIND(hr_figure, each, cell->figures, each->metric == metric) : NULL;
 }
 
 char *hr_cell_title(const hr_cell *cell) {
@@ -68,4 +56,18 @@ GPtrArray *hr_cells_axes(const GPtrArray *cells) {
         collect_axes(axes, cells->pdata[i]);
     }
     return axes;
+}
+
+GPtrArray *hr_cells_split(const GPtrArray *cells, const char *axis) {
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    HR_EACH(hr_cell, cell, cells) {
+        const char *text = axis ? hr_pairs_get(&cell->axes, axis) ?: "\x1f" : cell->benchmark;
+        if (!g_hash_table_contains(by_text, text)) {
+            g_ptr_array_add(parts, g_ptr_array_new());
+            g_hash_table_insert(by_text, (char *)text, parts->pdata[parts->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_text, text), cell);
+    }
+    return parts;
 }

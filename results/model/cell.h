@@ -62,4 +62,8 @@ char *hr_cell_title(const hr_cell *cell);
 /* The name of each axis that one of `cells` has, in the experiment's order. They are borrowed. */
 GPtrArray *hr_cells_axes(const GPtrArray *cells);
 
+/* An array of cells for each label that `axis` has, and one for no label, as they first appear.
+ * With no `axis`, one for each benchmark. */
+GPtrArray *hr_cells_split(const GPtrArray *cells, const char *axis);
+
 #endif

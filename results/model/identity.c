@@ -56,8 +56,8 @@ char *hr_cell_key(const hr_cell *cell, GHashTable *defaults) {
     g_array_sort(g_array_append_vals(sorted, cell->axes.items, (guint)cell->axes.count),
                  hr_compare_texts);
     GString *key = g_string_new(cell->benchmark);
-    for (guint i = 0; i < sorted->len; i++) {
-        const char *name = g_array_index(sorted, hr_pair, i).name;
+    HR_EACH(const hr_pair, label, sorted) {
+        const char *name = label->name;
         const hr_axis *axis = hr_description_axis(cell->description, name);
         const char *value = hr_cell_value(cell, name);
         if (g_strcmp0(hr_pairs_get(&cell->conditions, name), value) == 0) {
@@ -80,8 +80,7 @@ void hr_cells_spell_out(const GPtrArray *cells) {
     g_autoptr(GPtrArray) names = hr_cells_axes(cells);
     for (guint i = 0; i < cells->len; i++) {
         const hr_cell *cell = cells->pdata[i];
-        for (const hr_pair *given = cell->axes.items; given < cell->axes.items + cell->axes.count;
-             given++) {
+        HR_EACH(const hr_pair, given, &cell->axes) {
             keep_first(labels, cell, given->name, NULL, "named");
             keep_first(labels, cell, given->name, hr_cell_value(cell, given->name), given->value);
         }
@@ -104,45 +103,28 @@ void hr_cells_spell_out(const GPtrArray *cells) {
 static GArray *guess_axes(const GPtrArray *cells) {
     GArray *axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
     g_autoptr(GPtrArray) names = hr_cells_axes(cells);
-    for (guint n = 0; n < names->len; n++) {
+    HR_EACH(const char, name, names) {
         g_autoptr(GPtrArray) labels = g_ptr_array_new();
-        for (guint i = 0; i < cells->len; i++) {
-            const char *label =
-                hr_pairs_get(&((const hr_cell *)cells->pdata[i])->axes, names->pdata[n]);
-            if (label) {
-                g_ptr_array_add(labels, (char *)label);
+        HR_EACH(const hr_cell, cell, cells) {
+            if (hr_pairs_get(&cell->axes, name)) {
+                g_ptr_array_add(labels, (char *)hr_pairs_get(&cell->axes, name));
             }
         }
-        hr_axis axis = hr_axis_guess(names->pdata[n], labels);
+        hr_axis axis = hr_axis_guess(name, labels);
         g_array_append_val(axes, axis);
     }
     return axes;
 }
 
-static void guess_benchmark(void *name G_GNUC_UNUSED, void *its_cells,
-                            void *context G_GNUC_UNUSED) {
-    const GPtrArray *cells = its_cells;
-    g_autoptr(GArray) axes = guess_axes(cells);
-    for (guint i = 0; i < cells->len; i++) {
-        hr_cell *cell = cells->pdata[i];
-        const char *strategy = hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
-        hr_description draft = {.strategy =
-                                    strategy ? hr_strategy_named(strategy) : (hr_strategy){0},
-                                .axes = (const void *)axes->data,
-                                .axis_count = axes->len};
-        cell->description = cell->description ?: hr_description_intern(&draft);
-    }
-}
-
 void hr_cells_guess_descriptions(const GPtrArray *cells) {
-    g_autoptr(GHashTable) by_benchmark =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < cells->len; i++) {
-        hr_cell *cell = cells->pdata[i];
-        if (!g_hash_table_contains(by_benchmark, cell->benchmark)) {
-            g_hash_table_insert(by_benchmark, cell->benchmark, g_ptr_array_new());
+    g_autoptr(GPtrArray) benchmarks = hr_cells_split(cells, NULL);
+    HR_EACH(const GPtrArray, its_cells, benchmarks) {
+        g_autoptr(GArray) axes = guess_axes(its_cells);
+        HR_EACH(hr_cell, cell, its_cells) {
+            const char *strategy = hr_pairs_get(&cell->axes, HR_STRATEGY_AXIS);
+            hr_description draft = {.axes = (const void *)axes->data, .axis_count = axes->len};
+            draft.strategy = strategy ? hr_strategy_named(strategy) : draft.strategy;
+            cell->description = cell->description ?: hr_description_intern(&draft);
         }
-        g_ptr_array_add(g_hash_table_lookup(by_benchmark, cell->benchmark), cell);
     }
-    g_hash_table_foreach(by_benchmark, guess_benchmark, NULL);
 }

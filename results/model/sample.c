@@ -27,13 +27,7 @@ void hr_sample_free(hr_sample *sample) {
 }
 
 static hr_reading *find_reading(const hr_sample *sample, const hr_metric *metric) {
-    for (guint i = 0; i < sample->readings->len; i++) {
-        hr_reading *reading = &g_array_index(sample->readings, hr_reading, i);
-        if (reading->metric == metric) {
-            return reading;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_reading, reading, sample->readings, reading->metric == metric);
 }
 
 void hr_sample_set(hr_sample *sample, const hr_metric *metric, double value) {
@@ -49,13 +43,9 @@ void hr_sample_set(hr_sample *sample, const hr_metric *metric, double value) {
 }
 
 const hr_events *hr_sample_find_events(const hr_sample *sample, const char *name) {
-    for (guint i = 0; i < sample->distributions->len; i++) {
-        const hr_distribution *distribution = sample->distributions->pdata[i];
-        if (g_str_equal(distribution->name, name)) {
-            return &distribution->events;
-        }
-    }
-    return NULL;
+    const hr_distribution *found =
+        HR_FIND(hr_distribution, each, sample->distributions, g_str_equal(each->name, name));
+    return found ? &found->events : NULL;
 }
 
 hr_events *hr_sample_events(hr_sample *sample, const char *name) {

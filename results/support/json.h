@@ -2,7 +2,7 @@
 #ifndef HR_SUPPORT_JSON_H
 #define HR_SUPPORT_JSON_H
 
-#include "support/pairs.h"
+#include "support/list.h"
 
 #include <json.h>
 #include <stdbool.h>

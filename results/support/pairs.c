@@ -1,12 +1,7 @@
-#include "support/pairs.h"
+#include "support/list.h"
 
 static hr_pair *find(const hr_pairs *pairs, const char *name) {
-    for (size_t i = 0; i < pairs->count; i++) {
-        if (g_str_equal(pairs->items[i].name, name)) {
-            return &pairs->items[i];
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_pair, pair, pairs, g_str_equal(pair->name, name));
 }
 
 static void take(hr_pairs *pairs, const char *name, char *value) {

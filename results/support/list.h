@@ -1,0 +1,81 @@
+/* Loops over a list, which is a GPtrArray that holds no NULL, a GArray or an hr_pairs. `item` is
+ * declared as a pointer to `type`: each of the pointers, or the address of each element. `list` is
+ * evaluated for each item, where `item` already hides any outer name like it.
+ *
+ *     HR_EACH(const hr_cell, cell, cells) {
+ *         const hr_figure *time = HR_FIND(hr_figure, each, cell->figures, each->metric == metric);
+ *     }
+ */
+#ifndef HR_SUPPORT_LIST_H
+#define HR_SUPPORT_LIST_H
+
+#include "support/pairs.h"
+
+#include <math.h>
+
+static inline void *hr_pointer_at(const GPtrArray *list, size_t index) {
+    return index < list->len ? list->pdata[index] : NULL;
+}
+
+static inline void *hr_element_at(const GArray *list, size_t index) {
+    return index < list->len ? list->data + index * g_array_get_element_size((GArray *)list) : NULL;
+}
+
+static inline void *hr_pair_at(const hr_pairs *list, size_t index) {
+    return index < list->count ? &list->items[index] : NULL;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
+// clang-format off
+#define HR_ITEM_AT(list, index) \
+    _Generic(*(list), GPtrArray: hr_pointer_at, GArray: hr_element_at, hr_pairs: hr_pair_at) \
+    (list, index)
+// clang-format on
+
+/* The outer loop runs once, and only declares the index. So `break` and `continue` work. */
+#define HR_EACH(type, item, list)                                                                  \
+    for (size_t item##_next = 0; item##_next == 0;)                                                \
+        for (type * item; (item = HR_ITEM_AT(list, item##_next++));)
+
+/* The first item for which `condition` holds, or NULL. */
+#define HR_FIND(type, item, list, condition)                                                       \
+    ({                                                                                             \
+        type *item##_found = NULL;                                                                 \
+        HR_EACH(type, item, list) {                                                                \
+            if (condition) {                                                                       \
+                item##_found = item;                                                               \
+                break;                                                                             \
+            }                                                                                      \
+        }                                                                                          \
+        item##_found;                                                                              \
+    })
+
+/* A GPtrArray, for the caller to free, that borrows the items for which `condition` holds. */
+#define HR_FILTER(type, item, list, condition)                                                     \
+    ({                                                                                             \
+        GPtrArray *item##_kept = g_ptr_array_new();                                                \
+        HR_EACH(type, item, list) {                                                                \
+            if (condition) {                                                                       \
+                g_ptr_array_add(item##_kept, (void *)item);                                        \
+            }                                                                                      \
+        }                                                                                          \
+        item##_kept;                                                                               \
+    })
+
+/* The first item with the highest `score`. NULL if every score is NAN. */
+#define HR_HIGHEST(type, item, list, score)                                                        \
+    ({                                                                                             \
+        type *item##_best = NULL;                                                                  \
+        double item##_high = -INFINITY;                                                            \
+        HR_EACH(type, item, list) {                                                                \
+            double item##_score = (double)(score);                                                 \
+            if (item##_score > item##_high) {                                                      \
+                item##_high = item##_score;                                                        \
+                item##_best = item;                                                                \
+            }                                                                                      \
+        }                                                                                          \
+        item##_best;                                                                               \
+    })
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif
