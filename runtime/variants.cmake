@@ -3,6 +3,7 @@
 # own flags and include folders. heaprig/variant.h shows how a run picks its copy.
 function(heaprig_add_variants target)
   get_target_property(kind ${target} TYPE)
+  get_target_property(is_relocatable ${target} POSITION_INDEPENDENT_CODE)
   foreach(variant RANGE 11)
     set(objects ${target}_variant_${variant})
     if(NOT TARGET ${objects})
@@ -12,7 +13,8 @@ function(heaprig_add_variants target)
       target_compile_options(${objects} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_OPTIONS>)
       target_include_directories(${objects} PRIVATE
                                  $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
-      if(kind STREQUAL "EXECUTABLE") # reaches the runtime's settings with no indirection
+      # Code for an executable reaches the runtime's settings with no indirection.
+      if(kind STREQUAL "EXECUTABLE" OR is_relocatable STREQUAL "OFF")
         set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
       endif()
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)

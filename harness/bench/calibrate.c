@@ -1,5 +1,6 @@
 #include "calibrate.h"
 
+#include "audit.h"
 #include "cell.h"
 #include "protocol/protocol.h"
 #include "trial.h"
@@ -140,8 +141,7 @@ static int run_twin_trial(uint64_t operations, hr_outcome *trial) {
     return 0;
 }
 
-static void run_trial(uint64_t operations, hr_outcome *trial) {
-    int fatal_signal = (twin ? run_twin_trial : hr_trial_run_forked)(operations, trial);
+static void share_fate(int fatal_signal, const hr_outcome *trial) {
     if (fatal_signal) {
         signal(fatal_signal, SIG_DFL);
         raise(fatal_signal);
@@ -149,6 +149,16 @@ static void run_trial(uint64_t operations, hr_outcome *trial) {
     if (trial->status != HR_CELL_OK) {
         hr_abandon(trial->status, "%s", trial->message);
     }
+}
+
+static void run_trial(uint64_t operations, hr_outcome *trial) {
+    share_fate(twin ? run_twin_trial(operations, trial) : hr_trial_run_forked(operations, 0, trial),
+               trial);
+}
+
+static void audit(uint64_t operations) {
+    hr_outcome outcome;
+    share_fate(hr_audit_run(operations, &outcome), &outcome);
 }
 
 static uint64_t grown(const hr_outcome *trial, double growth, double growth_limit) {
@@ -196,7 +206,7 @@ static double next_step(const hr_outcome *trial, double growth, double old_growt
     return fmax(fmax(growth, old_growth) / 2, 2);
 }
 
-uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
+static uint64_t find_operations(uint64_t target_ns, uint64_t least_ns) {
     const hr_benchmark *definition = hr_bench_definition();
     if (definition->operations) {
         return definition->operations;
@@ -217,12 +227,22 @@ uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
         }
         double longest_ns = limit * (double)hr_time_span_ns(trial.measured);
         if (longest_ns < (double)least_ns) {
-            hr_abandon(HR_CELL_SKIPPED,
-                       "the heap is full after %.0f ms, too soon for the quota to bind; raise "
-                       "`heap` or shorten `cpu_period`",
-                       longest_ns / 1e6);
+            hr_bench_skip("the heap is full after %.0f ms, too soon for the quota to bind; raise "
+                          "`heap` or shorten `cpu_period`",
+                          longest_ns / 1e6);
         }
         return grown(&trial, fmax(growth, old_growth), limit);
     }
     hr_bench_fail("%s takes no time; pass its results to hr_bench_keep", definition->name);
+}
+
+/* The first audit names a fault before it can crash a trial. The second is as long as a sample. */
+uint64_t hr_calibrate(uint64_t target_ns, uint64_t least_ns) {
+    uint64_t granule = hr_bench_definition()->granule;
+    audit(granule);
+    uint64_t operations = find_operations(target_ns, least_ns);
+    if (operations > granule) {
+        audit(operations);
+    }
+    return operations;
 }

@@ -2,7 +2,6 @@
 
 #include "arguments.h"
 #include "descriptors/words.h"
-#include "outcome.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +19,7 @@ typedef struct setting {
 static struct {
     hr_definitions definitions;
     const hr_benchmark *definition;
+    bool is_audited;
     hr_word strategy;
     hr_bench bench;
     hr_ergonomics ergonomics;
@@ -92,6 +92,7 @@ static const hr_benchmark *find_definition(const char *strategy, unsigned varian
     for (size_t i = 0; i < cell.definitions.count; i++) {
         const hr_benchmark *each = &cell.definitions.items[i];
         if (hr_words_have(each->strategies, strategy) &&
+            each->host->is_audited == cell.is_audited &&
             (variant == HR_ANY_VARIANT || each->variant == HR_ANY_VARIANT ||
              each->variant == variant)) {
             return each;
@@ -147,22 +148,33 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
     const char *unavailable =
         hr_definition_strategy(cell.definition, cell.strategy.text).unavailable;
     if (unavailable) {
-        hr_abandon(HR_CELL_SKIPPED, "%s", unavailable);
+        hr_bench_skip("%s", unavailable);
     }
     read_settings(arguments);
     compute_ergonomics();
     cell.bench = (hr_bench){.strategy = cell.strategy.text,
                             .threads = (unsigned)number_or("threads", hr_bench_processors())};
+    if (cell.definition->host->has_one_thread && cell.bench.threads > 1) {
+        hr_bench_skip("%s is for one thread only; set `threads` or `cores` to 1",
+                      cell.strategy.text);
+    }
 }
 
 void hr_cell_select_variant(unsigned variant) {
     cell.definition = find_definition(cell.strategy.text, variant);
     if (!cell.definition) {
-        hr_abandon(HR_CELL_SKIPPED,
-                   "%s was not built for this layout, poll and collector; build every variant "
-                   "with heaprig_add_variants",
-                   cell.definitions.items->name);
+        hr_bench_skip("%s was not built for this layout, poll and collector; build every variant "
+                      "with heaprig_add_variants",
+                      cell.definitions.items->name);
     }
+}
+
+bool hr_cell_select_audited(bool is_audited) {
+    cell.is_audited = is_audited;
+    const hr_benchmark *found = find_definition(cell.strategy.text, HR_ANY_VARIANT);
+    cell.is_audited = is_audited && found;
+    cell.definition = found ?: cell.definition;
+    return found != NULL;
 }
 
 const hr_bench *hr_cell_bench(void) {
@@ -202,8 +214,8 @@ uint64_t hr_bench_heap_bytes(const hr_bench *bench) {
         return heap ? heap->number : cell.definition->heap_per_thread * bench->threads;
     }
     if (!cell.definition->live_bytes) {
-        hr_abandon(HR_CELL_SKIPPED, "%s does not state its live size; give `heap` in bytes",
-                   cell.definition->name);
+        hr_bench_skip("%s does not state its live size; give `heap` in bytes",
+                      cell.definition->name);
     }
     return (uint64_t)(multiple * (double)cell.definition->live_bytes(bench));
 }

@@ -11,6 +11,9 @@ void hr_cell_select(const char *benchmark, const char *strategy, char *const *ar
 /* Switches to that build of the benchmark's code, once its host has started. */
 void hr_cell_select_variant(unsigned variant);
 
+/* Switches to or from the audited build, before a trial. Returns false if there is none. */
+bool hr_cell_select_audited(bool is_audited);
+
 /* What the cgroup and the affinity lead to, before any `heap` or `direct_limit`. */
 const hr_ergonomics *hr_cell_ergonomics(void);
 

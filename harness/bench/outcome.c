@@ -66,6 +66,12 @@ void hr_bench_fail(const char *format, ...) {
     abandon(HR_CELL_FAILED, format, arguments);
 }
 
+void hr_bench_skip(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    abandon(HR_CELL_SKIPPED, format, arguments);
+}
+
 void hr_bench_out_of_memory(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -62,7 +62,8 @@ static int by_name_and_rank(const void *left_definition, const void *right_defin
 static bool overlap(const hr_benchmark *left, const hr_benchmark *right) {
     const char *strategies = left->strategies;
     hr_word strategy;
-    while (left->variant == right->variant && hr_words_next(&strategies, &strategy)) {
+    while (left->variant == right->variant && left->host->is_audited == right->host->is_audited &&
+           hr_words_next(&strategies, &strategy)) {
         if (hr_words_have(right->strategies, strategy.text)) {
             return true;
         }
@@ -76,6 +77,10 @@ static const char *fault_of(const hr_benchmark *first, const hr_benchmark *defin
     }
     if (!definition->run) {
         return "has no .run";
+    }
+    if (definition->host->rank == HR_GUEST_RANK &&
+        hr_strategy_named(definition->strategies).role != HR_ROLE_USERS) {
+        return "has a strategy of your own with the name of a shipped one; rename yours";
     }
     for (size_t i = 0; i < HR_BENCH_MOST_PARAMETERS && definition->parameters[i].name; i++) {
         if (!definition->parameters[i].default_value) {
@@ -169,6 +174,8 @@ hr_strategy hr_definition_strategy(const hr_benchmark *definition, const char *n
         strategy.role = HR_ROLE_OURS;
         strategy.description = hr_collector_describe(collector).description;
     }
+    strategy.description = host->description ?: strategy.description;
+    strategy.is_guest = host->rank == HR_GUEST_RANK;
     strategy.is_jvm = host->launch_jvm != NULL;
     strategy.unavailable = host->unavailable ? host->unavailable(name) : NULL;
     strategy.warm_up_ns = host->warm_up_ns;

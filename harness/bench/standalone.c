@@ -1,6 +1,7 @@
 #include "standalone.h"
 
 #include "arguments.h"
+#include "audit.h"
 #include "calibrate.h"
 #include "cell.h"
 #include "descriptors/words.h"
@@ -40,7 +41,10 @@ static hr_shim_result run_iterations(const void *context, uint64_t iterations) {
     uint64_t fixed = chosen->definition->operations;
     uint64_t operations = fixed ? fixed : hr_trial_whole_operations(wanted);
     if (chosen != last_entry || operations != last.operations || iterations <= last_iterations) {
-        hr_trial_run_forked(operations, &last);
+        hr_audit_run(operations, &last);
+        if (last.status == HR_CELL_OK) {
+            hr_trial_run_forked(operations, 0, &last);
+        }
         hr_outcome_add(&last, &operations_run, (double)operations);
     }
     last_entry = last.status == HR_CELL_OK ? chosen : NULL;

@@ -65,6 +65,14 @@ bool hr_read_process_status(const char *key, uint64_t *number) {
     return found;
 }
 
+uint64_t hr_bench_resident_bytes(void) {
+    uint64_t kib;
+    if (!hr_read_process_status("VmRSS:", &kib)) {
+        hr_bench_fail("cannot read VmRSS in /proc/self/status");
+    }
+    return kib * 1024;
+}
+
 const char *hr_malloc_provider(void) {
     Dl_info symbol;
     return dladdr(dlsym(RTLD_DEFAULT, "malloc"), &symbol) ? symbol.dli_fname : NULL;

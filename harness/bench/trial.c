@@ -136,7 +136,7 @@ void hr_trial_run(uint64_t operations, hr_outcome *outcome) {
     outcome->status = HR_CELL_OK;
 }
 
-int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome) {
+int hr_trial_run_forked(uint64_t operations, unsigned most_seconds, hr_outcome *outcome) {
     hr_outcome *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
@@ -150,6 +150,7 @@ int hr_trial_run_forked(uint64_t operations, hr_outcome *outcome) {
     }
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        alarm(most_seconds);
         hr_on_abandon(shared, NULL);
         hr_trial_run(operations, shared);
         fflush(NULL);

@@ -60,7 +60,8 @@ static const hr_description *describe(const hr_workload *workload, const hr_stra
     g_autoptr(GArray) axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
     for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
         hr_axis axis = (*row)->axis;
-        if (g_str_equal(axis.name, HR_STRATEGY_AXIS)) {
+        /* Or a guest's cells would be one series with those of the shipped suite's default. */
+        if (g_str_equal(axis.name, HR_STRATEGY_AXIS) && !workload->usual.is_guest) {
             axis.default_value = workload->usual.name;
         }
         g_array_append_val(axes, axis);
@@ -145,7 +146,7 @@ static GPtrArray *columns_of(const expansion *self, const char *strategy) {
             g_ptr_array_add(columns, g_steal_pointer(&column));
         }
     }
-    if (self->names_strategies && strategy) {
+    if ((self->names_strategies || self->workload->usual.is_guest) && strategy) {
         GPtrArray *column = g_ptr_array_new();
         g_ptr_array_add(column, HR_STRATEGY_AXIS);
         g_ptr_array_add(column, (char *)strategy);

@@ -17,6 +17,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox (>= 5.4) | gnuplot-x11 | gnuplot-q
 # A font for PNG and PDF charts, the allocators, and what a suite of the user's own links.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core
        libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
-       libbenchmark-dev libjson-c-dev libutf8proc-dev libxxhash-dev pkg-config g++)
+       libbenchmark-dev libgc-dev libjson-c-dev libutf8proc-dev libxxhash-dev pkg-config g++)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "default-jre-headless, libnetty-java, bash-completion")
 include(CPack)

@@ -32,6 +32,22 @@ if(TARGET hr_bench)
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
 
+# heaprig_add_strategy links the workloads as they are for our runtime, and compiles their sources.
+if(TARGET hr_objects)
+  foreach(name objects buffers peers)
+    set_target_properties(hr_${name} PROPERTIES EXPORT_NAME ${name})
+  endforeach()
+  install(TARGETS hr_objects hr_buffers hr_peers EXPORT workloads)
+  install(EXPORT workloads NAMESPACE heaprig:: DESTINATION ${package_folder})
+  export(EXPORT workloads NAMESPACE heaprig:: FILE ${built_package}/workloads.cmake)
+  set(suites ${PROJECT_SOURCE_DIR}/suites)
+  install(DIRECTORY ${suites}/objects ${suites}/buffers ${suites}/strategies
+          DESTINATION ${package_folder}/suites PATTERN CMakeLists.txt EXCLUDE)
+  install(FILES ${suites}/random.h DESTINATION ${package_folder}/suites)
+  file(MAKE_DIRECTORY ${built_package})
+  file(CREATE_LINK ${suites} ${built_package}/suites SYMBOLIC)
+endif()
+
 configure_file(heaprig-config.cmake.in ${built_package}/heaprig-config.cmake @ONLY)
 configure_file(${PROJECT_SOURCE_DIR}/runtime/variants.cmake ${built_package} COPYONLY)
 write_basic_package_version_file(${built_package}/heaprig-config-version.cmake

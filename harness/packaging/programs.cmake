@@ -32,7 +32,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/plots/charts/scripts/ DESTINATION share/
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC OPTIONAL)
 # These keep their places, so that the links between the pages hold.
-foreach(folder docs plots/gallery runtime/example suites/example)
+foreach(folder docs plots/gallery runtime/example suites/example suites/arena)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder}
           OPTIONAL PATTERN build EXCLUDE)
 endforeach()

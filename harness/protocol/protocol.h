@@ -18,6 +18,7 @@
  *        {"name": "tcmalloc", "malloc": true},           the harness preloads it (not glibc)
  *        {"name": "netty", "jvm": true,                  see JAVA
  *         "warm_up_ns": 1000000000},                     a sample's usual time before it measures
+ *        {"name": "arena", "guest": true},               its cells name it, even as the default
  *        {"name": "boehm", "unavailable": "why, and the cure"}],
  *      "axes": [
  *        {"name": "size", "description": "...", "type": "bytes", "default": "256",
@@ -41,7 +42,8 @@
  * a multiple. `target_ns` is how long a sample should measure; the suite lengthens that to span
  * enough collections, which in a heap of gigabytes is slow, and whole units of work.
  * `least_ns` (ten periods, under a quota) is a hard floor: a cell that cannot run so long, such as
- * epsilon in a small heap, is "skipped".
+ * epsilon in a small heap, is "skipped". A "guest" strategy's blocks are audited here, so each side
+ * of a gate is calibrated for it.
  *
  *   {"status": "ok", "operations": 8000000}
  *

@@ -81,12 +81,14 @@ static void note(const session *self, const hr_cell *cell, const char *news) {
     hr_progress_note(&self->progress, title, news);
 }
 
-/* All sides run the count of the first that can be calibrated. */
+/* All sides run the count of the first that can be calibrated. Calibration also audits a guest. */
 static bool calibrate(session *self, const entry *each, GError **error) {
     uint64_t operations = 0;
     for (int turn = 0; turn < HR_MOST_SIDES; turn++) {
         hr_job *job = sound_side(each, each->lead, turn);
-        if (job && (!operations || hr_job_awaits_trace(job)) &&
+        if (job &&
+            (!operations || hr_job_awaits_trace(job) ||
+             job->cell->description->strategy.is_guest) &&
             !hr_rig_calibrate(self->rig, job, error)) {
             return false;
         }

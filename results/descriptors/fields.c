@@ -26,7 +26,8 @@ const hr_field hr_strategy_fields[] = {
     STRATEGY("marker", marker, SMALL), STRATEGY("libraries", libraries, TEXT),
     STRATEGY("package", package, TEXT), STRATEGY("jvm_option", jvm_option, TEXT),
     STRATEGY("jvm", is_jvm, FLAG), STRATEGY("unavailable", unavailable, TEXT),
-    STRATEGY("warm_up_ns", warm_up_ns, WHOLE), STRATEGY("base", base, TEXT), {0}};
+    STRATEGY("warm_up_ns", warm_up_ns, WHOLE), STRATEGY("base", base, TEXT),
+    STRATEGY("guest", is_guest, FLAG), {0}};
 
 #define METRIC(key, member, ...) {key, offsetof(hr_metric, member), .type = __VA_ARGS__}
 const hr_field hr_metric_fields[] = {

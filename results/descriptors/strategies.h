@@ -4,6 +4,7 @@
 
 #include "look.h"
 
+#include <heaprig/descriptors.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -24,11 +25,13 @@ typedef struct hr_strategy {
     const char *jvm_option; /* chooses HotSpot's collector */
     int oldest_jdk;         /* 0 for any that runs the twins */
     bool needs_netty;
-    bool paces_direct; /* see hr_direct_options */
+    hr_buffer_kind buffers; /* on our runtime */
+    bool paces_direct;      /* see hr_direct_options */
 
     const char *base; /* of one that an experiment defines: the strategy that it tunes, or NULL */
 
     /* A suite says these of each of its benchmarks. */
+    bool is_guest;           /* a user has added it to a shipped workload */
     bool is_jvm;             /* the sample becomes a JVM */
     const char *unavailable; /* why, and the cure; NULL if it can run */
     uint64_t warm_up_ns;     /* what a sample spends before it measures */

@@ -1,2 +1,4 @@
-hr_add_suite(buffers SOURCES cleaner_lag.c cycle.c fragmentation.c handoff.c leak.c mixed.c retain.c
-             socket.c)
+_heaprig_workloads(workloads buffers)
+hr_add_family(buffers twins.c ${workloads})
+# These are about our runtime alone.
+target_sources(suite_buffers PRIVATE cleaner_lag.c leak.c retain.c)

@@ -21,8 +21,8 @@ static void run(hr_bench *bench, uint64_t operations) {
     WITH_CONSTANT_KIND(kind, cycle, bench->thread, size, operations / LAP);
 }
 
-BUFFER_BENCHMARK(.name = "buffers/cycle", .description = "One buffer after another, on one thread",
-                 .operation = "get a buffer, write one byte, give it up", .run = run,
-                 .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = LAP,
-                 .direct_limit = 128 << 20)
-HR_JAVA_TWIN("buffers/cycle", HR_HOTSPOT_BUFFERS)
+HR_BENCHMARK(.name = "buffers/cycle", BUFFERS_HOST,
+             .description = "One buffer after another, on one thread",
+             .operation = "get a buffer, write one byte, give it up", .run = run,
+             .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = LAP,
+             .direct_limit = 128 << 20)

@@ -64,9 +64,8 @@ static void tear_down(hr_bench *bench) {
 }
 
 /* A sample is long enough for the survivors to be replaced. */
-BUFFER_BENCHMARK(.name = "buffers/fragmentation",
-                 .description = "Bursts of changing size, of which a few buffers live on",
-                 .operation = "get a buffer, write to each of its pages, and give it up later",
-                 .set_up = set_up, .run = run, .tear_down = tear_down, .granule = 8 * ROUND,
-                 .direct_limit = 1 << 30)
-HR_JAVA_TWIN("buffers/fragmentation", UNCONFINED_JAVA_BUFFERS)
+HR_BENCHMARK(.name = "buffers/fragmentation", BUFFERS_HOST,
+             .description = "Bursts of changing size, of which a few buffers live on",
+             .operation = "get a buffer, write to each of its pages, and give it up later",
+             .set_up = set_up, .run = run, .tear_down = tear_down, .granule = 8 * ROUND,
+             .direct_limit = 1 << 30)

@@ -86,6 +86,7 @@ static void run_receiver(hr_bench *helper) {
 }
 
 static void set_up(hr_bench *bench) {
+    require_sharing(bench);
     ring *self = bench->state = hr_bench_allocate(bench, sizeof *self);
     self->slots = shelf_create(bench, SLOTS);
     self->sender_cpu = sched_getcpu();
@@ -105,10 +106,9 @@ static void tear_down(hr_bench *bench) {
     shelf_destroy(bench, &self->slots, 0);
 }
 
-BUFFER_BENCHMARK(.name = "buffers/handoff",
-                 .description = "Each thread passes its buffers to a further one, 256 at most",
-                 .operation = "get a buffer, write one byte, and have a second thread give it up",
-                 .set_up = set_up, .run = run, .tear_down = tear_down,
-                 .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = SLOTS,
-                 .direct_limit = 512 << 20)
-HR_JAVA_TWIN("buffers/handoff", UNCONFINED_JAVA_BUFFERS)
+HR_BENCHMARK(.name = "buffers/handoff", BUFFERS_HOST,
+             .description = "Each thread passes its buffers to a further one, 256 at most",
+             .operation = "get a buffer, write one byte, and have a second thread give it up",
+             .set_up = set_up, .run = run, .tear_down = tear_down,
+             .parameters = {BUFFER_SIZE_AXIS("4096", 1 << 30)}, .granule = SLOTS,
+             .direct_limit = 512 << 20)

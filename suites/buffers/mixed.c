@@ -47,9 +47,8 @@ static void tear_down(hr_bench *bench) {
     shelf_destroy(bench, &((mixed *)bench->state)->slots, SLOTS);
 }
 
-BUFFER_BENCHMARK(.name = "buffers/mixed",
-                 .description = "Buffers of 64 bytes to 64 KiB, most brief and some long-lived",
-                 .operation = "give up a buffer, get another, and write to each of its pages",
-                 .set_up = set_up, .run = run, .tear_down = tear_down, .granule = LAP,
-                 .direct_limit = 1 << 30)
-HR_JAVA_TWIN("buffers/mixed", UNCONFINED_JAVA_BUFFERS)
+HR_BENCHMARK(.name = "buffers/mixed", BUFFERS_HOST,
+             .description = "Buffers of 64 bytes to 64 KiB, most brief and some long-lived",
+             .operation = "give up a buffer, get another, and write to each of its pages",
+             .set_up = set_up, .run = run, .tear_down = tear_down, .granule = LAP,
+             .direct_limit = 1 << 30)

@@ -1,3 +1,4 @@
+#include "peers/hotspot.h"
 #include "strategies.h"
 
 enum { LAP = 256, BUFFER_BYTES = 256 };

@@ -8,6 +8,7 @@ typedef struct {
     hr_buffer *counted;
     hr_handle objects; /* global, so that two threads can share the shelf */
     char **blocks;
+    size_t *block_bytes; /* if FREE_NEEDS_SIZE */
     size_t slots;
 } shelf;
 
@@ -16,8 +17,11 @@ static inline shelf shelf_create(hr_bench *bench, size_t slots) {
     shelf made = {.slots = slots};
     if (is_counted(kind)) {
         made.counted = hr_bench_allocate(bench, slots * sizeof *made.counted);
-    } else if (kind == MALLOCED) {
-        made.blocks = hr_bench_allocate(bench, slots * sizeof *made.blocks);
+    } else if (kind == HR_BLOCK) {
+        made.blocks = new_state(bench, slots * sizeof *made.blocks);
+        if (FREE_NEEDS_SIZE) {
+            made.block_bytes = hr_bench_allocate(bench, slots * sizeof *made.block_bytes);
+        }
     } else {
         hr_ref array;
         hr_bench_check(hr_allocate_array(bench->thread, HR_REF, slots, &array));
@@ -31,8 +35,11 @@ HR_INLINE void shelf_put(buffer_kind kind, hr_thread *thread, const shelf *self,
                          any_buffer buffer) {
     if (is_counted(kind)) {
         self->counted[slot] = buffer.counted;
-    } else if (kind == MALLOCED) {
+    } else if (kind == HR_BLOCK) {
         self->blocks[slot] = buffer.block;
+        if (FREE_NEEDS_SIZE) {
+            self->block_bytes[slot] = buffer.block_bytes;
+        }
     } else {
         hr_bench_check(
             hr_array_store(thread, hr_get(self->objects), slot, hr_pop(thread, buffer.owner)));
@@ -44,8 +51,12 @@ HR_INLINE void shelf_give_up(buffer_kind kind, hr_thread *thread, const shelf *s
     any_buffer buffer = {0};
     if (is_counted(kind)) {
         buffer.counted = self->counted[slot];
-    } else if (kind == MALLOCED) {
+    } else if (kind == HR_BLOCK) {
         buffer.block = self->blocks[slot];
+        buffer.block_bytes = FREE_NEEDS_SIZE ? self->block_bytes[slot] : 0;
+        if (!MUST_FREE) {
+            self->blocks[slot] = NULL;
+        }
     } else {
         buffer.owner = hr_push(thread, HR_NULL);
         hr_bench_check(hr_array_load(hr_get(self->objects), slot, buffer.owner.slot));

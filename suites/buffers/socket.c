@@ -68,8 +68,8 @@ static void tear_down(hr_bench *bench) {
     close(ends[READING]);
 }
 
-BUFFER_BENCHMARK(.name = "buffers/socket", .description = "Messages through a socket pair",
-                 .operation = "fill a new buffer, send it, receive it in another, give up both",
-                 .set_up = set_up, .run = run, .tear_down = tear_down,
-                 .parameters = {BUFFER_SIZE_AXIS("16384", 1 << 20)}, .direct_limit = 128 << 20)
-HR_JAVA_TWIN("buffers/socket", UNCONFINED_JAVA_BUFFERS)
+HR_BENCHMARK(.name = "buffers/socket", BUFFERS_HOST,
+             .description = "Messages through a socket pair",
+             .operation = "fill a new buffer, send it, receive it in another, give up both",
+             .set_up = set_up, .run = run, .tear_down = tear_down,
+             .parameters = {BUFFER_SIZE_AXIS("16384", 1 << 20)}, .direct_limit = 128 << 20)

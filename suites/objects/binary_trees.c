@@ -103,7 +103,7 @@ static void free_tree(const object_type *node, object tree) {
     if (MUST_FREE && is_object(tree)) {
         free_tree(node, get_ref(tree, node->offsets[LEFT]));
         free_tree(node, get_ref(tree, node->offsets[RIGHT]));
-        free_object(tree);
+        free_object(tree, node);
     }
 }
 

@@ -16,8 +16,8 @@ typedef struct {
 HR_INLINE void free_entry(const cache *state, uint32_t key) {
     if (MUST_FREE) {
         object entry = load_element(state->slots, key);
-        free_object(get_ref(entry, state->entry.offsets[PAYLOAD]));
-        free_object(entry);
+        free_array(get_ref(entry, state->entry.offsets[PAYLOAD]), PAYLOAD_BYTES);
+        free_object(entry, &state->entry);
     }
 }
 
@@ -71,7 +71,7 @@ static void tear_down(hr_bench *bench) {
         look_up(state, key);
         free_entry(state, key);
     }
-    free_object(get_root(&state->table));
+    free_array(get_root(&state->table), state->entries * sizeof(object));
 }
 
 static uint64_t live_bytes(const hr_bench *bench) {

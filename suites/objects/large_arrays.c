@@ -13,7 +13,7 @@ static void run(hr_bench *bench, uint64_t operations) {
     shelf *state = bench->state;
     for (uint64_t i = 0; i < operations; i++) {
         size_t slot = state->next++ % SLOTS;
-        free_object(get_element(get_root(&state->slots), slot));
+        free_array(get_element(get_root(&state->slots), slot), state->size);
         set_element(bench->thread, get_root(&state->slots), slot, NO_OBJECT);
         object array = new_bytes(bench->thread, state->size);
         for (size_t offset = 0; offset < state->size; offset += PAGE_BYTES) {
@@ -38,9 +38,9 @@ static void tear_down(hr_bench *bench) {
         if (bytes_of(array)[(state->size - 1) / PAGE_BYTES * PAGE_BYTES] != slot) {
             hr_bench_fail("slot %zu holds another slot's array", slot);
         }
-        free_object(array);
+        free_array(array, state->size);
     }
-    free_object(get_root(&state->slots));
+    free_array(get_root(&state->slots), SLOTS * sizeof(object));
 }
 
 static uint64_t live_bytes(const hr_bench *bench) {

@@ -1,10 +1,13 @@
 #include "objects.h"
 #include "random.h"
 
+#include <string.h>
+
 /* Nine arrays in ten replace one of the few brief ones, and one in a hundred a lasting one. */
 enum { BRIEF = 64, MIDDLING = 4096, LASTING = 16384, SLOTS = BRIEF + MIDDLING + LASTING };
 /* Each doubling from 16 bytes to 4 KiB is equally likely. */
 enum { SMALLEST = 16, DOUBLINGS = 8, MEAN_BYTES = 765 };
+enum { LENGTH_AT = 4 };
 
 typedef struct {
     root slots;
@@ -16,6 +19,9 @@ HR_INLINE void fill(hr_thread *thread, mixture *state, uint32_t slot) {
     uint32_t length = least + random_below(&state->random, least);
     object array = new_bytes(thread, length);
     bytes_of(array)[0] = bytes_of(array)[length - 1] = (uint8_t)slot;
+    if (FREE_NEEDS_SIZE) {
+        memcpy(bytes_of(array) + LENGTH_AT, &length, sizeof length);
+    }
     set_element(thread, get_root(&state->slots), slot, array);
 }
 
@@ -24,7 +30,11 @@ HR_INLINE void check_and_free(const mixture *state, uint32_t slot) {
     if (bytes_of(array)[0] != (uint8_t)slot) {
         hr_bench_fail("slot %u holds another slot's array", slot);
     }
-    free_object(array);
+    uint32_t length = 0;
+    if (FREE_NEEDS_SIZE) {
+        memcpy(&length, bytes_of(array) + LENGTH_AT, sizeof length);
+    }
+    free_array(array, length);
 }
 
 static void set_up(hr_bench *bench) {
@@ -58,7 +68,7 @@ static void tear_down(hr_bench *bench) {
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         check_and_free(state, slot);
     }
-    free_object(get_root(&state->slots));
+    free_array(get_root(&state->slots), SLOTS * sizeof(object));
 }
 
 static uint64_t live_bytes(const hr_bench *bench) {

@@ -5,9 +5,8 @@
 #include <heaprig/safepoint.h>
 #include <heaprig/unsafe.h>
 
-#define OBJECTS_HOST HR_ON_RUNTIME
 #define NO_OBJECT HR_NULL
-enum { MUST_FREE = false };
+enum { MUST_FREE = false, FREE_NEEDS_SIZE = false };
 
 typedef hr_ref object;
 typedef hr_handle root;
@@ -62,8 +61,12 @@ HR_INLINE uint8_t *bytes_of(object array) {
     return hr_unsafe_address(array, hr_unsafe_array_base_offset(HR_BYTE));
 }
 
-HR_INLINE void free_object(object dead) {
-    (void)dead;
+HR_INLINE void free_object(object dead, const object_type *type) {
+    (void)dead, (void)type;
+}
+
+HR_INLINE void free_array(object dead, size_t bytes) {
+    (void)dead, (void)bytes;
 }
 
 HR_INLINE object get_ref(object holder, size_t offset) {

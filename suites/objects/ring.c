@@ -25,7 +25,7 @@ static void run(hr_bench *bench, uint64_t operations) {
         uint32_t first = state->next;
         for (uint32_t slot = 0; slot < SLOTS; slot++) {
             if (MUST_FREE) {
-                free_object(get_element(get_root(&slots), slot));
+                free_object(get_element(get_root(&slots), slot), &item);
             }
             object made = new_object(thread, &item);
             set_int(made, item.offsets[VALUE], (int32_t)(first + slot));
@@ -44,9 +44,9 @@ static void tear_down(hr_bench *bench) {
         if ((uint32_t)get_int(item, state->item.offsets[VALUE]) != state->next - SLOTS + slot) {
             hr_bench_fail("slot %u of the ring does not hold its latest object", slot);
         }
-        free_object(item);
+        free_object(item, &state->item);
     }
-    free_object(slots);
+    free_array(slots, SLOTS * sizeof(object));
 }
 
 HR_BENCHMARK(.name = "objects/ring", OBJECTS_HOST,

@@ -66,6 +66,10 @@ static void run(hr_bench *bench, uint64_t operations) {
 
 static void set_up(hr_bench *bench) {
     static root shared_table;
+    require_tracing(bench);
+    if (bench->threads > 1) {
+        require_sharing(bench);
+    }
     hr_thread *thread = bench->thread;
     graph *state = bench->state = new_state(bench, sizeof *state);
     state->node = define_type(NODE_SPEC);

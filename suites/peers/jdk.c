@@ -9,10 +9,17 @@
 
 enum { OLDEST_JDK = 17 };
 
+/* A suite that lies elsewhere than the shipped ones defines it. */
+extern const char *hr_peers_folder __attribute__((weak));
+
 void hr_peer_path(const char *name, char path[PATH_MAX]) {
     char suite[PATH_MAX] = "";
-    snprintf(path, PATH_MAX, "%s/peers/%s",
-             realpath("/proc/self/exe", suite) ? dirname(suite) : ".", name);
+    if (&hr_peers_folder) {
+        snprintf(path, PATH_MAX, "%s/%s", hr_peers_folder, name);
+    } else {
+        snprintf(path, PATH_MAX, "%s/peers/%s",
+                 realpath("/proc/self/exe", suite) ? dirname(suite) : ".", name);
+    }
 }
 
 static bool resolve(const char *folder, size_t length, const char *program, char java[PATH_MAX]) {

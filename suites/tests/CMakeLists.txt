@@ -1,6 +1,12 @@
 add_executable(probe_suite probe_suite.c)
 target_link_libraries(probe_suite PRIVATE hr_bench)
 
+heaprig_add_strategy(arena ../arena/arena.h PROGRAM guests)
+heaprig_add_strategy(faulty faulty.h WORKLOADS buffers PROGRAM guests)
+heaprig_add_strategy(faulty-collector faulty_collector.h WORKLOADS buffers PROGRAM guests)
+heaprig_add_strategy(precise precise.h WORKLOADS objects PROGRAM guests)
+hr_product(guests)
+
 add_library(hr_suite_test_support STATIC request.c)
 target_link_libraries(hr_suite_test_support PUBLIC hr_cli_test_support hr_protocol)
 
@@ -11,3 +17,4 @@ foreach(source IN LISTS tests)
   hr_add_test(suites_${name} SOURCES ${source} LIBRARIES hr_suite_test_support LABELS ${labels})
   add_dependencies(suites_${name} suites probe_suite heaprig)
 endforeach()
+add_dependencies(suites_guests_test guests)

@@ -18,6 +18,7 @@ static const struct {
               "--set layout=compact --set poll=flag --set operation=hash "
               "--set strategy=generational,pooled,hotspot-serial,netty,hotspot-direct-explicit"},
     {"cleaner-lag", ""},
+    {"mallocs", "--set threads=2 --set calm_ms=10 --set cpu_period=10ms"},
 };
 
 static void check_report(hr_test_output output) {

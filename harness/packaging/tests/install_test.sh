@@ -96,4 +96,17 @@ test_the_gate_catches_a_slowdown_in_the_example_suite() {
   grep -q 'mine/queue.*time.*regressed' <<<"$verdicts"
 }
 
+test_the_arena_example_stands_in_a_report_beside_pooled_and_tcmalloc() {
+  cp -r "$prefix/share/doc/heaprig/suites/arena" .
+  build_project arena build -DCMAKE_PREFIX_PATH="$prefix"
+  quietly "$heaprig" run arena/arena.yaml --build build --filter buffers/cycle --samples 1 \
+    --sample-time 1ms --out out
+  local strategy
+  for strategy in arena pooled tcmalloc; do
+    grep -Eq "^\| (buffers/cycle \| )?$strategy \|.* [nµ]s " out/report/index.md ||
+      fail "no time for $strategy"
+    grep -rq --include='*.svg' ">$strategy<" out/report/charts || fail "no chart has $strategy"
+  done
+}
+
 run_tests

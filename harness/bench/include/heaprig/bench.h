@@ -99,13 +99,17 @@ const char *hr_bench_choice(const hr_bench *bench, const char *name);
 /* Adds to one of the benchmark's own metrics. Threads add up, in every step but the warm-up. */
 void hr_bench_count(hr_bench *bench, const char *metric, double amount);
 
-/* End the sample, from any thread, as `failed` or `oom`. */
+/* End the sample, from any thread, as `failed`, `skipped` or `oom`. */
 __attribute__((noreturn, format(printf, 1, 2))) void hr_bench_fail(const char *format, ...);
+__attribute__((noreturn, format(printf, 1, 2))) void hr_bench_skip(const char *format, ...);
 __attribute__((noreturn, format(printf, 1, 2))) void hr_bench_out_of_memory(const char *format,
                                                                             ...);
 
 /* Zeroed memory on cache lines of its own, for `state`. It is freed after `tear_down`. */
 void *hr_bench_allocate(hr_bench *bench, size_t bytes);
+
+/* The process's resident memory at this moment. It allocates nothing. */
+uint64_t hr_bench_resident_bytes(void);
 
 /* Work on a schedule. A request's latency runs from when it was due, not from when it began. */
 uint64_t hr_bench_now_ns(void);

@@ -11,6 +11,9 @@
 /* The variant of code that is built only once. */
 enum { HR_ANY_VARIANT };
 
+/* The rank of a strategy that a user adds to a shipped workload, which makes it the default. */
+enum { HR_GUEST_RANK = -1 };
+
 /* A gauge that the host leaves alone is not reported. */
 #define HR_UNMEASURED UINT64_MAX
 
@@ -33,10 +36,13 @@ typedef struct hr_bench_totals {
 
 typedef struct hr_bench_host {
     const char *strategies;
+    const char *description;   /* of those strategies */
     const hr_bench_axis *axes; /* ends with a nameless one */
     /* Among a benchmark's definitions the lowest rank has the default strategy. A definition with
      * no `run` takes all but its host and strategies from that one. */
     int rank;
+    bool has_one_thread; /* a cell with more is skipped */
+    bool is_audited;     /* of a second build, which is never measured; see hr_audit_allocate */
     uint64_t warm_up_ns; /* what a sample usually spends on starting and warming up the host */
 
     /* Why `strategy` can't run here, and the cure; or NULL. */
@@ -89,5 +95,18 @@ unsigned hr_bench_thread_count(void);
 /* Neither takes a lock. Times are hr_bench_now_ns's, and `kind` is a string constant. */
 void hr_bench_record_pause(unsigned thread, const char *kind, uint64_t start_ns, uint64_t end_ns);
 void hr_bench_record_time_to_safepoint(uint64_t elapsed_ns);
+
+/* A strategy's functions. A collector has `allocate_roots`, and any other has `free`. */
+typedef struct hr_block_source {
+    void *(*allocate)(size_t bytes);
+    void *(*allocate_zeroed)(size_t bytes);
+    void *(*allocate_roots)(size_t bytes);
+    void (*free)(void *block, size_t bytes);
+} hr_block_source;
+
+/* An audited build calls the strategy through these. They fail the cell if a block is misaligned,
+ * overlaps one in use, is not zeroed, or is overwritten. `bytes` is not 0. */
+void *hr_audit_allocate(const hr_block_source *source, size_t bytes, bool zeroed);
+void hr_audit_free(const hr_block_source *source, void *block, size_t bytes);
 
 #endif

@@ -33,6 +33,16 @@ typedef struct hr_bench_axis {
     bool verbatim;          /* a program gets the value as it is spelled, so spellings differ */
 } hr_bench_axis;
 
+/* How a strategy gets buffers. */
+typedef enum hr_buffer_kind {
+    HR_POOLED,
+    HR_UNPOOLED,
+    HR_HEAP_ARRAY,
+    HR_DIRECT_COLLECTED,
+    HR_DIRECT_EXPLICIT,
+    HR_BLOCK, /* from malloc or a strategy's header, with no need of our runtime */
+} hr_buffer_kind;
+
 typedef enum hr_bench_better {
     HR_BENCH_LOWER_IS_BETTER,
     HR_BENCH_HIGHER_IS_BETTER,

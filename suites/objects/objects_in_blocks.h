@@ -1,60 +1,13 @@
-/* objects.h as C programs have it: headerless structs, from malloc or from Boehm's collector. */
-#ifndef SUITES_OBJECTS_IN_C_H
-#define SUITES_OBJECTS_IN_C_H
+/* objects.h as C programs have it: headerless structs, each in a block from the strategy. */
+#ifndef SUITES_OBJECTS_IN_BLOCKS_H
+#define SUITES_OBJECTS_IN_BLOCKS_H
 
-#include <stdlib.h>
-#include <string.h>
+#include "strategies/blocks.h"
 
 typedef struct hr_thread hr_thread;
 typedef char *object;
 typedef object root;
 #define NO_OBJECT NULL
-
-#ifdef OBJECTS_BY_BOEHM
-#include "boehm_host.h"
-
-#include <gc.h>
-
-#define OBJECTS_HOST .host = (&hr_boehm_host)
-enum { MUST_FREE = false };
-
-HR_INLINE void *allocate(size_t bytes, bool has_refs) {
-    return has_refs ? GC_malloc(bytes) : GC_malloc_atomic(bytes);
-}
-
-HR_INLINE void *allocate_null_refs(size_t length) {
-    return GC_malloc(length * sizeof(object));
-}
-
-HR_INLINE void free_object(object dead) {
-    (void)dead;
-}
-
-HR_INLINE void *new_state(hr_bench *bench, size_t bytes) {
-    (void)bench;
-    return GC_malloc_uncollectable(bytes);
-}
-#else
-#define OBJECTS_HOST .strategies = HR_MALLOC_STRATEGIES
-enum { MUST_FREE = true };
-
-HR_INLINE void *allocate(size_t bytes, bool has_refs) {
-    (void)has_refs;
-    return malloc(bytes);
-}
-
-HR_INLINE void *allocate_null_refs(size_t length) {
-    return calloc(length, sizeof(object));
-}
-
-HR_INLINE void free_object(object dead) {
-    free(dead);
-}
-
-HR_INLINE void *new_state(hr_bench *bench, size_t bytes) {
-    return hr_bench_allocate(bench, bytes);
-}
-#endif
 
 typedef struct {
     size_t size;
@@ -87,7 +40,8 @@ HR_INLINE object checked(void *memory) {
 
 HR_INLINE object new_object(hr_thread *thread, const object_type *type) {
     (void)thread;
-    return checked(allocate(type->size, type->has_refs));
+    return checked(type->has_refs && !MUST_FREE ? allocate_null_pointers(type->size)
+                                                : allocate_block(type->size));
 }
 
 HR_INLINE object new_object_keeping(hr_thread *thread, const object_type *type, object *kept,
@@ -99,12 +53,20 @@ HR_INLINE object new_object_keeping(hr_thread *thread, const object_type *type, 
 
 HR_INLINE object new_refs(hr_thread *thread, size_t length) {
     (void)thread;
-    return checked(allocate_null_refs(length));
+    return checked(allocate_null_pointers(length * sizeof(object)));
 }
 
 HR_INLINE object new_bytes(hr_thread *thread, size_t length) {
     (void)thread;
-    return checked(allocate(length, false));
+    return checked(allocate_block(length));
+}
+
+HR_INLINE void free_object(object dead, const object_type *type) {
+    free_block_if_any(dead, type->size);
+}
+
+HR_INLINE void free_array(object dead, size_t bytes) {
+    free_block_if_any(dead, bytes);
 }
 
 HR_INLINE uint8_t *bytes_of(object array) {

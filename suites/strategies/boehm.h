@@ -1,8 +1,9 @@
-#include "boehm_host.h"
+/* The conservative collector of Boehm, Demers and Weiser. */
+#define HR_STRATEGY_NAME "boehm"
+#define HR_STRATEGY_RANK 1
+#define HR_STRATEGY_THREADS HR_ANY_THREAD
 
-#include <heaprig/bench_runtime.h>
-
-static const hr_bench_axis axes[] = {HR_HEAP_AXIS, {0}};
+static const hr_bench_axis boehm_axes[] = {HR_HEAP_AXIS, {0}};
 
 #ifdef HR_HAVE_BOEHM
 #define GC_THREADS
@@ -13,7 +14,7 @@ static const hr_bench_axis axes[] = {HR_HEAP_AXIS, {0}};
 /* Called with the collector's lock held. Its thread is paused for the whole collection, the others
  * while the world is stopped. Lazy sweeping is part of allocation, and the library does not time
  * it. */
-static void on_event(GC_EventType event) {
+static void boehm_on_event(GC_EventType event) {
     static uint64_t collection_start_ns, stop_requested_ns;
     uint64_t now_ns = hr_bench_now_ns();
     int collecting = hr_bench_current_thread();
@@ -32,14 +33,14 @@ static void on_event(GC_EventType event) {
     }
 }
 
-static void start(const hr_bench *bench) {
+static void boehm_start(const hr_bench *bench) {
     /* Recognising interior pointers pads each object, which doubles a node of two references. */
     GC_set_all_interior_pointers(0);
     GC_set_markers_count(hr_bench_processors());
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_INIT();
     GC_allow_register_threads();
-    GC_set_on_collection_event(on_event);
+    GC_set_on_collection_event(boehm_on_event);
     uint64_t heap_bytes = hr_bench_heap_bytes(bench);
     if (heap_bytes > 0) {
         GC_set_max_heap_size(heap_bytes);
@@ -53,7 +54,7 @@ static void start(const hr_bench *bench) {
     }
 }
 
-static void attach(hr_bench *bench) {
+static void boehm_attach(hr_bench *bench) {
     (void)bench;
     struct GC_stack_base stack;
     if (!GC_thread_is_registered() &&
@@ -62,61 +63,59 @@ static void attach(hr_bench *bench) {
     }
 }
 
-static void detach(hr_bench *bench) {
+static void boehm_detach(hr_bench *bench) {
     (void)bench;
     if (hr_bench_current_thread() != 0) {
         GC_unregister_my_thread();
     }
 }
 
-static void read_gauges(hr_bench_gauges *gauges) {
+static void boehm_read_gauges(hr_bench_gauges *gauges) {
     size_t free_bytes = GC_get_free_bytes();
     gauges->heap_committed = GC_get_heap_size();
     gauges->heap_used =
         gauges->heap_committed > free_bytes ? gauges->heap_committed - free_bytes : 0;
 }
 
-static void read_totals(hr_bench *bench, hr_bench_totals *totals) {
+static void boehm_read_totals(hr_bench *bench, hr_bench_totals *totals) {
     (void)bench;
     totals->allocated = GC_get_total_bytes();
     totals->collections = GC_get_gc_no();
 }
 
-static void add_object(void *object, size_t bytes, void *sum) {
+static void boehm_add_object(void *object, size_t bytes, void *sum) {
     (void)object;
     *(uint64_t *)sum += bytes;
 }
 
-static void *add_reachable(void *sum) {
-    GC_enumerate_reachable_objects_inner(add_object, sum);
+static void *boehm_add_reachable(void *sum) {
+    GC_enumerate_reachable_objects_inner(boehm_add_object, sum);
     return NULL;
 }
 
-static uint64_t measure_live_bytes(hr_bench *bench) {
+static uint64_t boehm_measure_live_bytes(hr_bench *bench) {
     (void)bench;
     uint64_t sum = 0;
     GC_gcollect();
-    GC_call_with_alloc_lock(add_reachable, &sum);
+    GC_call_with_alloc_lock(boehm_add_reachable, &sum);
     return sum;
 }
 
-const hr_bench_host hr_boehm_host = {
-    .strategies = "boehm",
-    .axes = axes,
-    .rank = 1,
-    .start = start,
-    .attach = attach,
-    .detach = detach,
-    .read_gauges = read_gauges,
-    .read_totals = read_totals,
-    .measure_live_bytes = measure_live_bytes,
-};
+#define HR_STRATEGY_ALLOCATE(bytes) GC_malloc_atomic(bytes)
+#define HR_STRATEGY_ALLOCATE_TRACED(bytes) GC_malloc(bytes)
+#define HR_STRATEGY_ALLOCATE_ROOTS(bytes) GC_malloc_uncollectable(bytes)
+#define HR_STRATEGY_HOST                                                                           \
+    .axes = boehm_axes, .start = boehm_start, .attach = boehm_attach, .detach = boehm_detach,      \
+    .read_gauges = boehm_read_gauges, .read_totals = boehm_read_totals,                            \
+    .measure_live_bytes = boehm_measure_live_bytes
 #else
-static const char *unavailable(const char *strategy) {
+static const char *boehm_unavailable(const char *strategy) {
     (void)strategy;
-    return "heaprig was built without Boehm's collector; install libgc-dev and build it again";
+    return "this suite was built without Boehm's collector; install libgc-dev and build it again";
 }
 
-const hr_bench_host hr_boehm_host = {
-    .strategies = "boehm", .axes = axes, .rank = 1, .unavailable = unavailable};
+#define HR_STRATEGY_ALLOCATE(bytes) ((void)(bytes), NULL)
+#define HR_STRATEGY_ALLOCATE_TRACED HR_STRATEGY_ALLOCATE
+#define HR_STRATEGY_ALLOCATE_ROOTS HR_STRATEGY_ALLOCATE
+#define HR_STRATEGY_HOST .axes = boehm_axes, .unavailable = boehm_unavailable
 #endif

@@ -1,0 +1,2 @@
+#define FAULTY_COLLECTS
+#include "faulty.h"
