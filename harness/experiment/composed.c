@@ -132,11 +132,10 @@ static bool check_for_shell(const char *line, GError **error) {
     const GRegex *quoted = hr_regex("'[^']*'|\"(\\\\.|[^\"\\\\])*+\"|\\\\.", G_REGEX_DOTALL);
     g_autofree char *bare = g_regex_replace_literal(quoted, line, -1, 0, "_", 0, NULL);
     if (hr_matches("(^|\\s)([|&<]|\\d?>)", bare ?: "", 0)) {
-        g_autofree char *wrapped = g_shell_quote(line);
         return hr_bad_input(error,
                             "%s: commands run with no shell, so |, &, < and > do nothing; use "
-                            "--stdin for a file, or time a shell too: sh -c %s",
-                            line, wrapped);
+                            "--stdin for a file, or time a shell too, as in \"sh -c 'a | b'\"",
+                            line);
     }
     if (hr_matches("[|&<>;$`*?\\n]|(^|\\s)~", bare ?: "", 0)) {
         hr_note("%s: no shell runs this, so $, *, ~ and ; reach the program as they are", line);

@@ -281,10 +281,30 @@ static void check_conditions(hr_attempt *attempt, const jvm_watch *self) {
     }
 }
 
+/* A strategy's label must not stand over figures that its options had no part in. */
+static void prove_options(const hr_attempt *attempt, const hr_values *options) {
+    hr_cell *cell = attempt->job->cell;
+    const char *seen = hr_pairs_get(&cell->conditions, OPTIONS);
+    for (unsigned i = 0; i < options->count && cell->status == HR_CELL_OK; i++) {
+        const char *option = options->values[i]->text;
+        if (!seen) {
+            hr_process_blame(&attempt->process, cell, HR_CELL_SKIPPED,
+                             "its strategy has `jvm_options`, but it started no JVM");
+        } else if (hr_jvm_option_is_recorded(option) && !strstr(seen, option)) {
+            hr_process_blame(&attempt->process, cell, HR_CELL_FAILED,
+                             "%s did not reach its JVM; the command must keep _JAVA_OPTIONS",
+                             option);
+        }
+    }
+}
+
 /* With -Xlog:async a JVM drops lines that come too fast, and says so. */
 static void read_pauses(hr_attempt *attempt, void *state) {
     const jvm_watch *self = state;
     check_conditions(attempt, self);
+    if (attempt->job->named && !attempt->calibrates) {
+        prove_options(attempt, &attempt->job->named->jvm_options);
+    }
     if (g_hash_table_size(self->writers) && holds_keys(self->writers, self->jvms) &&
         !strstr(self->log->str, "messages dropped due to async logging")) {
         hr_jvm_log_parse(self->log->str, attempt->measured, attempt->threads, attempt->sample);

@@ -18,6 +18,10 @@ static const char unrecorded[] =
     "Dir|Directory|At|AtExit|To|From|Flags|List|Cache|Output|Configuration|Error|Recording|"
     "Options)[=:]";
 
+bool hr_jvm_option_is_recorded(const char *option) {
+    return g_str_has_prefix(option, "-X") && !hr_matches(unrecorded, option, G_REGEX_RAW);
+}
+
 /* HotSpot holds what -Xinternalversion prints as one string: "OpenJDK 64-Bit Server VM (17.0.15+6)
  * for linux-amd64 JRE (17.0.15+6), built on ...". */
 static char *read_name(const char *library) {
@@ -112,10 +116,8 @@ static bool add_words(reading *self, char *const *words) {
         const char *word = *words + (g_str_has_prefix(*words, "-J-") ? strlen("-J") : 0);
         if (g_str_has_prefix(word, file_option)) {
             add_file(self, word + strlen(file_option));
-        } else if (g_str_has_prefix(word, "-X")) {
-            if (!hr_matches(unrecorded, word, G_REGEX_RAW)) {
-                g_string_append_printf(self->options, self->options->len ? " %s" : "%s", word);
-            }
+        } else if (hr_jvm_option_is_recorded(word)) {
+            g_string_append_printf(self->options, self->options->len ? " %s" : "%s", word);
         } else if (*word == '-') {
             words += words[1] && hr_launcher_takes_next_word(word);
         } else if (*word == '@' ? !add_file(self, word + 1) : *word != '\0') {

@@ -16,4 +16,7 @@ typedef struct {
  * its variables. The caller frees it. */
 hr_jvm_process *hr_jvm_process_read(const char *process, bool with_arguments);
 
+/* Whether `options` would hold this one. */
+bool hr_jvm_option_is_recorded(const char *option);
+
 #endif

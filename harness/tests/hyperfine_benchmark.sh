@@ -44,5 +44,6 @@ done >"$work/turns"
 column=0
 for name in "heaprig, ms" "hyperfine's mean, ms" "hyperfine's median, ms" "heaprig over the mean" \
   "heaprig over the median" "heaprig took, s" "hyperfine took, s"; do
-  cut -d' ' -f$((++column)) "$work/turns" | summarise "$name"
+  column=$((column + 1))
+  cut -d' ' -f"$column" "$work/turns" | summarise "$name"
 done

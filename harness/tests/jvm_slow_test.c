@@ -223,3 +223,20 @@ TEST(each_side_of_a_gate_logs_from_its_first_sample) {
     ck_assert_uint_eq(hr_test_count_lines("plain"), 2);
     ck_assert_uint_ge(hr_test_count_lines("logged"), 4);
 }
+
+TEST(a_strategys_jvm_options_are_read_back) {
+    compile_subject();
+    hr_test_output output =
+        RUN("benchmarks: objects/ring\nsamples: 1\nsample_time: 1ms\n"
+            "programs: [{name: kept, command: [java, J, collect]},\n"
+            "           {name: lost, command: [env, -u, _JAVA_OPTIONS, java, J, collect]}]\n"
+            "strategies: {mine: {jvm_options: ['-XX:+UseSerialGC', -Xmn8m]}}");
+    ASSERT_STATUS(output, 3);
+    ASSERT_CONTAINS(hr_test_cell("lost")->message, "did not reach its JVM");
+    const hr_cell *cells[] = {hr_test_cell("kept"), hr_test_cell("objects/ring")};
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        ck_assert_int_eq(cells[i]->status, HR_CELL_OK);
+        ck_assert_str_eq(hr_pairs_get(&cells[i]->conditions, "jvm_options"),
+                         "-XX:+UseSerialGC -Xmn8m");
+    }
+}

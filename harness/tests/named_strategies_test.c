@@ -20,19 +20,20 @@ TEST(a_shipped_benchmark_takes_a_named_strategy) {
         SKIP("a sanitized suite takes no other malloc");
     }
     ASSERT_STATUS(RUN("benchmarks: [buffers/cycle]\nsamples: 1\nsample_time: 1ms\n"
-                      "strategies: {loud: {library: jemalloc, env: {MALLOC_CONF: "
+                      "strategies: {tuned: {library: jemalloc, env: {MALLOC_CONF: "
                       "'tcache:false'}}}\n"),
                   0);
     ck_assert_uint_eq(hr_test_summary()->cells->len, 1);
-    ASSERT_CONTAINS(hr_pairs_get(&hr_test_cell("strategy=loud")->effective, "allocator"),
+    ASSERT_CONTAINS(hr_pairs_get(&hr_test_cell("strategy=tuned")->effective, "allocator"),
                     "libjemalloc");
 }
 
-TEST(a_jvms_options_reach_it_after_those_that_the_command_sets) {
+TEST(jvm_options_follow_the_commands_own_and_need_a_jvm) {
     hr_test_write_script("app", "echo \"$_JAVA_OPTIONS\" >seen");
     ASSERT_STATUS(RUN("programs: {name: app, command: ./app, env: {_JAVA_OPTIONS: -Xss1m}}\n"
                       "strategies: {small: {jvm_options: [-Xmx64m, '-Dname=a b']}}\nsamples: 1"),
-                  0);
+                  3);
+    ASSERT_CONTAINS(hr_test_cell("app")->message, "started no JVM");
     ck_assert_str_eq(hr_test_read("seen"), "-Xss1m -Xmx64m '-Dname=a b'\n");
 }
 

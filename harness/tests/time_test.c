@@ -82,7 +82,7 @@ TEST(programs_get_the_ratio_as_a_metric) {
 static const struct {
     const char *command, *option, *message;
 } mistakes[] = {
-    {"touch ran | cat", NULL, "sh -c 'touch ran | cat'"},
+    {"touch ran | cat", NULL, "time a shell too"},
     {"touch ran >out", NULL, "no shell"},
     {"touch ran 2>&1", NULL, "no shell"},
     {"touch 'ran", NULL, "cannot split"},

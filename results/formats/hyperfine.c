@@ -34,7 +34,8 @@ static hr_recorded_cell *find_cell(const reader *from, const char *command, json
 static void check_statuses(const reader *from, json_object *statuses, hr_cell *cell) {
     g_auto(GStrv) allowed = g_strsplit_set(from->recording->exit_statuses ?: "0", ", ", -1);
     for (size_t i = 0; i < hr_json_length(statuses) && cell->status == HR_CELL_OK; i++) {
-        const char *status = json_object_get_string(json_object_array_get_idx(statuses, i));
+        double number = hr_json_to_number(json_object_array_get_idx(statuses, i));
+        g_autofree char *status = isnan(number) ? NULL : hr_format_number(number);
         if (!status || !g_strv_contains((const char *const *)allowed, status)) {
             cell->status = HR_CELL_FAILED;
             cell->message = status ? g_strdup_printf("exited with status %s", status)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Stands for heaprig in the docs' examples, and makes its measurements as short as they can be.
 case $1 in
-  run) exec "$HEAPRIG" "$@" --samples 1 --sample-time 1ms ;;
+  run | time) exec "$HEAPRIG" "$@" --samples 1 --sample-time 1ms ;;
   gate) set -- "$@" --max-pairs 12 --sample-time 1ms ;;
   compare | history) ;;
   *) exec "$HEAPRIG" "$@" ;;
