@@ -23,28 +23,10 @@ static bool same_file(const char *left, const char *right) {
            a.st_ino == b.st_ino;
 }
 
-/* LD_PRELOAD has no way to quote a space or a colon, so such a file is kept open instead. */
-static const char *preloadable(const char *library) {
-    static GHashTable *aliases;
-    if (!strpbrk(library, " :$")) {
-        return library;
-    }
-    aliases = aliases ? aliases : g_hash_table_new(g_str_hash, g_str_equal);
-    if (!g_hash_table_contains(aliases, library)) {
-        g_hash_table_insert(aliases, g_strdup(library),
-                            hr_path_of_open_file(open(library, O_RDONLY | O_CLOEXEC)));
-    }
-    return g_hash_table_lookup(aliases, library);
-}
-
-static void preload(hr_process *process, const char *library) {
-    hr_process_prepend_path(process, "LD_PRELOAD", preloadable(library));
-}
-
 /* The C library goes behind what the user preloads, which would otherwise lose all that it wraps.
  */
 void hr_allocator_displace(const char *library, hr_process *process) {
-    preload(process, hr_helper_path("malloc_bridge.so"));
+    hr_process_preload(process, hr_helper_path("malloc_bridge.so"));
     if (is_libc(library)) {
         g_autofree char *list =
             g_strconcat(hr_pairs_get(&process->environment, "LD_PRELOAD"), ":" LIBC_SO, NULL);
@@ -54,10 +36,10 @@ void hr_allocator_displace(const char *library, hr_process *process) {
 
 void hr_allocator_preload(const char *library, hr_process *process, hr_mailbox *proof) {
     if (!is_libc(library)) {
-        preload(process, library);
+        hr_process_preload(process, library);
     }
     if (proof) {
-        preload(process, hr_helper_path("malloc_probe.so"));
+        hr_process_preload(process, hr_helper_path("malloc_probe.so"));
         hr_pairs_set(&process->environment, HR_MALLOC_PROBE_VARIABLE, hr_mailbox_path(proof));
     }
     if (proof && process->is_traced) {

@@ -49,6 +49,7 @@ static void ask(hr_attempt *attempt) {
     process->statuses = job->workload->program->exit_statuses;
     process->is_silenced = job->workload->program->discards_output && !attempt->calibrates;
     if (attempt->metered || job->preparer) {
+        process->least_ns = job->preparer ? 0 : attempt->wanted_ns;
         return;
     }
     uint64_t wanted_ns = job->repeats ? job->target_ns : 0;

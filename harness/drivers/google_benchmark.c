@@ -140,7 +140,8 @@ static void ask(hr_attempt *attempt) {
         hr_process_add_word(process, "--" MINIMUM_TIME "=%" PRIu64 "x", attempt->operations);
         hr_process_add_word(process, "--benchmark_min_warmup_time=1e-9");
     } else {
-        hr_process_add_word(process, "--" MINIMUM_TIME "=%.9f", minimum_seconds(attempt));
+        hr_process_add_word(process, "--" MINIMUM_TIME "=%.9f",
+                            fmax(minimum_seconds(attempt), (double)attempt->wanted_ns / 1e9));
     }
 }
 

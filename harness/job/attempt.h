@@ -27,6 +27,7 @@ typedef struct {
     hr_sample *sample;
     hr_sample *metered; /* NULL, unless the process is a costly meter's */
     bool with_profile;  /* for `metered` */
+    uint64_t wanted_ns; /* how long a costly meter would like it to measure, or 0 */
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;
     unsigned threads;

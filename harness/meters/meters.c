@@ -9,5 +9,6 @@ const hr_meter *const hr_meters[] = {
 };
 
 const hr_costly_meter *const hr_costly_meters[] = {
+    &hr_profile_meter,
     NULL,
 };

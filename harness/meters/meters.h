@@ -11,4 +11,7 @@ extern const hr_meter *const hr_meters[];
 /* The same for those that need processes of their own. Stored samples go by this order. */
 extern const hr_costly_meter *const hr_costly_meters[];
 
+/* Gives a profile in the metric `time`. */
+extern const hr_costly_meter hr_profile_meter;
+
 #endif

@@ -32,7 +32,23 @@ char *hr_mailbox_read(const hr_mailbox *mailbox, size_t *length, GError **error)
     return text;
 }
 
+void *hr_mailbox_map(hr_mailbox *mailbox, size_t bytes, GError **error) {
+    hr_mailbox_path(mailbox);
+    void *memory = ftruncate(mailbox->file, (off_t)bytes) == 0
+                       ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, mailbox->file, 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        hr_cannot_measure(error, "cannot share memory with a sample: %s", g_strerror(errno));
+        return NULL;
+    }
+    mailbox->bytes = bytes;
+    return mailbox->memory = memory;
+}
+
 void hr_mailbox_close(hr_mailbox *mailbox) {
+    if (mailbox->memory) {
+        munmap(g_steal_pointer(&mailbox->memory), mailbox->bytes);
+    }
     if (mailbox->path) {
         close(mailbox->file);
         g_clear_pointer(&mailbox->path, g_free);

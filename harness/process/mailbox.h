@@ -11,6 +11,8 @@ enum { HR_MAX_MAILBOX_BYTES = 64 << 20 };
 typedef struct {
     int file;
     char *path;
+    void *memory; /* once it is mapped */
+    size_t bytes;
 } hr_mailbox;
 
 /* Opens it if need be, and returns its path. */
@@ -18,6 +20,9 @@ const char *hr_mailbox_path(hr_mailbox *mailbox);
 
 /* What was written, which the caller frees; NULL if it is more than the limit. */
 char *hr_mailbox_read(const hr_mailbox *mailbox, size_t *length, GError **error);
+
+/* Makes it so many zero bytes, and maps them until it is closed. NULL on failure. */
+void *hr_mailbox_map(hr_mailbox *mailbox, size_t bytes, GError **error);
 
 void hr_mailbox_close(hr_mailbox *mailbox);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hr_mailbox, hr_mailbox_close)

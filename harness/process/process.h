@@ -58,6 +58,10 @@ void hr_process_use_build(hr_process *process, const char *build);
 /* Puts `first` in front of the colon-separated list that the variable would otherwise hold. */
 void hr_process_prepend_path(hr_process *process, const char *variable, const char *first);
 
+/* Puts `library` first in LD_PRELOAD. Its path must outlast this process, as an interned one does.
+ */
+void hr_process_preload(hr_process *process, const char *library);
+
 /* Fails only if this process could not do its own part, or was interrupted. */
 bool hr_process_run(hr_process *process, GError **error);
 

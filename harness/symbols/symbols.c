@@ -27,6 +27,7 @@ static const char *const system_functions[] = {"std::*", "__gnu_cxx::*", NULL};
 typedef struct {
     struct stat status; /* a later build may take its path */
     Dwfl *session;
+    Dwfl_Module *code; /* NULL, unless it is the user's own */
     GArray *symbols;
     hr_source *source; /* or NULL */
     hr_frame nameless;
@@ -94,8 +95,9 @@ static object_file *open_object(const char *path, const struct stat *status) {
                               : NULL;
     dwfl_report_end(object->session, NULL, NULL);
     object->symbols = read_symbols(module);
+    object->code = is_system ? NULL : module;
     Dwarf_Addr bias = 0;
-    Dwarf *dwarf = is_system ? NULL : dwfl_module_getdwarf(module, &bias);
+    Dwarf *dwarf = dwfl_module_getdwarf(object->code, &bias);
     object->source = dwarf ? hr_source_new(dwarf) : NULL;
     return object;
 }
@@ -171,20 +173,61 @@ hr_place hr_place_at(const char *object, uint64_t address) {
     return g_array_index(frames, hr_frame, own).place;
 }
 
+/* The function that the instruction which ends at `last` calls directly, or NULL. */
+static const hr_span *called_at(const object_file *object, uint64_t last) {
+    enum { CALL_BYTES = 5, X86_CALL = 0xe8, ARM_CALL = 0x25 };
+    Dwarf_Addr offset = last;
+    Dwarf_Addr bias = 0;
+    Elf_Scn *section =
+        object->code ? dwfl_module_address_section(object->code, &offset, &bias) : NULL;
+    const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    if (!data || !data->d_buf || offset >= data->d_size || offset < CALL_BYTES) {
+        return NULL;
+    }
+    const unsigned char *bytes = (const unsigned char *)data->d_buf + offset + 1 - CALL_BYTES;
+    uint32_t word = 0;
+    memcpy(&word, bytes + 1, sizeof word);
+#ifdef __aarch64__
+    uint64_t target = word >> 26 == ARM_CALL ? last - 3 + (uint64_t)((int32_t)(word << 6) >> 4) : 0;
+#else
+    uint64_t target = *bytes == X86_CALL ? last + 1 + (uint64_t)(int32_t)word : 0;
+#endif
+    const hr_span *span = hr_span_at(object->symbols, target);
+    return span && span->start == target ? span : NULL;
+}
+
+/* A function that ends by jumping to another has left the stack, but the call still names it.
+ * `inner` is the next address on the stack, or 0 if that is in another file. */
+static void append_departed(object_file *caller, uint64_t call, uint64_t inner, GArray *frames) {
+    const hr_span *called = called_at(caller, call);
+    const hr_span *running = hr_span_at(caller->symbols, inner);
+    if (called && called != running &&
+        (!running || hr_plain_name(running->symbol) != hr_plain_name(called->symbol))) {
+        guint depth = frames->len;
+        append_frames(caller, called->start, frames);
+        g_array_set_size(frames, depth + 1);
+    }
+}
+
 /* The measured program could write to the table, so nothing in it is trusted. */
 void hr_profile_add_captured(GArray *profile, const hr_metric *metric, const hr_stack_table *table,
                              const hr_stack *stack, double value) {
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(hr_frame));
     object_file *object = NULL;
-    unsigned previous = 0;
+    hr_code_address previous = {0};
     for (unsigned i = MIN(stack->depth, HR_MOST_FRAMES); i-- > 0;) {
-        unsigned index = stack->frames[i].object % HR_MOST_OBJECTS;
-        if (!object || index != previous) {
-            g_autofree char *path = g_strndup(table->objects[index], sizeof *table->objects);
-            object = object_at(path);
-            previous = index;
+        hr_code_address each = stack->frames[i];
+        bool stays = object && each.object == previous.object;
+        if (object) {
+            append_departed(object, previous.address, stays ? each.address : 0, frames);
         }
-        append_frames(object, stack->frames[i].address, frames);
+        if (!stays) {
+            g_autofree char *path =
+                g_strndup(table->objects[each.object % HR_MOST_OBJECTS], sizeof *table->objects);
+            object = object_at(path);
+        }
+        append_frames(object, each.address, frames);
+        previous = each;
     }
     if (frames->len == 0) {
         hr_frames_at("", 0, frames);

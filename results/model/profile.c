@@ -72,6 +72,23 @@ void hr_profile_merge(GArray *profile) {
     g_array_set_size(profile, kept);
 }
 
+double hr_profile_total(const GArray *profile, const hr_metric *metric) {
+    double total = 0;
+    for (guint i = 0; i < profile->len; i++) {
+        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+        total += cost->metric == metric ? cost->value : 0;
+    }
+    return total;
+}
+
+void hr_profile_scale(GArray *profile, const hr_metric *metric, double total) {
+    double factor = total / hr_profile_total(profile, metric);
+    for (guint i = 0; isfinite(factor) && i < profile->len; i++) {
+        hr_cost *cost = &g_array_index(profile, hr_cost, i);
+        cost->value *= cost->metric == metric ? factor : 1;
+    }
+}
+
 static int by_place(const void *left, const void *right) {
     return compare_places(&((const hr_cause *)left)->place, &((const hr_cause *)right)->place);
 }

@@ -49,6 +49,11 @@ void hr_profile_add_stack(GArray *profile, const hr_metric *metric, const GArray
 /* Makes one cost of those that differ only in their value. */
 void hr_profile_merge(GArray *profile);
 
+double hr_profile_total(const GArray *profile, const hr_metric *metric);
+
+/* Scales the costs in `metric`, so that they add up to `total`. */
+void hr_profile_scale(GArray *profile, const hr_metric *metric, double total);
+
 /* The array of causes (hr_cause) in `metric`: each function that changed, the largest first. */
 GArray *hr_profile_changes(const GArray *baseline, const GArray *candidate,
                            const hr_metric *metric);

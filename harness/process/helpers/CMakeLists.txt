@@ -7,13 +7,16 @@ target_compile_options(hr_malloc_bridge PRIVATE -fexceptions)
 target_link_libraries(hr_malloc_bridge PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(hr_neighbour PRIVATE Threads::Threads)
 target_link_libraries(hr_malloc_probe PRIVATE ${CMAKE_DL_LIBS})
+add_library(hr_sampler MODULE sampler_ticks.c sampler_calls.c stacks.c timed_loop.c)
+target_link_libraries(hr_sampler PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
+target_link_options(hr_sampler PRIVATE -static-libgcc LINKER:-z,now,--wrap=_Unwind_Find_FDE)
 
 # Where there is a static libc, it saves each sample the supervisor's dynamic linking.
 include(CheckLinkerFlag)
 check_linker_flag(C -static HR_HAS_STATIC_LIBC)
 target_link_options(hr_supervise PRIVATE $<$<BOOL:${HR_HAS_STATIC_LIBC}>:-static>)
 
-foreach(helper supervise neighbour malloc_probe malloc_bridge)
+foreach(helper supervise neighbour malloc_probe malloc_bridge sampler)
   hr_product(hr_${helper})
   target_compile_options(hr_${helper} PRIVATE -fno-sanitize=all)
   target_link_options(hr_${helper} PRIVATE -fno-sanitize=all)

@@ -47,12 +47,19 @@ int pthread_cond_broadcast(pthread_cond_t *condition) {
     return next_broadcast(condition);
 }
 
+/* A benchmark may read a CPU clock itself. The library does so in a few neighbouring places, since
+ * a build with link-time optimization, as Debian's is, starts and stops its timer in two. */
+static bool may_be_timer(const char *caller) {
+    enum { NEAR_BYTES = 8192 };
+    return !timer || labs(caller - (const char *)timer) < NEAR_BYTES;
+}
+
 /* The first thread past the barrier begins the pass, and the others wait until it has. */
 static void begin_pass(void *caller) {
     while (atomic_flag_test_and_set(&beginning)) {
         sched_yield();
     }
-    if (!barrier && last_broadcast) {
+    if (!barrier && last_broadcast && may_be_timer(caller)) {
         hr_timed_loop(HR_LOOP_BEGINS);
         timer = caller;
         barrier = last_broadcast;
@@ -71,7 +78,7 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
     if (!barrier) {
         begin_pass(caller);
     }
-    bool is_timer = barrier && caller == timer;
+    bool is_timer = barrier && may_be_timer(caller);
     bool resumes = is_timer && !is_timing;
     if (is_timer) {
         set_timing(false);
