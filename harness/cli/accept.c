@@ -30,7 +30,9 @@ static bool is_chosen_change(const hr_history *history, const hr_series *series,
         return hr_change_is_open(change);
     }
     for (size_t i = change->index; i <= change->last_index; i++) {
-        if (hr_history_run_at(history, series, i)->id == run->id) {
+        const hr_run *each = hr_history_run_at(history, series, i);
+        if (each->id == run->id || (each->commit && g_strcmp0(each->commit, run->commit) == 0 &&
+                                    g_str_has_prefix(each->commit, at))) {
             return change->regression && !change->accepted;
         }
     }
@@ -52,7 +54,7 @@ static bool accept_chosen(hr_store *store, const hr_history *history, const hr_r
             g_autofree char *title = hr_cell_title(series->cell);
             g_autofree char *size =
                 isnan(change->ratio) ? g_strdup("the change") : hr_format_change(change->ratio);
-            g_autofree char *range = hr_history_change_range(history, series, change);
+            g_autofree char *range = hr_history_change_title(history, series, change);
             hr_note("accepted %s in %s of %s, at %s", size, series->metric->name, title, range);
             ++*accepted;
         }

@@ -4,7 +4,7 @@
 #include "gate/builds.h"
 #include "gate/looks.h"
 #include "report/report.h"
-#include "support/quantity.h"
+#include "support/file.h"
 
 static hr_gate_options given;
 static hr_experiment_changes changes;
@@ -26,8 +26,7 @@ static const GOptionEntry options[] = {
     HR_BUILDER_OPTIONS(builder),
     {"max-time", 0, 0, G_OPTION_ARG_STRING, &most_time,
      "Give the verdicts so far after this long, builds included", "TIME"},
-    {"max-pairs", 0, 0, G_OPTION_ARG_STRING, &most_pairs,
-     "Give up on a cell after this many pairs (default 64)", "N"},
+    HR_MOST_PAIRS_OPTION(most_pairs),
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store both runs and write a report there", "DIR"},
     {"label", 0, 0, G_OPTION_ARG_STRING, &given.label, "Name the stored runs", "LABEL"},
     {"resume", 0, 0, G_OPTION_ARG_NONE, &given.resume, "Go on with a gate that was cut short",
@@ -88,17 +87,6 @@ static bool find_side(const hr_experiment *experiment, int side, hr_commit *comm
     return true;
 }
 
-static bool choose_pairs(const hr_experiment *experiment, GError **error) {
-    uint64_t count = CLAMP(experiment->samples, HR_GATE_USUAL_PAIRS, HR_GATE_MOST_PAIRS);
-    if (most_pairs &&
-        !hr_parse_count(most_pairs, HR_GATE_FEWEST_PAIRS, HR_GATE_MOST_PAIRS, &count, error)) {
-        g_prefix_error(error, "--max-pairs: ");
-        return false;
-    }
-    given.most_pairs = (unsigned)count;
-    return true;
-}
-
 static bool check_storing(GError **error) {
     if (given.label && !out) {
         return hr_bad_input(error, "--label names stored runs; add --out DIR to store them");
@@ -149,7 +137,7 @@ static hr_comparison *measure(const hr_experiment *experiment, hr_build *const *
     g_autoptr(GPtrArray) runs = hr_store_load_runs(store, NULL);
     g_clear_pointer(&store, hr_store_close);
     if (!out && (finished || (runs && !runs->len))) {
-        hr_remove_tree(scratch);
+        hr_folder_remove(scratch);
     }
     if (comparison && out) {
         write_report();
@@ -201,7 +189,7 @@ static int gate(const hr_invocation *call, GError **error) {
             : NULL;
     if (!experiment || !find_side(experiment, HR_BASELINE, &commits[HR_BASELINE], error) ||
         !find_side(experiment, HR_CANDIDATE, &commits[HR_CANDIDATE], error) ||
-        !choose_pairs(experiment, error) || !check_storing(error)) {
+        !hr_choose_pairs(most_pairs, experiment, &given, error) || !check_storing(error)) {
         return HR_EXIT_BAD_INPUT;
     }
     static const char left_out[] = "Your uncommitted changes are not in the candidate. To judge "

@@ -1,5 +1,6 @@
 #include "formats/import.h"
 #include "command.h"
+#include "revision/places.h"
 
 static char *out;
 static hr_import_options given;
@@ -26,8 +27,11 @@ static int import(const hr_invocation *call, GError **error) {
         hr_bad_input(error, "import: say which store to add to, with --out DIR");
         return HR_EXIT_BAD_INPUT;
     }
-    bool imported = hr_import((const char *const *)call->arguments, &given, out, error);
-    return imported ? HR_EXIT_OK : HR_EXIT_BAD_INPUT;
+    if (!hr_import((const char *const *)call->arguments, &given, out, error)) {
+        return HR_EXIT_BAD_INPUT;
+    }
+    g_autoptr(hr_store) store = given.commit ? hr_store_open(out, HR_STORE_WRITE, error) : NULL;
+    return !store || hr_place_runs(store, ".", error) ? HR_EXIT_OK : HR_EXIT_CANNOT_MEASURE;
 }
 
 HR_COMMAND(.name = "import", .arguments = "FILE... --out DIR", .min_arguments = 1,

@@ -8,6 +8,7 @@
 #include "plan/estimate.h"
 #include "report/ratios.h"
 #include "report/report.h"
+#include "revision/places.h"
 #include "schedule/metering.h"
 #include "schedule/scheduler.h"
 #include "support/quantity.h"
@@ -74,8 +75,10 @@ static hr_run *begin_run(const hr_invocation *call, const hr_run_options *asked,
         g_free(run->commit);
         run->commit = g_strdup(asked->commit);
     }
-    return hr_schedule_open(store, &run, plan->jobs, asked->resume, error) ? g_steal_pointer(&run)
-                                                                           : NULL;
+    return hr_schedule_open(store, &run, plan->jobs, asked->resume, error) &&
+                   (!asked->out || hr_place_runs(store, plan->origin, error))
+               ? g_steal_pointer(&run)
+               : NULL;
 }
 
 typedef struct {

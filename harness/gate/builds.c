@@ -1,9 +1,21 @@
 #include "gate/builds.h"
 
 #include "experiment/composed.h"
+#include "support/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+bool hr_choose_pairs(const char *text, const hr_experiment *experiment, hr_gate_options *options,
+                     GError **error) {
+    uint64_t count = CLAMP(experiment->samples, HR_GATE_USUAL_PAIRS, HR_GATE_MOST_PAIRS);
+    if (text && !hr_parse_count(text, HR_GATE_FEWEST_PAIRS, HR_GATE_MOST_PAIRS, &count, error)) {
+        g_prefix_error(error, "--max-pairs: ");
+        return false;
+    }
+    options->most_pairs = (unsigned)count;
+    return true;
+}
 
 static bool place_program(hr_builder *builder, const char *path, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -62,8 +74,8 @@ hr_comparison *hr_gate_builds(const hr_experiment *experiment, const hr_gate_opt
     }
     hr_comparison *comparison = hr_gate(experiment, &named, finished, error);
     for (int side = 0; side < 2; side++) {
-        if (builds[side]) {
-            name_paths(builds[side], comparison, *error);
+        if (builds[side] && (comparison || error)) {
+            name_paths(builds[side], comparison, comparison ? NULL : *error);
         }
     }
     return comparison;

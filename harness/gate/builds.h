@@ -1,8 +1,18 @@
+/* What the commands that gate builds share. */
 #ifndef HR_GATE_BUILDS_H
 #define HR_GATE_BUILDS_H
 
 #include "gate/gate.h"
 #include "revision/build.h"
+
+/* A row for a GOptionEntry table, and what reads its value, which may be NULL. */
+// clang-format off
+#define HR_MOST_PAIRS_OPTION(text)                                                                 \
+    {"max-pairs", 0, 0, G_OPTION_ARG_STRING, &(text),                                              \
+     "Give up on a cell after this many pairs (default 64)", "N"}
+// clang-format on
+bool hr_choose_pairs(const char *text, const hr_experiment *experiment, hr_gate_options *options,
+                     GError **error);
 
 /* Opens the builder, and loads the experiment that its builds are for. An executable of the user's
  * checkout stands for the one at the same place in each commit's. */

@@ -3,20 +3,14 @@
 #include "plan/build_id.h"
 #include "plan/estimate.h"
 #include "process/prefix.h"
+#include "revision/git.h"
 
-#include <string.h>
 #include <sys/utsname.h>
 
 static void read_commit(const char *folder, hr_run *run) {
-    const char *const words[] = {"git",         "-C",          folder,    "describe", "--always",
-                                 "--abbrev=64", "--exclude=*", "--dirty", NULL};
-    g_autofree char *answer = NULL;
-    int status = 0;
-    if (g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                     NULL, NULL, &answer, NULL, &status, NULL) &&
-        status == 0) {
-        run->commit = g_strndup(answer, strcspn(answer, "-\n"));
-        hr_pairs_set(&run->facts, "uncommitted changes", strchr(answer, '-') ? "yes" : "no");
+    run->commit = HR_GIT(folder, NULL, "rev-parse", "--verify", "HEAD");
+    if (run->commit) {
+        hr_pairs_set(&run->facts, HR_DIRTY_FACT, hr_git_is_dirty(folder) ? "yes" : "no");
     }
 }
 

@@ -102,8 +102,12 @@ static bool run_command(const hr_builder *builder, const hr_build *build, GError
 static bool fill(const hr_builder *builder, hr_build *build, GError **error) {
     const char *tree = build->entry->folder;
     build->folder = g_canonicalize_filename(builder->folder, tree);
-    if (build->entry->is_whole) {
+    static GHashTable *told;
+    told = told ?: g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(told, (void *)build->commit.id) && build->entry->is_whole) {
         hr_note("using the cached build of %s", build->commit.title);
+    }
+    if (build->entry->is_whole) {
         return true;
     }
     hr_note("building %s", build->commit.title);

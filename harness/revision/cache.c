@@ -1,8 +1,7 @@
 #include "revision/cache.h"
 
 #include "process/interruption.h"
-#include "process/prefix.h"
-#include "support/error.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +18,7 @@
 enum { IN_USE, BEING_FILLED };
 enum { KEY_DIGITS = 16, POLL_US = 50000 };
 
-/* Returns the bytes that the folder takes, or took. */
+/* Returns the bytes that the folder takes, or took. It follows no link. */
 static uint64_t walk(const char *folder, bool removes) {
     uint64_t bytes = 0;
     FTS *tree =
@@ -38,14 +37,10 @@ static uint64_t walk(const char *folder, bool removes) {
     return bytes;
 }
 
-void hr_remove_tree(const char *folder) {
-    walk(folder, true);
-}
-
 static char *root;
 
 static void remove_root(void) {
-    hr_remove_tree(root);
+    walk(root, true);
 }
 
 /* An account with no home gets a cache that lasts as long as the process. */
@@ -103,7 +98,7 @@ static void discard(uint64_t key) {
     g_autofree char *mark = path_of(key, MARK);
     g_autofree char *folder = path_of(key, "");
     unlink(mark);
-    hr_remove_tree(folder);
+    walk(folder, true);
 }
 
 hr_cache_entry *hr_cache_take(const char *text, int64_t deadline_us, GError **error) {

@@ -28,7 +28,4 @@ bool hr_cache_mark_whole(hr_cache_entry *entry, GError **error);
 void hr_cache_release(hr_cache_entry *entry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_cache_entry, hr_cache_release)
 
-/* Removes a folder with all that is in it, and follows no link. */
-void hr_remove_tree(const char *folder);
-
 #endif

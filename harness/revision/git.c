@@ -23,8 +23,9 @@ bool hr_run_tool(hr_process *process, int64_t deadline_us, GError **error) {
 char *hr_git_until(int64_t deadline_us, const char *folder, const char *const *words,
                    GError **error) {
     /* Otherwise a question may rewrite the index, start a daemon or print more than was asked. */
-    static const char *const quietly[] = {"--no-optional-locks", "-c", "core.fsmonitor=false", "-c",
-                                          "log.showSignature=false"};
+    static const char *const quietly[] = {
+        "--no-optional-locks",     "-c", "core.fsmonitor=false",        "-c",
+        "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8"};
     g_autofree char *git = g_find_program_in_path("git");
     if (!git) {
         hr_cannot_measure(error, "git is not on the PATH; install it");
@@ -59,24 +60,29 @@ static const char *advise_on_depth(const char *folder, const char *otherwise) {
                : otherwise;
 }
 
+#define COMMIT_FORMAT "%H %h %s"
+
+static hr_commit read_commit(const char *line) {
+    g_autofree char *text = g_utf8_make_valid(line, -1);
+    g_auto(GStrv) fields = g_strsplit(text, " ", 3);
+    g_autofree char *title = g_strdup_printf("%s \"%s\"", fields[1], fields[2]);
+    return (hr_commit){g_intern_string(fields[0]), g_intern_string(fields[2]),
+                       g_intern_string(title)};
+}
+
 bool hr_git_find(const char *folder, const char *name, hr_commit *commit, GError **error) {
     /* In two steps, as a name such as ":/text" would take the suffix for more of its text. */
     g_autofree char *object =
         *name == '-' ? NULL : HR_GIT(folder, NULL, "rev-parse", "--verify", "--quiet", name);
     g_autofree char *peeled = g_strconcat(object ?: "", "^{commit}", NULL);
-    g_autofree char *answer = object ? HR_GIT(folder, NULL, "log", "-1", "--encoding=UTF-8",
-                                              "--format=%H%n%h%n%s", peeled, "--")
-                                     : NULL;
-    g_autofree char *text = g_utf8_make_valid(answer ?: "", -1);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", 3);
-    if (g_strv_length(lines) < 3) {
+    g_autofree char *answer =
+        object ? HR_GIT(folder, NULL, "log", "-1", "--format=" COMMIT_FORMAT, peeled, "--") : NULL;
+    if (!answer) {
         hr_bad_input(error, "no commit \"%s\" in %s; %s", name, folder,
                      advise_on_depth(folder, "check its name, or fetch it"));
         return false;
     }
-    g_autofree char *title = g_strdup_printf("%s \"%s\"", lines[1], lines[2]);
-    *commit =
-        (hr_commit){g_intern_string(lines[0]), g_intern_string(lines[2]), g_intern_string(title)};
+    *commit = read_commit(answer);
     return true;
 }
 
@@ -91,10 +97,11 @@ bool hr_git_find_range(const char *folder, const char *range, hr_commit *from, h
            hr_git_find(folder, *ends[1] ? ends[1] : "HEAD", to, error);
 }
 
-GStrv hr_git_line(const char *folder, const hr_commit *from, const hr_commit *to, GError **error) {
+GArray *hr_git_line(const char *folder, const hr_commit *from, const hr_commit *to,
+                    GError **error) {
     g_autofree char *range = g_strconcat(from->id, "..", to->id, NULL);
-    g_autofree char *answer = HR_GIT(folder, error, "rev-list", "--ancestry-path", "--parents",
-                                     "--topo-order", "--reverse", range, "--");
+    g_autofree char *answer = HR_GIT(folder, error, "log", "--ancestry-path",
+                                     "--format=%P%n" COMMIT_FORMAT, "--topo-order", range, "--");
     if (!answer) {
         return NULL;
     }
@@ -104,25 +111,26 @@ GStrv hr_git_line(const char *folder, const hr_commit *from, const hr_commit *to
                                              "the one that `git merge-base` prints"));
         return NULL;
     }
-    /* Parents come first, so those that descend from `from` are in the table by then. */
-    g_autoptr(GHashTable) previous = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(previous, (void *)from->id, NULL);
-    g_auto(GStrv) rows = g_strsplit(answer, "\n", -1);
-    for (char **row = rows; *row; row++) {
-        g_auto(GStrv) ids = g_strsplit(*row, " ", -1);
-        char **parent = ids + 1;
-        while (*parent && !g_hash_table_contains(previous, g_intern_string(*parent))) {
-            parent++;
+    /* A commit comes before all its parents, and only those that descend from `from` are listed. */
+    g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
+    g_autoptr(GHashTable) descends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_add(descends, g_strdup(from->id));
+    for (char **pair = lines; pair[0] && pair[1]; pair += 2) {
+        g_hash_table_add(descends, g_strndup(pair[1], strlen(from->id)));
+    }
+    GArray *line = g_array_new(FALSE, FALSE, sizeof(hr_commit));
+    const char *next = to->id;
+    for (char **pair = lines; next && pair[0] && pair[1]; pair += 2) {
+        if (g_str_has_prefix(pair[1], next)) {
+            hr_commit commit = read_commit(pair[1]);
+            g_array_prepend_val(line, commit);
+            char *parents = pair[0];
+            do {
+                next = strsep(&parents, " ");
+            } while (next && !g_hash_table_contains(descends, next));
         }
-        g_hash_table_insert(previous, (void *)g_intern_string(ids[0]),
-                            (void *)g_intern_string(*parent));
     }
-    GPtrArray *line = g_ptr_array_new();
-    for (const char *id = to->id; id && id != from->id; id = g_hash_table_lookup(previous, id)) {
-        g_ptr_array_insert(line, 0, g_strdup(id));
-    }
-    g_ptr_array_add(line, NULL);
-    return (GStrv)g_ptr_array_free(line, FALSE);
+    return line;
 }
 
 bool hr_git_is_dirty(const char *folder) {

@@ -25,10 +25,10 @@ typedef struct {
 /* It is bad input if `name` is not one commit of the repository at `folder`. */
 bool hr_git_find(const char *folder, const char *name, hr_commit *commit, GError **error);
 
-/* The ids of the commits that lead from `from`, which is left out, to `to`, oldest first. Each is a
- * parent of the next: the first parent, if that descends from `from`. It is bad input if there are
- * none. */
-GStrv hr_git_line(const char *folder, const hr_commit *from, const hr_commit *to, GError **error);
+/* The commits (hr_commit) that lead from `from`, which is left out, to `to`, oldest first. Each is
+ * a parent of the next: the first parent, if that descends from `from`. It is bad input if there
+ * are none. */
+GArray *hr_git_line(const char *folder, const hr_commit *from, const hr_commit *to, GError **error);
 
 /* Reads "A..B", where an end that is left out is HEAD. */
 bool hr_git_find_range(const char *folder, const char *range, hr_commit *from, hr_commit *to,

@@ -1,7 +1,7 @@
 #include "revision/surroundings.h"
 
 #include "job/inputs.h"
-#include "process/prefix.h"
+#include "support/file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -91,14 +91,10 @@ static void add_named_files(GString *text, const char *command) {
     }
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 char *hr_build_surroundings(const char *command) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_auto(GStrv) names = g_listenv();
-    qsort(names, g_strv_length(names), sizeof *names, compare_names);
+    qsort(names, g_strv_length(names), sizeof *names, hr_compare_texts);
     for (char **name = names; *name; name++) {
         if (!g_regex_match_simple(of_the_session, *name, G_REGEX_RAW, 0) ||
             (strlen(*name) > 1 && strstr(command, *name))) {

@@ -37,21 +37,22 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
         lines = {.x = {.title = "Runs, oldest first", .kind = HR_RULER_TIGHT},
                  .y = {series->metric->title, series->metric->unit, .kind = HR_RULER_TIGHT},
                  .plot_height = 220};
-    g_autoptr(GPtrArray) dates = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     hr_style style = hr_cell_style(series->cell, NULL);
     style.dashed = false;
     hr_curve *curve =
         hr_lines_add(&lines, series->changes->len ? "measured" : "", style, HR_SHAPE_LINE);
     for (unsigned i = 0; i < count; i++) {
         const hr_run *run = hr_history_run_at(history, series, i);
-        g_ptr_array_add(dates, hr_run_date(run));
+        bool by_commit = hr_pairs_get(&run->facts, HR_PLACE_FACT);
+        g_ptr_array_add(names, by_commit ? hr_run_short_commit(run) : hr_run_date(run));
         hr_curve_add(curve, (hr_point){.x = i,
                                        .y = HR_BARE_VALUE(g_array_index(series->values, double, i)),
-                                       .label = dates->pdata[i],
+                                       .label = names->pdata[i],
                                        .unmarked = count > MOST_MARKERS});
         if (i % ((count + TICKS - 1) / TICKS) == 0) {
-            g_autofree char *day = g_strndup(dates->pdata[i], strlen("2000-01-01"));
-            hr_ruler_add_tick(&lines.x, i, day);
+            g_autofree char *tick = g_strndup(names->pdata[i], strlen("2000-01-01"));
+            hr_ruler_add_tick(&lines.x, i, tick);
         }
     }
     if (series->changes->len) {
@@ -75,10 +76,10 @@ static void add_rows(hr_table *table, const hr_history *history, const hr_series
         hr_table_take_text(table, hr_cell_title(series->cell));
         hr_table_add_text(table, series->metric->name);
         hr_table_take_text(table, hr_run_date(run));
-        hr_table_take_text(table, hr_history_change_range(history, series, change));
+        hr_table_take_text(table, hr_history_change_title(history, series, change));
         hr_table_add_change(table, series, change);
         hr_table_add_text(table, hr_change_kind(change));
-        hr_table_add_text(table, hr_change_state(change));
+        hr_table_take_text(table, hr_change_state_and_reason(change));
     }
 }
 

@@ -37,6 +37,8 @@ static void add_change_object(json_object *array, const hr_history *history,
     json_object_object_add(object, "before", level_of(series, change->before));
     json_object_object_add(object, "after", level_of(series, change->after));
     hr_json_set_text(object, "range", range);
+    hr_json_set_text(object, "subject", hr_history_change_subject(history, series, change));
+    hr_json_set_text(object, "reason", change->reason);
 }
 
 static void render_json(const hr_history *history, GString *out) {
@@ -64,9 +66,11 @@ static void render_json(const hr_history *history, GString *out) {
 }
 
 static void add_change_row(hr_table *table, const hr_history *history, const hr_series *series,
-                           const hr_change *change) {
-    g_autofree char *range = hr_history_change_range(history, series, change);
-    hr_table_add_text(table, hr_change_state(change));
+                           const hr_change *change, bool for_people) {
+    g_autofree char *range =
+        (for_people ? hr_history_change_title : hr_history_change_range)(history, series, change);
+    hr_table_take_text(table, for_people ? hr_change_state_and_reason(change)
+                                         : g_strdup(hr_change_state(change)));
     hr_table_take_text(table, hr_cell_title(series->cell));
     hr_table_add_text(table, series->metric->name);
     hr_table_add_text(table, hr_change_kind(change));
@@ -143,13 +147,21 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
     if (with_machines) {
         hr_table_add_column(table, "machine");
     }
+    if (!for_people) {
+        hr_table_add_column(table, "subject");
+        hr_table_add_column(table, "reason");
+    }
     for (guint s = 0; s < history->series->len; s++) {
         const hr_series *series = history->series->pdata[s];
         for (guint i = 0; i < series->changes->len; i++) {
             const hr_change *change = &g_array_index(series->changes, hr_change, i);
-            add_change_row(table, history, series, change);
+            add_change_row(table, history, series, change, for_people);
             if (with_machines) {
                 hr_table_take_text(table, hr_history_machine_text(history, series));
+            }
+            if (!for_people) {
+                hr_table_add_text(table, hr_history_change_subject(history, series, change));
+                hr_table_add_text(table, change->reason);
             }
         }
     }

@@ -244,6 +244,10 @@ const char *hr_change_state(const hr_change *change) {
     return change->recovered ? "recovered" : "regression";
 }
 
+char *hr_change_state_and_reason(const hr_change *change) {
+    return g_strjoin(": ", hr_change_state(change), change->reason, NULL);
+}
+
 const char *hr_change_kind(const hr_change *change) {
     return change->last_index > change->index ? "creep" : "step";
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool confirmed;       /* by HR_RUNS_TO_CONFIRM points; suspected until then */
     bool accepted;        /* marked as intended */
     bool recovered;       /* a later change undid this regression */
+    const char *reason;   /* why it was accepted; interned, or NULL */
 } hr_change;
 
 /* Returns the changes (hr_change), in order, that stand out from the noise and are past both
@@ -32,6 +33,8 @@ bool hr_change_is_open(const hr_change *change);
 
 /* "regression", "improvement", "accepted", "recovered" or "suspected". */
 const char *hr_change_state(const hr_change *change);
+/* "accepted: larger headers". The caller frees it. */
+char *hr_change_state_and_reason(const hr_change *change);
 /* "step" or "creep". */
 const char *hr_change_kind(const hr_change *change);
 

@@ -2,8 +2,6 @@
 
 #include "model/identity.h"
 
-enum { SHORT_COMMIT = 12 };
-
 static void free_series(void *item) {
     hr_series *series = item;
     g_array_unref(series->values);
@@ -82,12 +80,6 @@ char *hr_history_machine_text(const hr_history *history, const hr_series *series
     return g_strconcat(machine, *conditions ? ", with " : "", conditions, NULL);
 }
 
-/* A full hash is shortened; a tag or any other name is not. */
-static char *short_commit(const char *commit) {
-    bool hash = g_regex_match_simple("^[0-9a-f]{40,64}$", commit, 0, 0);
-    return hash ? g_strndup(commit, SHORT_COMMIT) : g_strdup(commit);
-}
-
 char *hr_history_change_range(const hr_history *history, const hr_series *series,
                               const hr_change *change) {
     if (series->runs->len == 0) {
@@ -96,7 +88,21 @@ char *hr_history_change_range(const hr_history *history, const hr_series *series
     const hr_run *before = hr_history_run_at(history, series, change->index - 1);
     const hr_run *after = hr_history_run_at(history, series, change->last_index);
     bool commits = before->commit && after->commit;
-    g_autofree char *from = commits ? short_commit(before->commit) : hr_run_title(before);
-    g_autofree char *to = commits ? short_commit(after->commit) : hr_run_title(after);
+    g_autofree char *from = commits ? hr_run_short_commit(before) : hr_run_title(before);
+    g_autofree char *to = commits ? hr_run_short_commit(after) : hr_run_title(after);
     return g_strconcat(from, "..", to, NULL);
+}
+
+const char *hr_history_change_subject(const hr_history *history, const hr_series *series,
+                                      const hr_change *change) {
+    const hr_run *after =
+        series->runs->len ? hr_history_run_at(history, series, change->last_index) : NULL;
+    return after ? hr_pairs_get(&after->facts, HR_SUBJECT_FACT) : NULL;
+}
+
+char *hr_history_change_title(const hr_history *history, const hr_series *series,
+                              const hr_change *change) {
+    g_autofree char *range = hr_history_change_range(history, series, change);
+    const char *subject = hr_history_change_subject(history, series, change);
+    return subject ? g_strdup_printf("%s \"%s\"", range, subject) : g_steal_pointer(&range);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } hr_series;
 
 typedef struct {
-    GPtrArray *runs;   /* hr_run, oldest first: the finished ones, but for gates and shards */
+    GPtrArray *runs;   /* hr_run, in git's order: the finished ones, but for gates and shards */
     GPtrArray *series; /* hr_series, for each metric that has a threshold and each status that was
                           not always ok */
     GPtrArray *cells;  /* owns the series' cells */
@@ -48,6 +48,14 @@ char *hr_history_machine_text(const hr_history *history, const hr_series *series
 
 /* "3f2a1c9..8be04d1": the commits, or else the runs, on both sides of it. The caller frees it. */
 char *hr_history_change_range(const hr_history *history, const hr_series *series,
+                              const hr_change *change);
+
+/* Of the commit that ends that range; NULL if the store does not know it. */
+const char *hr_history_change_subject(const hr_history *history, const hr_series *series,
+                                      const hr_change *change);
+
+/* The range with its subject, for people. The caller frees it. */
+char *hr_history_change_title(const hr_history *history, const hr_series *series,
                               const hr_change *change);
 
 /* Marks a change as intended. Creep that goes on from there is reported again. */

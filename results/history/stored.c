@@ -1,4 +1,5 @@
 /* A history's way out of the store, and an accepted change's way in. */
+#include "history/order.h"
 #include "history/statuses.h"
 #include "model/identity.h"
 #include "store/scan.h"
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef struct {
     guint run;
-    const hr_metric *metric;
+    hr_acceptance of;
 } acceptance;
 
 /* The series of one cell on one kind of machine, under one set of conditions. Its status has a
@@ -87,6 +88,10 @@ static track *track_of(loader *load, size_t machine, const char *cell_key, const
                          .series = g_ptr_array_new()};
         g_ptr_array_add(load->tracks, found);
     }
+    /* Backfilled runs may come before those that recorded no conditions, which then join them. */
+    if (conditions != of_status && !g_hash_table_contains(load->by_key, earlier)) {
+        g_hash_table_insert(load->by_key, g_steal_pointer(&earlier), found);
+    }
     found->awaits_conditions = conditions == unrecorded;
     g_hash_table_insert(load->by_key, g_steal_pointer(&key), found);
     return found;
@@ -111,7 +116,8 @@ static void add_readings(loader *load, track *in, const hr_scanned_cell *scanned
                          const hr_reading *readings, guint count) {
     g_array_append_vals(in->sightings, &(sighting){run, scanned->id}, 1);
     for (guint i = 0; i < scanned->accepted->len; i++) {
-        g_array_append_vals(in->acceptances, &(acceptance){run, scanned->accepted->pdata[i]}, 1);
+        acceptance each = {run, g_array_index(scanned->accepted, hr_acceptance, i)};
+        g_array_append_val(in->acceptances, each);
     }
     for (const hr_reading *each = readings; each < readings + count; each++) {
         if (isfinite(each->value) && (hr_threshold(&load->thresholds, each->metric, false) > 0 ||
@@ -160,14 +166,31 @@ static bool covers(const hr_series *series, const hr_change *change, size_t acce
            series->threshold * fabs(change->before);
 }
 
-static void mark_accepted(hr_series *series, const acceptance *accepted) {
-    guint at = 0;
-    while (at < series->runs->len && g_array_index(series->runs, guint, at) != accepted->run) {
-        at++;
+static bool is_newer(const hr_run *one, const hr_run *other) {
+    return one->started_unix == other->started_unix ? one->id > other->id
+                                                    : one->started_unix > other->started_unix;
+}
+
+/* Commits that were measured later may have come in front of the accepted run, and the change may
+ * now show at any of them. */
+static void mark_accepted(const hr_history *history, hr_series *series,
+                          const acceptance *accepted) {
+    guint last = 0;
+    while (last < series->runs->len && g_array_index(series->runs, guint, last) != accepted->run) {
+        last++;
     }
-    for (guint i = 0; at < series->runs->len && i < series->changes->len; i++) {
-        hr_change *change = &g_array_index(series->changes, hr_change, i);
-        change->accepted = change->accepted || covers(series, change, at);
+    const hr_run *run = history->runs->pdata[accepted->run];
+    for (guint at = last; at < series->runs->len; at--) {
+        for (guint i = 0; i < series->changes->len; i++) {
+            hr_change *change = &g_array_index(series->changes, hr_change, i);
+            if (change->regression && covers(series, change, at)) {
+                change->accepted = true;
+                change->reason = accepted->of.reason ?: change->reason;
+            }
+        }
+        if (at == 0 || !is_newer(hr_history_run_at(history, series, at - 1), run)) {
+            return;
+        }
     }
 }
 
@@ -197,27 +220,23 @@ static void judge_track(void *item, void *history) {
         find_changes(history, series, has_time);
         for (guint a = 0; series->changes && a < of->acceptances->len; a++) {
             const acceptance *accepted = &g_array_index(of->acceptances, acceptance, a);
-            if (accepted->metric == series->metric) {
-                mark_accepted(series, accepted);
+            if (accepted->of.metric == series->metric) {
+                mark_accepted(history, series, accepted);
             }
         }
     }
-}
-
-static bool belongs(const hr_run *run) {
-    return run->finished && run->shard_index == 0 &&
-           (run->kind == HR_RUN_MEASURED || run->kind == HR_RUN_IMPORTED);
 }
 
 static bool load_series(hr_store *store, loader *load, GError **error) {
     hr_history *history = load->history;
     g_autoptr(GPtrArray) runs = hr_store_load_runs(store, error);
     for (guint i = 0; runs && i < runs->len; i++) {
-        if (belongs(runs->pdata[i])) {
+        if (hr_run_is_of_history(runs->pdata[i])) {
             hr_pairs_set_all(&load->thresholds, &((hr_run *)runs->pdata[i])->thresholds);
             g_ptr_array_add(history->runs, g_steal_pointer(&runs->pdata[i]));
         }
     }
+    hr_order_runs(history->runs);
     if (!runs || !hr_store_scan(store, history->runs, history->defaults, history->cells, add_cell,
                                 load, error)) {
         return false;

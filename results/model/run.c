@@ -2,6 +2,10 @@
 
 #include "support/units.h"
 
+#include <string.h>
+
+enum { SHORT_COMMIT = 12 };
+
 bool hr_machine_alike(const hr_machine *a, const hr_machine *b) {
     /* What the kernel keeps for itself differs a little from boot to boot. */
     uint64_t larger = MAX(a->memory_bytes, b->memory_bytes);
@@ -45,6 +49,34 @@ void hr_run_free(hr_run *run) {
 
 bool hr_run_is_part(const hr_run *run) {
     return run->shard_index > 0 || hr_pairs_get(&run->facts, HR_FILTER_FACT);
+}
+
+bool hr_run_is_of_history(const hr_run *run) {
+    return run->finished && run->shard_index == 0 &&
+           (run->kind == HR_RUN_MEASURED || run->kind == HR_RUN_IMPORTED);
+}
+
+bool hr_run_is_dirty(const hr_run *run) {
+    return g_strcmp0(hr_pairs_get(&run->facts, HR_DIRTY_FACT), "yes") == 0;
+}
+
+GStrv hr_run_sets(const hr_run *run) {
+    g_autoptr(GStrvBuilder) sets = g_strv_builder_new();
+    g_auto(GStrv) words = NULL;
+    g_shell_parse_argv(run->command ?: "", NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        if (g_str_has_prefix(*word, "--set=")) {
+            g_strv_builder_add(sets, *word + strlen("--set="));
+        } else if (g_str_equal(*word, "--set") && word[1]) {
+            g_strv_builder_add(sets, *++word);
+        }
+    }
+    return g_strv_builder_end(sets);
+}
+
+char *hr_run_short_commit(const hr_run *run) {
+    bool is_hash = run->commit && g_regex_match_simple("^[0-9a-f]{40,64}$", run->commit, 0, 0);
+    return is_hash ? g_strndup(run->commit, SHORT_COMMIT) : g_strdup(run->commit);
 }
 
 char *hr_run_title(const hr_run *run) {

@@ -56,9 +56,24 @@ void hr_run_free(hr_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_run, hr_run_free)
 
 #define HR_FILTER_FACT "filter"
+#define HR_DIRTY_FACT "uncommitted changes" /* "yes" or "no" */
+#define HR_SUBJECT_FACT "commit subject"
+#define HR_PLACE_FACT "commit order" /* strverscmp puts a commit's after those of its ancestors */
 
 /* Whether a shard or a filter left some of its experiment's cells out. */
 bool hr_run_is_part(const hr_run *run);
+
+/* Whether it is a point of a history: it is finished, and neither a shard nor a side of a gate. */
+bool hr_run_is_of_history(const hr_run *run);
+
+/* Whether the checkout that it measured differed from its commit. */
+bool hr_run_is_dirty(const hr_run *run);
+
+/* The values of --set in its command. */
+GStrv hr_run_sets(const hr_run *run);
+
+/* Its commit, with a full hash shortened; NULL if it has none. The caller frees it. */
+char *hr_run_short_commit(const hr_run *run);
 
 /* Its label, or else "#ID". Either finds it again as DIR@NAME. The caller frees it. */
 char *hr_run_title(const hr_run *run);

@@ -41,14 +41,14 @@ step() {
 
 hook() { [[ -z ${option[$1]} ]] || bash -c "${option[$1]}" >&2 || return 3; }
 
-# build COMMIT FOLDER
-build() {
-  say "building $1"
-  { git clone --quiet --shared --no-checkout "$repository" "$2" &&
-    git -C "$2" checkout --quiet --detach "$1" &&
-    (cd "$2" && bash -c "${option[build]}"); } >&2 && return
-  say "$1 does not build"
-  return 3
+# Without one to hand, the sources that this script came with make one.
+find_heaprig() {
+  local sources
+  sources=$(dirname "$(realpath "$0")")/../..
+  heaprig=${HEAPRIG:-$(command -v heaprig)} && return
+  [[ -x $sources/dev ]] || give_up 2 "no heaprig is on the PATH; install it, or set HEAPRIG"
+  (cd "$sources" && ./dev build) >&2 || give_up 3 "heaprig itself does not build"
+  heaprig=$sources/build/bin/heaprig
 }
 
 find_commit() { git rev-parse --verify --quiet "$1^{commit}"; }
@@ -58,16 +58,25 @@ choose_baseline() {
     find_commit "${option[baseline]}" || give_up 2 "--baseline: no commit ${option[baseline]}"
   elif [[ ! -f $STORE/baseline ]]; then
     say "this is the first night in $STORE, so there is nothing to gate against"
+  elif is_past; then
+    say "the last gated night was of a later commit, so there is no gate"
   elif ! find_commit "$(<"$STORE/baseline")"; then
     say "last night's commit is not in this clone, so there is no gate; fetch the whole history"
     return 3
   fi
 }
 
+# Measuring the past adds to the history, and leaves the baseline where it is.
+is_past() {
+  local last
+  [[ -f $STORE/baseline ]] && last=$(find_commit "$(<"$STORE/baseline")") &&
+    [[ $last != "$commit" ]] && git merge-base --is-ancestor "$commit" "$last"
+}
+
 gate() {
   local result=0
-  "$heaprig" gate "$experiment" --baseline "$work/old/${option[build-dir]}" \
-    --candidate "$work/new/${option[build-dir]}" --out "$STORE" --label "$label-gate" \
+  "$heaprig" gate "$experiment" --baseline-rev "$baseline" --candidate-rev "$commit" \
+    "${building[@]}" --out "$STORE" --label "$label-gate" \
     --save "$work/gate.md" --save "$work/gate.xml" --save "$work/gate.json" || result=$?
   [[ ! -f $work/gate.json || ! -d $STORE/report ]] || mv "$STORE/report" "$work/gate"
   return "$result"
@@ -94,24 +103,25 @@ night() {
 
   step choose_baseline >"$work/baseline" || true
   baseline=$(<"$work/baseline")
-  build "$commit" "$work/new" || exit 3
-  heaprig=${HEAPRIG:-$work/new/${option[build-dir]}/bin/heaprig}
-  [[ -n ${HEAPRIG:-} || -x $heaprig ]] || heaprig=heaprig
+  find_heaprig
+  building=(--build-command "${option[build]}" --build-dir "${option[build-dir]}")
+  build=$("$heaprig" build "$commit" "${building[@]}") || exit 3
+  [[ -n ${HEAPRIG:-} || ! -x $build/bin/heaprig ]] || is_past || heaprig=$build/bin/heaprig
   experiment=${option[experiment]}
-  [[ ! -f $work/new/$experiment ]] || experiment=$work/new/$experiment
+  checkout=$(env -u GIT_DIR git -C "$build" rev-parse --show-toplevel) || true
+  [[ ! -f $checkout/$experiment ]] || experiment=$checkout/$experiment
 
   # A night without a gate must not publish last night's verdicts as its own.
   rm -rf "$STORE"/report/{gate,gate.md,gate.xml,gate.json,history.md}
 
   # After a gate that could not decide, the next night tries the same baseline again.
   gated=0
-  if [[ -n $baseline ]] && step build "$baseline" "$work/old"; then
+  if [[ -n $baseline ]] && step "$heaprig" build "$baseline" "${building[@]}" >/dev/null; then
     step gate || gated=$?
   fi
-  ((gated > 1)) || echo "$commit" >"$STORE/baseline"
+  ((gated > 1)) || is_past || echo "$commit" >"$STORE/baseline"
 
-  step "$heaprig" run "$experiment" --build "$work/new/${option[build-dir]}" --out "$STORE" \
-    --label "$label" || true
+  step "$heaprig" run "$experiment" --build "$build" --out "$STORE" --label "$label" || true
   [[ -z ${option[accept]} ]] || step "$heaprig" accept "$STORE" --reason "${option[accept]}" || true
   step history || true
   step "$heaprig" prune "$STORE" --keep "${option[keep]}" || true
@@ -129,7 +139,7 @@ while [[ ${1:-} == --?* ]]; do
   shift 2
 done
 [[ $# == 1 && $1 != -* && ${option[keep]} =~ ^[0-9]+$ ]] || usage
-repository=$(git rev-parse --show-toplevel) || exit 2
+git rev-parse --show-toplevel >/dev/null || exit 2
 commit=$(find_commit "${option[commit]}") || give_up 2 "--commit: no commit ${option[commit]}"
 label=$(date -u +%Y-%m-%d)-${commit:0:8}
 mkdir -p "$1"

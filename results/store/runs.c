@@ -55,6 +55,17 @@ bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **e
     return hr_store_end(store, added, error);
 }
 
+bool hr_store_place_commit(hr_store *store, const char *commit, const char *subject,
+                           const char *place, GError **error) {
+    hr_store_execute(
+        store,
+        "UPDATE runs SET facts = json_patch(coalesce(facts, '{}'), json_object(?, ?, ?, ?)) "
+        "WHERE commit_id = ?",
+        SQL_VALUES(SQL_TEXT(HR_SUBJECT_FACT), SQL_TEXT(subject), SQL_TEXT(HR_PLACE_FACT),
+                   SQL_TEXT(place), SQL_TEXT(commit)));
+    return hr_store_check(store, error);
+}
+
 static hr_run *read_run(hr_query *row) {
     hr_run *run = hr_run_new(HR_RUN_MEASURED);
     run->id = hr_query_integer(row);
@@ -116,10 +127,35 @@ static bool has_label(const hr_run *run, const void *name) {
     return !name || g_strcmp0(run->label, name) == 0;
 }
 
-static bool has_id_or_commit(const hr_run *run, const void *name) {
+static bool has_id(const hr_run *run, const void *name) {
     g_autofree char *id = g_strdup_printf("#%" G_GINT64_FORMAT, run->id);
-    return g_str_equal(id, name) ||
-           (run->commit && strlen(name) >= SHORTEST_COMMIT && g_str_has_prefix(run->commit, name));
+    return g_str_equal(id, name);
+}
+
+/* How well a run stands for its commit. A gate measures a commit briefly, and its baseline long
+ * after that commit's own night. */
+static int ownership(const hr_run *run) {
+    return 8 * hr_run_is_of_history(run) + 4 * !hr_run_is_dirty(run) + 2 * !hr_run_is_part(run) +
+           (run->kind != HR_RUN_BASELINE);
+}
+
+static bool has_commit(const hr_run *run, const void *name) {
+    return g_strcmp0(run->commit, name) == 0;
+}
+
+static bool starts_commit(const hr_run *run, const void *name) {
+    return run->commit && strlen(name) >= SHORTEST_COMMIT && g_str_has_prefix(run->commit, name);
+}
+
+static hr_run *take_own(GPtrArray *runs, run_test *matches, const char *name) {
+    guint best = runs->len;
+    for (guint i = 0; i < runs->len; i++) {
+        if (matches(runs->pdata[i], name) &&
+            (best == runs->len || ownership(runs->pdata[i]) >= ownership(runs->pdata[best]))) {
+            best = i;
+        }
+    }
+    return best < runs->len ? g_ptr_array_steal_index(runs, best) : NULL;
 }
 
 hr_run *hr_store_find_run(hr_store *store, const char *name, GError **error) {
@@ -131,7 +167,9 @@ hr_run *hr_store_find_run(hr_store *store, const char *name, GError **error) {
         hr_bad_input(error, "%s: the store has no runs yet", store->directory);
         return NULL;
     }
-    hr_run *run = take_newest(runs, has_label, name) ?: take_newest(runs, has_id_or_commit, name);
+    hr_run *run = take_newest(runs, has_label, name) ?: take_newest(runs, has_id, name);
+    /* The whole name first, so that v1.1 is not v1.10. */
+    run = run ?: take_own(runs, has_commit, name) ?: take_own(runs, starts_commit, name);
     if (!run) {
         g_auto(GStrv) titles = g_new0(char *, runs->len + 1);
         for (guint i = 0; i < runs->len; i++) {

@@ -40,11 +40,13 @@ static void read_metrics(hr_store *store, hr_scanned_cell *scanned) {
         median.value = hr_query_real(&figures);
         g_array_append_val(scanned->medians, median);
     }
-    g_ptr_array_set_size(scanned->accepted, 0);
+    g_array_set_size(scanned->accepted, 0);
     g_auto(hr_query) accepted =
-        hr_query_start(store, "SELECT metric FROM accepted WHERE cell = ?", of_cell);
+        hr_query_start(store, "SELECT metric, reason FROM accepted WHERE cell = ?", of_cell);
     while (hr_query_next(&accepted)) {
-        g_ptr_array_add(scanned->accepted, (void *)hr_query_metric(&accepted));
+        hr_acceptance each = {.metric = hr_query_metric(&accepted)};
+        each.reason = g_intern_string(hr_query_text(&accepted));
+        g_array_append_val(scanned->accepted, each);
     }
 }
 
@@ -52,7 +54,7 @@ bool hr_store_scan(hr_store *store, const GPtrArray *runs, GHashTable *defaults,
                    hr_cell_visitor *visit, void *context, GError **error) {
     g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) medians = g_array_new(FALSE, FALSE, sizeof(hr_reading));
-    g_autoptr(GPtrArray) accepted = g_ptr_array_new();
+    g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(hr_acceptance));
     learn_defaults(store, defaults);
     for (guint i = 0; i < runs->len; i++) {
         const hr_run *run = runs->pdata[i];

@@ -5,14 +5,19 @@
 #include "store/store.h"
 
 typedef struct {
+    const hr_metric *metric;
+    const char *reason; /* interned, or NULL */
+} hr_acceptance;
+
+typedef struct {
     int64_t id;
     /* Its benchmark, axes, description and conditions. Cells that agree on them share it. */
     const hr_cell *cell;
     bool has_conditions; /* false if it was stored before they were recorded */
     hr_cell_status status;
-    hr_machine machine;  /* its shard's, or else its run's */
-    GArray *medians;     /* hr_reading */
-    GPtrArray *accepted; /* each hr_metric in which a change was accepted at this cell */
+    hr_machine machine; /* its shard's, or else its run's */
+    GArray *medians;    /* hr_reading */
+    GArray *accepted;   /* hr_acceptance, for each change that was accepted at this cell */
 } hr_scanned_cell;
 
 typedef void hr_cell_visitor(const hr_scanned_cell *scanned, guint run, void *context);

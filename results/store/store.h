@@ -54,6 +54,10 @@ bool hr_store_restart_cell(hr_store *store, hr_cell *cell, GError **error);
 bool hr_store_add_inputs(hr_store *store, const hr_cell *cell, GHashTable *inputs, GError **error);
 GHashTable *hr_store_load_inputs(hr_store *store, const hr_run *run, GError **error);
 
+/* Gives the runs of a commit HR_SUBJECT_FACT and HR_PLACE_FACT. */
+bool hr_store_place_commit(hr_store *store, const char *commit, const char *subject,
+                           const char *place, GError **error);
+
 /* Saves `cell->figures`. */
 void hr_store_save_figures(hr_store *store, const hr_cell *cell);
 
@@ -81,8 +85,9 @@ GPtrArray *hr_store_load_runs(hr_store *store, GError **error);
 /* Sets `found` if the store has the run `uid`, on its own or as a shard of a merged run. */
 bool hr_store_has_run(hr_store *store, const char *uid, bool *found, GError **error);
 
-/* The newest run with that label, or that "#ID", or whose commit starts so. With NULL, the newest
- * of all; of a gate, that is its candidate. */
+/* The newest run with that label, or that "#ID", or else the own run of the commit that starts so:
+ * a side of a gate only if it has no other. With NULL, the newest of all; of a gate, that is its
+ * candidate. */
 hr_run *hr_store_find_run(hr_store *store, const char *name, GError **error);
 
 /* Opens the store and finds the run that a user's "DIR" or "DIR@LABEL" means. */
