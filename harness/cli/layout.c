@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MARK_WORD_BYTES = 8, C_POINTER_BYTES = 8 };
 
@@ -74,18 +75,12 @@ static void append_field(listing *list, const hr_layout *layout, const hr_field 
     append_row(list, bytes, hr_kind_name(field->kind), description);
 }
 
-static int compare_offsets(gconstpointer left, gconstpointer right) {
-    uint32_t a = (*(const hr_field *const *)left)->offset;
-    uint32_t b = (*(const hr_field *const *)right)->offset;
-    return (a > b) - (a < b);
-}
-
 static void list_object(listing *list, const hr_layout *layout, hr_layout_mode mode) {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     for (uint32_t i = 0; i < layout->field_count; i++) {
         g_ptr_array_add(fields, &layout->fields[i]);
     }
-    g_ptr_array_sort(fields, compare_offsets);
+    HR_SORT(hr_field, field, fields, field->offset);
     append_header(list, mode);
     for (guint i = 0; i < fields->len; i++) {
         const hr_field *field = fields->pdata[i];
@@ -98,19 +93,15 @@ static uint32_t c_bytes(hr_kind kind) {
     return kind == HR_REF ? C_POINTER_BYTES : hr_kind_bytes(kind, HR_LAYOUT_DEFAULT);
 }
 
-static uint64_t round_up(uint64_t offset, uint32_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
-}
-
 static void list_struct(listing *list, const hr_layout *layout) {
     uint32_t alignment = 1;
     for (uint32_t i = 0; i < layout->field_count; i++) {
         hr_field *field = &layout->fields[i];
         uint32_t bytes = c_bytes(field->kind);
-        append_field(list, layout, field, round_up(list->size, bytes), bytes);
+        append_field(list, layout, field, roundup(list->size, bytes), bytes);
         alignment = MAX(alignment, bytes);
     }
-    end_at(list, round_up(list->size, alignment));
+    end_at(list, roundup(list->size, alignment));
 }
 
 static bool describe_class(const char *spec, hr_layout_rules rules, listing *object, listing *in_c,

@@ -18,12 +18,9 @@ static void add_once(GString *list, const char *word) {
 }
 
 static char *first_sentence(const char *text) {
-    g_autofree char *line = g_strdelimit(g_strdup(text ? text : ""), "\n", ' ');
-    const char *end = line + strcspn(line, ".?");
-    while (end[0] && end[1] && end[1] != ' ') {
-        end += 1 + strcspn(end + 1, ".?");
-    }
-    return g_strchomp(g_strndup(line, (size_t)(end - line) + (*end == '?')));
+    g_autofree char *line = g_strdelimit(g_strdup(text ?: ""), "\n", ' ');
+    g_auto(GStrv) sentences = g_regex_split_simple("(\\.|(?<=\\?))( |$)", line, G_REGEX_RAW, 0);
+    return g_strchomp(g_strdup(sentences[0] ?: ""));
 }
 
 static hr_table *list_experiments(const GPtrArray *benchmarks G_GNUC_UNUSED) {
@@ -58,11 +55,10 @@ static char *benchmarks_that(const GPtrArray *benchmarks,
     for (unsigned i = 0; i < benchmarks->len; i++) {
         const hr_workload *benchmark = benchmarks->pdata[i];
         g_autofree char *family = g_strndup(benchmark->name, strcspn(benchmark->name, "/") + 1);
-        bool whole_family = g_str_has_suffix(family, "/");
-        for (unsigned other = 0; whole_family && other < benchmarks->len; other++) {
-            const hr_workload *sibling = benchmarks->pdata[other];
-            whole_family = !g_str_has_prefix(sibling->name, family) || takes(sibling, what);
-        }
+        bool whole_family =
+            g_str_has_suffix(family, "/") &&
+            !HR_FIND(hr_workload, sibling, benchmarks,
+                     g_str_has_prefix(sibling->name, family) && !takes(sibling, what));
         g_autofree char *glob = g_strconcat(family, "*", NULL);
         if (takes(benchmark, what)) {
             add_once(list, whole_family ? glob : benchmark->name);
@@ -79,10 +75,8 @@ static bool takes_strategy(const hr_workload *benchmark, const void *name) {
 static hr_table *list_strategies(const GPtrArray *benchmarks) {
     hr_table *table = hr_table_new("strategy", "benchmarks", "unavailable", "description", NULL);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const GArray *strategies = ((const hr_workload *)benchmarks->pdata[i])->strategies;
-        for (unsigned s = 0; s < strategies->len; s++) {
-            const hr_strategy *strategy = &g_array_index(strategies, hr_strategy, s);
+    HR_EACH(const hr_workload, benchmark, benchmarks) {
+        HR_EACH(const hr_strategy, strategy, benchmark->strategies) {
             if (!g_hash_table_add(listed, (char *)strategy->name)) {
                 continue;
             }
@@ -121,10 +115,8 @@ static hr_table *list_axes(const GPtrArray *benchmarks) {
         add_axis(table, &(*row)->axis, "*");
     }
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const GArray *axes = ((const hr_workload *)benchmarks->pdata[i])->axes;
-        for (unsigned a = 0; a < axes->len; a++) {
-            const hr_axis *axis = &g_array_index(axes, hr_axis, a);
+    HR_EACH(const hr_workload, benchmark, benchmarks) {
+        HR_EACH(const hr_axis, axis, benchmark->axes) {
             g_autofree char *where = benchmarks_that(benchmarks, takes_axis, axis);
             if (g_hash_table_add(listed, g_strjoin(" ", axis->name, where, NULL))) {
                 add_axis(table, axis, where);

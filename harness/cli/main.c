@@ -7,12 +7,8 @@
 
 static GSList *commands;
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(((const hr_command *)left)->name, ((const hr_command *)right)->name);
-}
-
 void hr_command_register(const hr_command *command) {
-    commands = g_slist_insert_sorted(commands, (void *)command, compare_names);
+    commands = g_slist_insert_sorted(commands, (void *)command, hr_compare_texts);
 }
 
 bool hr_check_label(const char *label, GError **error) {

@@ -10,18 +10,6 @@ typedef struct {
     const char *strategy; /* NULL for a program that runs as it is */
 } variant;
 
-static void add_name(GPtrArray *names, const char *name) {
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
-        g_ptr_array_add(names, (char *)name);
-    }
-}
-
-/* Ends `names` with NULL, as the functions of support/text.h take them. */
-static const char *const *terminated(GPtrArray *names) {
-    g_ptr_array_add(names, NULL);
-    return (const char *const *)names->pdata;
-}
-
 /* Says that nothing here is called so, and suggests one of `names`. */
 static bool fail_unknown(const hr_yaml_node *node, const char *what, const char *const *names,
                          GError **error) {
@@ -31,15 +19,10 @@ static bool fail_unknown(const hr_yaml_node *node, const char *what, const char 
 }
 
 bool hr_glob_check(const hr_yaml_node *glob, const GPtrArray *workloads, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < workloads->len; i++) {
-        const hr_workload *workload = workloads->pdata[i];
-        if (hr_workload_matches(workload, &(hr_values){NULL, &glob, 1})) {
-            return true;
-        }
-        g_ptr_array_add(names, (char *)workload->name);
-    }
-    return fail_unknown(glob, "benchmark", terminated(names), error);
+    g_autoptr(GPtrArray) names = HR_MAP(hr_workload, workload, workloads, workload->name);
+    const hr_values globs = {NULL, &glob, 1};
+    return HR_FIND(hr_workload, workload, workloads, hr_workload_matches(workload, &globs)) ||
+           fail_unknown(glob, "benchmark", hr_terminated(names), error);
 }
 
 static void add_variants(GArray *variants, const hr_matrix *matrix, const GPtrArray *workloads) {
@@ -56,19 +39,18 @@ static void add_variants(GArray *variants, const hr_matrix *matrix, const GPtrAr
 
 static bool fail_strategy(const hr_yaml_node *value, const GArray *variants, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned v = 0; v < variants->len; v++) {
-        const GArray *strategies = g_array_index(variants, variant, v).workload->strategies;
-        for (unsigned i = 0; i < strategies->len; i++) {
-            add_name(names, g_array_index(strategies, hr_strategy, i).name);
+    HR_EACH(const variant, each, variants) {
+        HR_EACH(const hr_strategy, strategy, each->workload->strategies) {
+            g_ptr_array_add(names, (char *)strategy->name);
         }
     }
-    return fail_unknown(value, HR_STRATEGY_AXIS, terminated(names), error);
+    return fail_unknown(value, HR_STRATEGY_AXIS, hr_terminated(names), error);
 }
 
 static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const hr_enforced_axis *const *row = hr_enforced_axes; *row; row++) {
-        add_name(names, (*row)->axis.name);
+        g_ptr_array_add(names, (char *)(*row)->axis.name);
     }
     for (unsigned v = 0; v < variants->len; v++) {
         const hr_workload *workload = g_array_index(variants, variant, v).workload;
@@ -80,11 +62,11 @@ static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **
                 key, error, "%s applies to none of these strategies; remove it, or add one of %s",
                 key->text, list);
         }
-        for (unsigned i = 0; i < workload->axes->len; i++) {
-            add_name(names, g_array_index(workload->axes, hr_axis, i).name);
+        HR_EACH(const hr_axis, axis, workload->axes) {
+            g_ptr_array_add(names, (char *)axis->name);
         }
     }
-    g_autofree char *advice = hr_did_you_mean(key->text, terminated(names));
+    g_autofree char *advice = hr_did_you_mean(key->text, hr_terminated(names));
     return hr_yaml_fail(key, error, "the axis \"%s\" applies to none of these benchmarks; %s",
                         key->text, advice);
 }
@@ -147,15 +129,8 @@ static bool is_from_option(const hr_values *axis) {
 
 /* Whether a benchmark has the axis, but under none of the chosen strategies. */
 static bool is_idle(const char *axis, const GArray *variants) {
-    bool is_known = false;
-    for (unsigned v = 0; v < variants->len; v++) {
-        const variant *each = &g_array_index(variants, variant, v);
-        if (hr_matrix_axis(each->workload, axis, each->strategy)) {
-            return false;
-        }
-        is_known |= hr_matrix_axis(each->workload, axis, NULL) != NULL;
-    }
-    return is_known;
+    return HR_FIND(variant, each, variants, hr_matrix_axis(each->workload, axis, NULL)) &&
+           !HR_FIND(variant, each, variants, hr_matrix_axis(each->workload, axis, each->strategy));
 }
 
 /* An axis of --set goes into every matrix, and has to apply in just one of them. */
@@ -222,17 +197,17 @@ static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, 
 static bool check_metrics(const hr_yaml_node *map, const GPtrArray *workloads, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < HR_METRIC_COUNT; i++) {
-        add_name(names, hr_metrics[i].name);
+        g_ptr_array_add(names, (char *)hr_metrics[i].name);
     }
     bool has_counters = false; /* whose names are known only once they have run */
     for (unsigned b = 0; b < workloads->len; b++) {
         const hr_workload *workload = workloads->pdata[b];
         has_counters |= workload->broken || workload->driver->has_unlisted_metrics;
-        for (unsigned i = 0; i < workload->metrics->len; i++) {
-            add_name(names, ((const hr_metric *)workload->metrics->pdata[i])->name);
+        HR_EACH(const hr_metric, metric, workload->metrics) {
+            g_ptr_array_add(names, (char *)metric->name);
         }
     }
-    const char *const *known = terminated(names);
+    const char *const *known = hr_terminated(names);
     for (unsigned i = 0; map && i < map->count; i++) {
         const char *name = map->keys[i]->text;
         if (!g_strv_contains(known, name) && (!has_counters || hr_nearest_name(name, known))) {

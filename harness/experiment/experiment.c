@@ -16,13 +16,7 @@ enum { DEFAULT_SAMPLES = 10, TIMEOUT_IN_SAMPLE_TIMES = 20 };
 static const uint64_t default_timeout_ns = UINT64_C(60000000000);
 
 const hr_values *hr_matrix_find(const hr_matrix *matrix, const char *axis) {
-    for (unsigned i = 0; i < matrix->axes->len; i++) {
-        const hr_values *values = &g_array_index(matrix->axes, hr_values, i);
-        if (g_str_equal(values->key->text, axis)) {
-            return values;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_values, values, matrix->axes, g_str_equal(values->key->text, axis));
 }
 
 GStrv hr_shipped_experiments(void) {

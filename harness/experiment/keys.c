@@ -54,9 +54,7 @@ static bool read_map(void *target, const hr_yaml_node *map, const char *what,
             g_ptr_array_add(names, (char *)reader->name);
         }
         if (!reader->name) {
-            g_ptr_array_add(names, NULL);
-            g_autofree char *advice =
-                hr_did_you_mean(given.key->text, (const char *const *)names->pdata);
+            g_autofree char *advice = hr_did_you_mean(given.key->text, hr_terminated(names));
             return hr_yaml_fail(given.key, error, "unknown key \"%s\" in %s; %s", given.key->text,
                                 what, advice);
         }

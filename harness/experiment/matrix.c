@@ -46,9 +46,8 @@ GArray *hr_matrix_strategies(const hr_matrix *matrix, const hr_workload *workloa
 
 GPtrArray *hr_matrix_values(const hr_experiment *experiment, const char *axis) {
     GPtrArray *nodes = g_ptr_array_new();
-    for (unsigned m = 0; m < experiment->matrices->len; m++) {
-        const hr_values *values =
-            hr_matrix_find(&g_array_index(experiment->matrices, hr_matrix, m), axis);
+    HR_EACH(const hr_matrix, matrix, experiment->matrices) {
+        const hr_values *values = hr_matrix_find(matrix, axis);
         for (unsigned i = 0; values && i < values->count; i++) {
             g_ptr_array_add(nodes, (void *)values->values[i]);
         }
@@ -90,18 +89,9 @@ static bool has_one_of(const hr_cell *cell, const hr_values *values) {
     return false;
 }
 
-static bool is_excluded(const hr_cell *cell, const GArray *exclusions) {
-    for (unsigned i = 0; i < exclusions->len; i++) {
-        const hr_matrix *exclusion = &g_array_index(exclusions, hr_matrix, i);
-        bool matches = hr_globs_match(&exclusion->benchmarks, cell->benchmark);
-        for (unsigned axis = 0; matches && axis < exclusion->axes->len; axis++) {
-            matches = has_one_of(cell, &g_array_index(exclusion->axes, hr_values, axis));
-        }
-        if (matches) {
-            return true;
-        }
-    }
-    return false;
+static bool is_excluded(const hr_cell *cell, const hr_matrix *exclusion) {
+    return hr_globs_match(&exclusion->benchmarks, cell->benchmark) &&
+           !HR_FIND(hr_values, values, exclusion->axes, !has_one_of(cell, values));
 }
 
 /* An axis that needs another has no label where that is at its default. */
@@ -116,7 +106,7 @@ static void add(expansion *self, const hr_cell *wanted) {
             hr_pairs_set(&cell->axes, label->name, label->value);
         }
     }
-    if (!is_excluded(cell, self->experiment->exclusions) &&
+    if (!HR_FIND(hr_matrix, rule, self->experiment->exclusions, is_excluded(cell, rule)) &&
         g_hash_table_add(self->seen, hr_cell_key(cell, NULL))) {
         hr_job *job = g_new(hr_job, 1);
         *job = (hr_job){g_steal_pointer(&cell), workload, .executable = workload->executable};
@@ -187,11 +177,8 @@ static void check_placeholder(const char *axis, const hr_yaml_node *place, void 
     if (self->error || hr_matrix_find(self->matrix, axis) || g_str_equal(axis, "cores")) {
         return;
     }
-    g_autofree const char **names = g_new0(const char *, self->matrix->axes->len + 1);
-    for (unsigned i = 0; i < self->matrix->axes->len; i++) {
-        names[i] = g_array_index(self->matrix->axes, hr_values, i).key->text;
-    }
-    const char *nearest = hr_nearest_name(axis, names);
+    g_autoptr(GPtrArray) names = HR_MAP(hr_values, each, self->matrix->axes, each->key->text);
+    const char *nearest = hr_nearest_name(axis, hr_terminated(names));
     g_autofree char *advice =
         nearest ? g_strdup_printf("did you mean {%s}?", nearest)
                 : g_strdup_printf("add it, or write {{%s}} to keep the braces", axis);

@@ -42,8 +42,7 @@ static bool set_host_memory(hr_subject *subject, const char *text, GError **erro
 static bool set_active_processors(hr_subject *subject, const char *text, GError **error) {
     uint64_t count = 0;
     bool valid = hr_parse_count(text, 0, HR_MOST_PROCESSORS, &count, error);
-    g_autofree char *option = g_strdup_printf("-XX:ActiveProcessorCount=%u", (unsigned)count);
-    subject->active_processors = g_intern_string(option);
+    subject->active_processors = hr_intern("-XX:ActiveProcessorCount=%u", (unsigned)count);
     return valid;
 }
 
@@ -123,11 +122,8 @@ static void start_this_process(const hr_subject *subject, hr_launch *launch) {
 
 /* Most init containers run a few shell commands, and no JVM. */
 static bool shows_a_jvm(const hr_launch *launch) {
-    bool shown = g_strcmp0(launch->started_by, "command") == 0;
-    for (unsigned i = 0; i < launch->items->len; i++) {
-        shown |= g_array_index(launch->items, hr_launch_item, i).option != NULL;
-    }
-    return shown;
+    return g_strcmp0(launch->started_by, "command") == 0 ||
+           HR_FIND(hr_launch_item, item, launch->items, item->option != NULL);
 }
 
 static hr_explanation explain(hr_subject *subject, hr_launch *launch, char **jvm_options) {

@@ -5,7 +5,7 @@
 #ifndef HR_EXPLAIN_LAUNCH_H
 #define HR_EXPLAIN_LAUNCH_H
 
-#include "support/text.h"
+#include "support/list.h"
 
 #define HR_PLACEHOLDER_START '\1'
 #define HR_PLACEHOLDER_END '\2'

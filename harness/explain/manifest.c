@@ -201,9 +201,8 @@ static bool read_containers(hr_manifest *manifest, const hr_yaml_node *pod, cons
     const hr_yaml_node *list = hr_yaml_get(pod, key);
     for (unsigned i = 0; i < hr_yaml_length(list, HR_YAML_LIST); i++) {
         const hr_yaml_node *container = list->items[i];
-        g_autofree char *name = g_strdup_printf("%.253s/%.253s", self.name ?: self.kind,
-                                                hr_yaml_text(container, "name") ?: "");
-        hr_subject subject = {.name = g_intern_string(name),
+        const char *name = hr_yaml_text(container, "name") ?: "";
+        hr_subject subject = {.name = hr_intern("%.253s/%.253s", self.name ?: self.kind, name),
                               .node = container,
                               .namespace = self.namespace,
                               .is_init_container = !g_str_equal(key, "containers")};

@@ -184,16 +184,15 @@ static void add_option(sorter *self, const hr_launch_item *item) {
 
 GArray *hr_options_sort(hr_launch *launch, hr_cpu_policy jdk) {
     sorter self = {.launch = launch, .jdk = jdk, .steps = steps_new()};
-    const hr_launch_item *items = (void *)launch->items->data;
     /* The JVM looks for this one before it reads any other. */
-    for (unsigned i = 0; i < launch->items->len; i++) {
-        note_switch(items[i].option ?: "", "IgnoreUnrecognizedVMOptions", &self.lenient);
+    HR_EACH(const hr_launch_item, item, launch->items) {
+        note_switch(item->option ?: "", "IgnoreUnrecognizedVMOptions", &self.lenient);
     }
-    for (unsigned i = 0; i < launch->items->len; i++) {
-        if (items[i].option != NULL) {
-            add_option(&self, &items[i]);
+    HR_EACH(const hr_launch_item, item, launch->items) {
+        if (item->option != NULL) {
+            add_option(&self, item);
         } else {
-            add_gap(&self, self.steps->len, items[i].gap, items[i].guesses);
+            add_gap(&self, self.steps->len, item->gap, item->guesses);
         }
     }
     if (self.steps->len > MOST_STEPS) {

@@ -92,10 +92,8 @@ void hr_explanation_append(const hr_explanation *explanation, GString *out) {
     hr_append_terminal(out, explanation->subject->name);
     g_string_append_c(out, '\n');
     hr_table_render(table, HR_FORMAT_TEXT, out);
-    const GPtrArray *warnings = explanation->launch->warnings;
-    for (unsigned i = 0; i < warnings->len; i++) {
-        g_string_append(out, "warning: ");
-        hr_append_terminal(out, warnings->pdata[i]);
+    HR_EACH(const char, warning, explanation->launch->warnings) {
+        hr_append_terminal(g_string_append(out, "warning: "), warning);
         g_string_append_c(out, '\n');
     }
 }
@@ -113,10 +111,7 @@ void hr_explanation_add_row(const hr_explanation *explanation, hr_table **table)
     for (int i = 0; i < FACT_COUNT; i++) {
         add_value(*table, &all.of[i]);
     }
-    const GPtrArray *warnings = explanation->launch->warnings;
-    g_autoptr(GString) lines = g_string_new(NULL);
-    for (unsigned i = 0; i < warnings->len; i++) {
-        g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", (const char *)warnings->pdata[i]);
-    }
-    hr_table_add_text(*table, lines->len > 0 ? lines->str : NULL);
+    g_autofree char *lines =
+        g_strjoinv("\n", (char **)hr_terminated(explanation->launch->warnings));
+    hr_table_add_text(*table, *lines != '\0' ? lines : NULL);
 }

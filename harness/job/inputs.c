@@ -12,8 +12,7 @@
 enum { LARGEST_HASHED_BYTES = 256 << 20 };
 
 static const char *hash_text(const char *bytes, size_t length) {
-    g_autofree char *text = g_strdup_printf("%016" PRIx64, XXH3_64bits(bytes, length));
-    return g_intern_string(text);
+    return hr_intern("%016" PRIx64, XXH3_64bits(bytes, length));
 }
 
 static const char *fingerprint_names(const char *path, const char *star) {
@@ -40,10 +39,9 @@ const char *hr_fingerprint(const char *path) {
     if (!S_ISREG(file.st_mode) || !file.st_size) {
         return "";
     }
-    g_autofree char *text =
-        g_strdup_printf("%ju %ju %jd %jd.%ld", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino,
-                        (intmax_t)file.st_size, (intmax_t)file.st_ctime, file.st_ctim.tv_nsec);
-    const char *identity = g_intern_string(text);
+    const char *identity =
+        hr_intern("%ju %ju %jd %jd.%ld", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino,
+                  (intmax_t)file.st_size, (intmax_t)file.st_ctime, file.st_ctim.tv_nsec);
     const char *known = g_hash_table_lookup(by_identity, identity);
     if (!known) {
         g_autoptr(GMappedFile) mapped =

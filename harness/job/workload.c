@@ -34,9 +34,8 @@ void hr_workloads_number_namesakes(GPtrArray *workloads) {
         hr_workload *workload = workloads->pdata[i];
         for (unsigned count;
              (count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, workload->name)));) {
-            g_autofree char *name = g_strdup_printf("%s #%u", workload->name, count + 1);
             g_hash_table_insert(counts, (char *)workload->name, GUINT_TO_POINTER(count + 1));
-            workload->name = g_intern_string(name);
+            workload->name = hr_intern("%s #%u", workload->name, count + 1);
         }
         g_hash_table_insert(counts, (char *)workload->name, GUINT_TO_POINTER(1));
     }
@@ -47,13 +46,7 @@ bool hr_workload_matches(const hr_workload *workload, const hr_values *globs) {
 }
 
 static const hr_strategy *listed(const hr_workload *workload, const char *name) {
-    for (unsigned i = 0; i < workload->strategies->len; i++) {
-        const hr_strategy *strategy = &g_array_index(workload->strategies, hr_strategy, i);
-        if (g_strcmp0(strategy->name, name) == 0) {
-            return strategy;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_strategy, each, workload->strategies, g_strcmp0(each->name, name) == 0);
 }
 
 void hr_workload_offer_mallocs(hr_workload *workload) {
@@ -74,12 +67,7 @@ const hr_axis *hr_workload_axis(const hr_workload *workload, const char *name,
                                 const char *strategy) {
     const hr_strategy *own = strategy ? listed(workload, strategy) : NULL;
     strategy = own ? hr_strategy_base(own) : strategy;
-    for (unsigned i = 0; i < workload->axes->len; i++) {
-        const hr_axis *axis = &g_array_index(workload->axes, hr_axis, i);
-        if (g_str_equal(axis->name, name) &&
-            (!strategy || !axis->strategies || hr_words_have(axis->strategies, strategy))) {
-            return axis;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_axis, axis, workload->axes,
+                   g_str_equal(axis->name, name) && (!strategy || !axis->strategies ||
+                                                     hr_words_have(axis->strategies, strategy)));
 }

@@ -38,25 +38,17 @@ static void report(const GPtrArray *cells) {
     fputs(out->str, stderr);
 }
 
+static char *reason_of(const void *item, const void *context G_GNUC_UNUSED) {
+    const hr_cell *cell = item;
+    const char *culprit = hr_cell_is_broken(cell) ? cell->benchmark : "";
+    return g_strdup_printf("%d %s %s", cell->status, culprit, cell->message);
+}
+
 void hr_plan_report_losses(const hr_plan *plan) {
-    g_autoptr(GHashTable) by_reason = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        hr_cell *cell = ((const hr_job *)plan->jobs->pdata[i])->cell;
-        if (cell->status == HR_CELL_OK) {
-            continue;
-        }
-        const char *culprit = hr_cell_is_broken(cell) ? cell->benchmark : "";
-        g_autofree char *reason = g_strdup_printf("%d %s %s", cell->status, culprit, cell->message);
-        GPtrArray *group = g_hash_table_lookup(by_reason, reason);
-        if (!group) {
-            group = g_ptr_array_new();
-            g_ptr_array_add(groups, group);
-            g_hash_table_insert(by_reason, g_steal_pointer(&reason), group);
-        }
-        g_ptr_array_add(group, cell);
-    }
-    for (unsigned i = 0; i < groups->len; i++) {
-        report(groups->pdata[i]);
+    g_autoptr(GPtrArray) lost =
+        HR_MAP(hr_job, job, plan->jobs, job->cell->status == HR_CELL_OK ? NULL : job->cell);
+    g_autoptr(GPtrArray) groups = hr_group_by(lost, reason_of, NULL);
+    HR_EACH(const GPtrArray, group, groups) {
+        report(group);
     }
 }

@@ -80,10 +80,8 @@ static void declare_axis(const char *name, const hr_yaml_node *place G_GNUC_UNUS
     if (hr_matrix_axis(of->workload, name, NULL)) {
         return;
     }
-    g_autoptr(GPtrArray) labels = hr_matrix_values(of->experiment, name);
-    for (unsigned i = 0; i < labels->len; i++) {
-        labels->pdata[i] = (char *)((const hr_yaml_node *)labels->pdata[i])->text;
-    }
+    g_autoptr(GPtrArray) nodes = hr_matrix_values(of->experiment, name);
+    g_autoptr(GPtrArray) labels = HR_MAP(hr_yaml_node, node, nodes, node->text);
     hr_axis axis = hr_axis_guess(name, labels);
     g_array_append_val(of->workload->axes, axis);
 }
@@ -119,9 +117,7 @@ static void add_program_names(GPtrArray *workloads) {
     for (unsigned i = 0; i < workloads->len; i++) {
         hr_workload *workload = workloads->pdata[i];
         if (workload->program && g_hash_table_contains(shared, workload->name)) {
-            g_autofree char *name =
-                g_strconcat(workload->program->name->text, "/", workload->name, NULL);
-            workload->name = g_intern_string(name);
+            workload->name = hr_intern("%s/%s", workload->program->name->text, workload->name);
         }
     }
 }
@@ -140,9 +136,8 @@ static const char *claim_of(const hr_experiment *experiment, const hr_workload *
     bool is_named = program
                         ? !program->executable || spells_out(&program->filter, workload->own_name)
                         : spells_out(&experiment->benchmarks, workload->name);
-    for (unsigned i = 0; i < experiment->matrices->len; i++) {
-        is_named |= spells_out(&g_array_index(experiment->matrices, hr_matrix, i).benchmarks,
-                               workload->name);
+    HR_EACH(const hr_matrix, matrix, experiment->matrices) {
+        is_named |= spells_out(&matrix->benchmarks, workload->name);
     }
     return is_named ? workload->name : program ? program->name->text : NULL;
 }
@@ -200,11 +195,8 @@ static GHashTable *apply_filters(hr_plan *plan) {
             add_matches(chosen, plan->workloads, *filter, true)) {
             continue;
         }
-        g_autofree const char **names = g_new0(const char *, plan->workloads->len + 1);
-        for (unsigned i = 0; i < plan->workloads->len; i++) {
-            names[i] = ((const hr_workload *)plan->workloads->pdata[i])->name;
-        }
-        g_autofree char *advice = hr_did_you_mean(*filter, names);
+        g_autoptr(GPtrArray) names = HR_MAP(hr_workload, each, plan->workloads, each->name);
+        g_autofree char *advice = hr_did_you_mean(*filter, hr_terminated(names));
         hr_bad_input(new_mismatch(plan, false),
                      "--filter: the glob \"%s\" matches no benchmark of this "
                      "experiment; %s",

@@ -18,13 +18,9 @@ static const char *prepare(hr_job *job, const hr_rig *rig, GError **error) {
 static const hr_yaml_node *place_of(const hr_experiment *experiment, const hr_cell *cell,
                                     const char *axis) {
     g_autoptr(GPtrArray) nodes = hr_matrix_values(experiment, axis);
-    for (unsigned i = 0; i < nodes->len; i++) {
-        const hr_yaml_node *node = nodes->pdata[i];
-        if (g_strcmp0(node->text, hr_pairs_get(&cell->axes, axis)) == 0) {
-            return node;
-        }
-    }
-    return experiment->root;
+    const char *label = hr_pairs_get(&cell->axes, axis);
+    return HR_FIND(const hr_yaml_node, node, nodes, !g_strcmp0(node->text, label))
+               ?: experiment->root;
 }
 
 bool hr_plan_prepare(hr_plan *plan, const hr_rig *rig, uint64_t target_ns, GError **error) {

@@ -1,35 +1,22 @@
 #include "report/grid.h"
 
-typedef struct {
-    double number;
-    void *text;
-} numbered_value;
-
-static int compare_numbers(const void *a, const void *b) {
-    double first = ((const numbered_value *)a)->number;
-    double second = ((const numbered_value *)b)->number;
-    return (first > second) - (first < second);
-}
-
 enum { MOST_PROBES = 8 };
 
 /* A few values with two within 1% of each other, such as 999m and 1, probe an edge. They are no
  * sweep. */
 static bool sort_if_sweep(GPtrArray *values, GArray *numbers) {
-    g_autofree numbered_value *sorted = g_new(numbered_value, values->len + 1);
-    for (unsigned i = 0; i < values->len; i++) {
-        sorted[i] = (numbered_value){g_array_index(numbers, double, i), values->pdata[i]};
-    }
-    qsort(sorted, values->len, sizeof *sorted, compare_numbers);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(values, NULL, NULL);
+    unsigned next = 0;
+    HR_SORT(char, value, sorted, g_array_index(numbers, double, next++));
+    double *rising = (double *)(void *)numbers->data;
+    hr_sort(rising, numbers->len);
     for (unsigned i = 1; i < values->len; i++) {
-        if (sorted[i].number <= sorted[i - 1].number * (values->len <= MOST_PROBES ? 1.01 : 1)) {
+        if (rising[i] <= rising[i - 1] * (values->len <= MOST_PROBES ? 1.01 : 1)) {
             return false;
         }
     }
-    for (unsigned i = 0; i < values->len; i++) {
-        g_array_index(numbers, double, i) = sorted[i].number;
-        values->pdata[i] = sorted[i].text;
-    }
+    g_ptr_array_set_size(values, 0);
+    g_ptr_array_extend(values, sorted, NULL, NULL);
     return true;
 }
 

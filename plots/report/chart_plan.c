@@ -29,16 +29,11 @@ static void add(const plan *self, hr_chart *chart, const char *caption) {
     hr_document_add_chart(self->report->document, chart, caption);
 }
 
-static int compare_groups(const void *a, const void *b, void *metric) {
-    return (int)hr_count_measured((*(hr_group *const *)b)->cells, metric) -
-           (int)hr_count_measured((*(hr_group *const *)a)->cells, metric);
-}
-
 /* Those with the most figures first, and otherwise in the experiment's order. */
 static GPtrArray *fullest_groups(const plan *self, const hr_grid_axis *free,
                                  const hr_grid_axis *also_free, const hr_metric *metric) {
     GPtrArray *groups = hr_grid_groups(self->benchmark, free, also_free);
-    g_ptr_array_sort_with_data(groups, compare_groups, (void *)metric);
+    HR_SORT(hr_group, group, groups, -(double)hr_count_measured(group->cells, metric));
     return groups;
 }
 
@@ -217,16 +212,10 @@ static double eventfulness(const hr_cell *cell) {
     return cell->status == HR_CELL_OOM ? INFINITY : longest ? longest->median : 0;
 }
 
-static int compare_eventfulness(const void *a, const void *b) {
-    double first = eventfulness(*(hr_cell *const *)a);
-    double second = eventfulness(*(hr_cell *const *)b);
-    return (first < second) - (first > second);
-}
-
 /* For each subject, a cell that ran out of memory and the one that paused longest. */
 static void add_timelines(const plan *self) {
     g_autoptr(GPtrArray) cells = g_ptr_array_copy(self->benchmark->cells, NULL, NULL);
-    g_ptr_array_sort(cells, compare_eventfulness);
+    HR_SORT(hr_cell, cell, cells, -eventfulness(cell));
     g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < cells->len && g_hash_table_size(drawn) < self->settings; i++) {
         hr_cell *cell = cells->pdata[i];

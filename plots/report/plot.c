@@ -24,29 +24,20 @@ static const char *format_of(const char *path, GError **error) {
 }
 
 /* `word` may be NULL. */
-static bool check_name(const char *option, const char *kind, const char *word,
-                       const GPtrArray *names, GError **error) {
-    g_autoptr(GPtrArray) list = g_ptr_array_new();
-    g_ptr_array_extend(list, (GPtrArray *)names, NULL, NULL);
-    g_ptr_array_add(list, NULL);
-    if (!word || g_strv_contains((const char *const *)list->pdata, word)) {
+static bool check_name(const char *option, const char *kind, const char *word, GPtrArray *names,
+                       GError **error) {
+    if (!word || g_strv_contains(hr_terminated(names), word)) {
         return true;
     }
-    g_autofree char *advice = hr_did_you_mean(word, (const char *const *)list->pdata);
+    g_autofree char *advice = hr_did_you_mean(word, hr_terminated(names));
     return hr_bad_input(error, "%s: this run has no %s \"%s\"; %s", option, kind, word, advice);
 }
 
 static const hr_metric *find_metric(const hr_summary *summary, const char *name, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < summary->metrics->len; i++) {
-        const hr_metric *metric = summary->metrics->pdata[i];
-        if (!name || g_str_equal(metric->name, name)) {
-            return metric;
-        }
-        g_ptr_array_add(names, (void *)metric->name);
-    }
-    check_name("--metric", "metric", name ? name : "time", names, error);
-    return NULL;
+    g_autoptr(GPtrArray) names = HR_MAP(hr_metric, metric, summary->metrics, metric->name);
+    const hr_metric *found =
+        HR_FIND(hr_metric, metric, summary->metrics, !name || g_str_equal(metric->name, name));
+    return found || check_name("--metric", "metric", name ?: "time", names, error) ? found : NULL;
 }
 
 static bool apply_condition(GPtrArray *cells, const hr_summary *summary, const char *condition,
@@ -76,17 +67,9 @@ static bool apply_condition(GPtrArray *cells, const hr_summary *summary, const c
 }
 
 static bool check_glob(const char *glob, const GPtrArray *cells, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < cells->len; i++) {
-        char *name = ((const hr_cell *)cells->pdata[i])->benchmark;
-        if (hr_glob_matches(glob, name)) {
-            return true;
-        }
-        if (!names->len || !g_str_equal(names->pdata[names->len - 1], name)) {
-            g_ptr_array_add(names, name);
-        }
-    }
-    return check_name("--benchmark", "benchmark", glob, names, error);
+    g_autoptr(GPtrArray) names = HR_MAP(hr_cell, cell, cells, cell->benchmark);
+    return HR_FIND(char, name, names, hr_glob_matches(glob, name)) ||
+           check_name("--benchmark", "benchmark", glob, names, error);
 }
 
 static bool is_wanted(const hr_cell *cell, char **globs) {

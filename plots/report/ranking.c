@@ -24,20 +24,13 @@ const char *hr_list_separator(unsigned index, unsigned count) {
     return index == 0 ? "" : index + 1 < count ? ", " : " and ";
 }
 
-static int compare_cells(const void *a, const void *b, void *data) {
-    const hr_metric *metric = data;
-    double difference = hr_figure_of(*(hr_cell *const *)a, metric)->median -
-                        hr_figure_of(*(hr_cell *const *)b, metric)->median;
-    return ((difference > 0) - (difference < 0)) *
-           (metric->better == HR_BENCH_HIGHER_IS_BETTER ? -1 : 1);
-}
-
 hr_ranking hr_rank(const GPtrArray *cells, const hr_metric *metric) {
     hr_ranking ranking = {HR_FILTER(hr_cell, cell, cells, hr_figure_of(cell, metric)),
                           .margin = NAN};
     ranking.has_intervals =
         !HR_FIND(hr_cell, cell, ranking.cells, isnan(hr_measured(cell, metric).low));
-    g_ptr_array_sort_with_data(ranking.cells, compare_cells, (void *)metric);
+    double worse = metric->better == HR_BENCH_HIGHER_IS_BETTER ? -1 : 1;
+    HR_SORT(hr_cell, cell, ranking.cells, worse * hr_measured(cell, metric).value);
     if (ranking.cells->len == 0) {
         return ranking;
     }
@@ -143,10 +136,6 @@ static void append_outcome(GString *out, const outcome *one, unsigned setting_co
     }
 }
 
-static int compare_outcomes(const void *a, const void *b) {
-    return (int)(*(outcome *const *)b)->settings->len - (int)(*(outcome *const *)a)->settings->len;
-}
-
 void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const hr_metric *metric) {
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, benchmark->subject, NULL);
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(free_outcome);
@@ -166,7 +155,7 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     if (ranked == 0) {
         return;
     }
-    g_ptr_array_sort(outcomes, compare_outcomes);
+    HR_SORT(outcome, one, outcomes, -(double)one->settings->len);
     g_autoptr(GString) sentence = g_string_new(metric->title);
     g_string_append(sentence, partial ? " (among those with a figure): " : ": ");
     for (unsigned i = 0; i < MIN(outcomes->len, MOST_OUTCOMES); i++) {

@@ -14,13 +14,6 @@ static const hr_style verdict_styles[] = {
     [HR_VERDICT_REGRESSED] = {HR_VERMILION, HR_SQUARE, false},
 };
 
-/* Regressions first. */
-static int compare_judgements(const void *a, const void *b) {
-    const hr_judgement *one = *(hr_judgement *const *)a;
-    const hr_judgement *other = *(hr_judgement *const *)b;
-    return (int)other->verdict - (int)one->verdict;
-}
-
 static void add_sentences(hr_document *document, const GArray *rows) {
     unsigned count = 0;
     for (unsigned i = 0; i < rows->len && count < MOST_SENTENCES; i++) {
@@ -90,7 +83,7 @@ static void add_items(hr_document *document, const char *prefix, const GPtrArray
 void hr_report_add_comparison(hr_document *document, const hr_comparison *comparison) {
     g_autoptr(GPtrArray) judgements = g_ptr_array_new();
     g_ptr_array_extend(judgements, comparison->judgements, NULL, NULL);
-    g_ptr_array_sort(judgements, compare_judgements);
+    HR_SORT(hr_judgement, each, judgements, -(double)each->verdict); /* regressions first */
     g_autofree char *headline = hr_comparison_headline(comparison);
     hr_document_add(document, HR_BLOCK_SECTION, comparison->paired ? "Gate" : "Comparison");
     hr_document_add(document, HR_BLOCK_PARAGRAPH, "%s against %s. The verdict is %s.",

@@ -57,10 +57,8 @@ static void judge_threshold(hr_comparison *comparison, const GPtrArray *cells, c
             judgement->is_required = is_measured = true;
         }
     }
-    for (guint i = 0; !is_measured && i < cells->len; i++) {
-        is_measured = hr_cell_figure(cells->pdata[i], name) != NULL; /* the candidate adds it */
-    }
-    if (!is_measured) {
+    /* The candidate may add it. */
+    if (!is_measured && !HR_FIND(hr_cell, cell, cells, hr_cell_figure(cell, name))) {
         hr_comparison_lack(comparison, &hr_every_cell, hr_metric_named(name),
                            "it has a threshold, but no cell measured it");
     }
@@ -68,11 +66,7 @@ static void judge_threshold(hr_comparison *comparison, const GPtrArray *cells, c
 
 void hr_judge_coverage(hr_comparison *comparison, const GPtrArray *cells,
                        const hr_request *request) {
-    guint compared = 0;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        compared += isnan(((const hr_judgement *)comparison->judgements->pdata[i])->budget) ? 1 : 0;
-    }
-    if (!compared) {
+    if (!HR_FIND(hr_judgement, each, comparison->judgements, isnan(each->budget))) {
         hr_comparison_lack(comparison, &hr_every_cell, hr_metric_status(),
                            request->thresholds
                                ? "the two sides have nothing in common that can be judged"

@@ -54,9 +54,9 @@ hr_table *hr_summary_table(const hr_summary *summary) {
     }
     for (guint i = 0; i < summary->cells->len; i++) {
         const hr_cell *cell = summary->cells->pdata[i];
-        for (guint f = 0; f < cell->figures->len; f++) {
+        HR_EACH(const hr_figure, figure, cell->figures) {
             start_row(table, summary, cell);
-            add_figure(table, &g_array_index(cell->figures, hr_figure, f));
+            add_figure(table, figure);
         }
         if (cell->figures->len == 0) {
             start_row(table, summary, cell);

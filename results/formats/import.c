@@ -72,17 +72,12 @@ static char *file_stem(const char *path) {
 
 typedef enum { AS_GIVEN, BY_MODIFICATION, BY_OWN_DATES } order_rule;
 
-typedef struct {
-    int64_t unix_seconds; /* 0 if it has no date */
-    const char *path;
-} appearance;
-
 /* What is the same for every run of one import. */
 typedef struct {
     const hr_import_options *options;
     hr_pairs axes;
     order_rule rule;
-    GHashTable *by_cell; /* a GArray of appearances, by machine and hr_cell_key */
+    GHashTable *by_cell; /* a file's path, by machine and cell, with and without the run's date */
     GPtrArray *outcomes; /* sentences for the user, once all has gone well */
 } importer;
 
@@ -119,41 +114,32 @@ static void date_run(order_rule rule, hr_recording *recording, const char *const
     }
 }
 
-static bool check_order(const appearance *one, const appearance *other, GError **error) {
-    bool dated = one->unix_seconds != 0 && other->unix_seconds != 0;
-    if (dated && one->unix_seconds != other->unix_seconds) {
-        return true;
-    }
-    return hr_bad_input(error,
-                        "%s and %s share a benchmark, but %s, so their order is unknown; list the "
-                        "files oldest first and add --order given (`ls -v` sorts by number), or "
-                        "put dates such as 2026-03-01 in their names, or import each with --date",
-                        one->path, other->path,
-                        dated ? "have the same date" : "do not both have a date that can be read");
-}
-
 /* Fails if the run shares a cell with one admitted earlier, and their dates leave the order open.
  */
 static bool admit_run(const importer *with, const hr_recording *recording, const char *path,
                       GError **error) {
-    const appearance this = {recording->run->started_unix, path};
+    int64_t date = recording->run->started_unix; /* 0 if it has none */
     g_autofree char *machine = hr_machine_text(&recording->run->machine);
     for (guint i = 0; with->rule != AS_GIVEN && i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];
         g_autofree char *cell_key = hr_cell_key(recorded->cell, NULL);
         g_autofree char *conditions = hr_conditions_key(recorded->cell);
         g_autofree char *key = g_strjoin("\n", machine, cell_key, conditions, NULL);
-        GArray *earlier = g_hash_table_lookup(with->by_cell, key);
-        if (!earlier) {
-            earlier = g_array_new(FALSE, FALSE, sizeof(appearance));
-            g_hash_table_insert(with->by_cell, g_steal_pointer(&key), earlier);
+        g_autofree char *dated = g_strdup_printf("%" G_GINT64_FORMAT " %s", date, key);
+        g_autofree char *undated = g_strconcat("0 ", key, NULL);
+        const char *twin = date ? g_hash_table_lookup(with->by_cell, dated) : NULL;
+        const char *other = twin ?: g_hash_table_lookup(with->by_cell, date ? undated : key);
+        if (other) {
+            return hr_bad_input(
+                error,
+                "%s and %s share a benchmark, but %s, so their order is unknown; list the "
+                "files oldest first and add --order given (`ls -v` sorts by number), or "
+                "put dates such as 2026-03-01 in their names, or import each with --date",
+                other, path,
+                twin ? "have the same date" : "do not both have a date that can be read");
         }
-        for (guint e = 0; e < earlier->len; e++) {
-            if (!check_order(&g_array_index(earlier, appearance, e), &this, error)) {
-                return false;
-            }
-        }
-        g_array_append_val(earlier, this);
+        g_hash_table_insert(with->by_cell, g_steal_pointer(&dated), (char *)path);
+        g_hash_table_insert(with->by_cell, g_steal_pointer(&key), (char *)path);
     }
     return true;
 }
@@ -277,8 +263,7 @@ bool hr_import(const char *const *paths, const hr_import_options *options, const
         return false;
     }
     g_auto(hr_pairs) axes = {0};
-    g_autoptr(GHashTable) by_cell =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_cell = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func(g_free);
     if (!read_axes(options->axes, &axes, error) ||
         !add_runs(&(importer){options, axes, (order_rule)rule, by_cell, outcomes}, paths, directory,

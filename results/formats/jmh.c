@@ -213,10 +213,8 @@ static bool read_entry(json_object *entry, hr_recording *recording, GError **err
         to.better == HR_BENCH_HIGHER_IS_BETTER ? HR_METRIC(throughput) : HR_METRIC(time);
     read_iterations(primary, metric, to.factor, recorded, first);
 
-    bool scored = false;
-    for (guint i = first; i < recorded->samples->len; i++) {
-        scored = scored || hr_sample_get(recorded->samples->pdata[i], metric) >= 0;
-    }
+    const GPtrArray added = {recorded->samples->pdata + first, recorded->samples->len - first};
+    bool scored = HR_FIND(hr_sample, sample, &added, hr_sample_get(sample, metric) >= 0);
     if (!scored && !recorded->cell->message) {
         recorded->cell->status = HR_CELL_FAILED;
         recorded->cell->message = g_strdup("the file holds no score that is a number");

@@ -75,10 +75,7 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
     if (!hr_store_begin(store, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    for (guint i = 0; i < recording->cells->len; i++) {
-        g_ptr_array_add(cells, ((hr_recorded_cell *)recording->cells->pdata[i])->cell);
-    }
+    g_autoptr(GPtrArray) cells = HR_MAP(hr_recorded_cell, each, recording->cells, each->cell);
     hr_cells_guess_descriptions(cells);
     for (guint i = 0; i < recording->cells->len; i++) {
         const hr_recorded_cell *recorded = recording->cells->pdata[i];

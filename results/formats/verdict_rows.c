@@ -154,13 +154,9 @@ char *hr_verdict_row_text(const hr_verdict_row *row) {
 
 /* ---- The rows that are only counted ---- */
 
-static int compare_texts(const void *a, const void *b) {
-    return g_strcmp0(*(char *const *)a, *(char *const *)b);
-}
-
 /* A wider threshold, or a cell that is out of memory on both sides, must not vanish in a count. */
 static void add_folded_notes(GPtrArray *sentences, GPtrArray *notes) {
-    g_ptr_array_sort(notes, compare_texts);
+    g_ptr_array_sort(notes, hr_compare_texts);
     guint next = 0;
     for (guint told = 0; next < notes->len && told < MOST_FOLDED_NOTES; told++) {
         guint first = next;

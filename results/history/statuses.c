@@ -66,16 +66,14 @@ static void judge_series(hr_comparison *verdicts, const hr_history *history,
 
 hr_comparison *hr_history_judge(const hr_history *history) {
     hr_comparison *verdicts = hr_comparison_new("history", "newest run", false);
-    g_autoptr(GHashTable) judged = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < history->series->len; i++) {
         const hr_series *series = history->series->pdata[i];
         judge_series(verdicts, history, series);
-        g_hash_table_add(judged, (char *)series->metric->name);
     }
     const hr_run *newest = history->runs->len ? history->runs->pdata[history->runs->len - 1] : NULL;
     for (size_t i = 0; newest && !hr_run_is_part(newest) && i < newest->thresholds.count; i++) {
         const char *name = newest->thresholds.items[i].name;
-        if (!g_hash_table_contains(judged, name)) {
+        if (!HR_FIND(hr_series, series, history->series, g_str_equal(series->metric->name, name))) {
             hr_comparison_lack(verdicts, &hr_every_cell, hr_metric_named(name),
                                "it has a threshold, but no run measured it");
         }

@@ -31,12 +31,6 @@ char *hr_axis_values_text(const hr_axis *axis) {
     return g_strconcat(types[axis->type].values, axis->word ? ", or " : NULL, axis->word, NULL);
 }
 
-static const char *intern_and_free(char *text) {
-    const char *interned = g_intern_string(text);
-    g_free(text);
-    return interned;
-}
-
 static bool parse_number(const hr_axis *axis, const char *text, uint64_t *number, GError **error) {
     switch (axis->type) {
     case HR_BENCH_COUNT:
@@ -85,14 +79,14 @@ const char *hr_axis_parse(const hr_axis *axis, const char *text, GError **error)
     }
     double factor = 0;
     if (axis->type == HR_BENCH_HEAP && hr_parse_multiple(text, &factor, NULL) && factor > 0) {
-        return intern_and_free(g_strdup_printf("%gx", factor));
+        return hr_intern("%gx", factor);
     }
     uint64_t number = 0;
     if (!parse_number(axis, text, &number, error) || !check_range(axis, text, number, error)) {
         g_prefix_error(error, "%s: ", axis->name);
         return NULL;
     }
-    return intern_and_free(g_strdup_printf("%" PRIu64, number));
+    return hr_intern("%" PRIu64, number);
 }
 
 const char *hr_axis_default(const hr_axis *axis) {

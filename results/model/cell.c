@@ -58,16 +58,11 @@ GPtrArray *hr_cells_axes(const GPtrArray *cells) {
     return axes;
 }
 
+static char *label_key(const void *item, const void *axis) {
+    const hr_cell *cell = item;
+    return g_strdup(axis ? hr_pairs_get(&cell->axes, axis) ?: "\x1f" : cell->benchmark);
+}
+
 GPtrArray *hr_cells_split(const GPtrArray *cells, const char *axis) {
-    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
-    HR_EACH(hr_cell, cell, cells) {
-        const char *text = axis ? hr_pairs_get(&cell->axes, axis) ?: "\x1f" : cell->benchmark;
-        if (!g_hash_table_contains(by_text, text)) {
-            g_ptr_array_add(parts, g_ptr_array_new());
-            g_hash_table_insert(by_text, (char *)text, parts->pdata[parts->len - 1]);
-        }
-        g_ptr_array_add(g_hash_table_lookup(by_text, text), cell);
-    }
-    return parts;
+    return hr_group_by(cells, label_key, axis);
 }

@@ -87,8 +87,8 @@ void hr_cells_spell_out(const GPtrArray *cells) {
     }
     for (guint i = 0; i < cells->len; i++) {
         hr_cell *cell = cells->pdata[i];
-        for (guint n = 0; n < names->len; n++) {
-            const hr_axis *axis = hr_cell_axis(cell, names->pdata[n]);
+        HR_EACH(const char, name, names) {
+            const hr_axis *axis = hr_cell_axis(cell, name);
             if (axis && look_up(labels, cell, axis->name, NULL)) {
                 const char *value = hr_cell_value(cell, axis->name);
                 hr_pairs_set(&cell->axes, axis->name,
@@ -104,12 +104,7 @@ static GArray *guess_axes(const GPtrArray *cells) {
     GArray *axes = g_array_new(FALSE, FALSE, sizeof(hr_axis));
     g_autoptr(GPtrArray) names = hr_cells_axes(cells);
     HR_EACH(const char, name, names) {
-        g_autoptr(GPtrArray) labels = g_ptr_array_new();
-        HR_EACH(const hr_cell, cell, cells) {
-            if (hr_pairs_get(&cell->axes, name)) {
-                g_ptr_array_add(labels, (char *)hr_pairs_get(&cell->axes, name));
-            }
-        }
+        g_autoptr(GPtrArray) labels = HR_MAP(hr_cell, cell, cells, hr_pairs_get(&cell->axes, name));
         hr_axis axis = hr_axis_guess(name, labels);
         g_array_append_val(axes, axis);
     }

@@ -16,7 +16,7 @@ bool hr_copy_cells(hr_store *target, int64_t run_id, const hr_source_run *from, 
 /* The id of the merged run that has this shard, or 0. */
 int64_t hr_run_holding(hr_store *store, const char *shard_uid);
 
-/* Joins `shards` (hr_source_run) into runs of the target, and leaves the array empty. */
+/* Joins `shards` (hr_source_run) into runs of the target. */
 bool hr_join_shards(hr_store *target, GPtrArray *shards, hr_merge_outcome *outcome, GError **error);
 
 #endif

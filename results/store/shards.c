@@ -10,11 +10,6 @@ int64_t hr_run_holding(hr_store *store, const char *shard_uid) {
                             SQL_VALUES(SQL_TEXT(shard_uid)));
 }
 
-static bool are_siblings(const hr_run *a, const hr_run *b) {
-    return a->shard_count == b->shard_count && g_strcmp0(a->plan, b->plan) == 0 &&
-           g_strcmp0(a->label, b->label) == 0 && g_strcmp0(a->commit, b->commit) == 0;
-}
-
 static bool has_index(hr_store *target, int64_t run_id, int index) {
     return hr_store_execute(target, "SELECT 1 FROM shards WHERE run = ? AND shard_index = ?",
                             SQL_VALUES(SQL_INTEGER(run_id), SQL_INTEGER(index)));
@@ -60,10 +55,8 @@ static int64_t find_run(hr_store *target, const GPtrArray *family) {
     const hr_run *newest = ((hr_source_run *)family->pdata[0])->run;
     int64_t waiting = hr_store_execute(target, SIBLING_RUNS "AND NOT finished ORDER BY started, id",
                                        SQL_VALUES(SIBLING_VALUES(newest)));
-    for (guint i = 0; i < family->len; i++) {
-        if (has_index(target, waiting, ((hr_source_run *)family->pdata[i])->run->shard_index)) {
-            waiting = 0;
-        }
+    if (HR_FIND(hr_source_run, from, family, has_index(target, waiting, from->run->shard_index))) {
+        waiting = 0;
     }
     bool is_whole = (int)family->len == newest->shard_count;
     return waiting
@@ -226,21 +219,20 @@ static int newest_first(const void *left, const void *right) {
     return (gap > 0) - (gap < 0);
 }
 
+static char *family_key(const void *item, const void *context G_GNUC_UNUSED) {
+    const hr_run *run = ((const hr_source_run *)item)->run;
+    return g_strdup_printf("%d %p %p %p", run->shard_count, g_intern_string(run->plan),
+                           g_intern_string(run->label), g_intern_string(run->commit));
+}
+
 bool hr_join_shards(hr_store *target, GPtrArray *shards, hr_merge_outcome *outcome,
                     GError **error) {
     g_ptr_array_sort(shards, newest_first);
-    bool joined = true;
-    while (joined && shards->len > 0) {
-        g_autoptr(GPtrArray) family = g_ptr_array_new_with_free_func(g_free);
-        const hr_run *first = ((hr_source_run *)shards->pdata[0])->run;
-        for (guint i = 0; i < shards->len;) {
-            if (are_siblings(((hr_source_run *)shards->pdata[i])->run, first)) {
-                g_ptr_array_add(family, g_ptr_array_steal_index(shards, i));
-            } else {
-                i++;
-            }
+    g_autoptr(GPtrArray) families = hr_group_by(shards, family_key, NULL);
+    HR_EACH(GPtrArray, family, families) {
+        if (!join_family(target, family, outcome, error)) {
+            return false;
         }
-        joined = join_family(target, family, outcome, error);
     }
-    return joined;
+    return true;
 }

@@ -50,17 +50,20 @@ static inline void *hr_pair_at(const hr_pairs *list, size_t index) {
         item##_found;                                                                              \
     })
 
-/* A GPtrArray, for the caller to free, that borrows the items for which `condition` holds. */
-#define HR_FILTER(type, item, list, condition)                                                     \
+/* A GPtrArray, for the caller to free, that borrows each `value` that is not NULL. */
+#define HR_MAP(type, item, list, value)                                                            \
     ({                                                                                             \
-        GPtrArray *item##_kept = g_ptr_array_new();                                                \
+        GPtrArray *item##_values = g_ptr_array_new();                                              \
         HR_EACH(type, item, list) {                                                                \
-            if (condition) {                                                                       \
-                g_ptr_array_add(item##_kept, (void *)item);                                        \
+            const void *item##_value = (value);                                                    \
+            if (item##_value) {                                                                    \
+                g_ptr_array_add(item##_values, (void *)item##_value);                              \
             }                                                                                      \
         }                                                                                          \
-        item##_kept;                                                                               \
+        item##_values;                                                                             \
     })
+
+#define HR_FILTER(type, item, list, condition) HR_MAP(type, item, list, (condition) ? item : NULL)
 
 /* The first item with the highest `score`. NULL if every score is NAN. */
 #define HR_HIGHEST(type, item, list, score)                                                        \
@@ -76,6 +79,31 @@ static inline void *hr_pair_at(const hr_pairs *list, size_t index) {
         }                                                                                          \
         item##_best;                                                                               \
     })
+
+/* Sorts a GPtrArray by rising `key`. Equal items keep their order. */
+#define HR_SORT(type, item, list, key)                                                             \
+    ({                                                                                             \
+        GArray *item##_keyed = g_array_new(FALSE, FALSE, sizeof(hr_keyed));                        \
+        HR_EACH(type, item, list) {                                                                \
+            g_array_append_vals(item##_keyed, &(hr_keyed){key, (void *)item}, 1);                  \
+        }                                                                                          \
+        hr_order_as(list, item##_keyed);                                                           \
+    })
 // NOLINTEND(bugprone-macro-parentheses)
+
+typedef struct {
+    double key;
+    void *item;
+} hr_keyed;
+
+/* Takes `keyed`. */
+void hr_order_as(GPtrArray *list, GArray *keyed);
+
+/* An array of items for each text that `key` gives, as they first appear. It frees the texts. */
+GPtrArray *hr_group_by(const GPtrArray *list, char *(*key)(const void *item, const void *context),
+                       const void *context);
+
+/* The texts of `list` with a NULL after them, as support/text.h takes names. */
+const char *const *hr_terminated(GPtrArray *list);
 
 #endif

@@ -65,6 +65,11 @@ void hr_append_csv(GString *out, const char *text) {
     }
 }
 
+const char *hr_intern(const char *format, ...) {
+    g_autofree char *text = HR_FORMATTED(format);
+    return g_intern_string(text);
+}
+
 int hr_compare_texts(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
@@ -127,12 +132,11 @@ char *hr_did_you_mean(const char *word, const char *const *names) {
         return g_strdup_printf("did you mean \"%s\"?", nearest);
     }
     GString *out = g_string_new(*names ? "choose from " : "there are none to choose from");
-    for (size_t i = 0; names[i]; i++) {
-        if (i == MOST_NAMES_LISTED) {
-            g_string_append(out, ", ...");
-            break;
+    for (int i = 0, listed = 0; names[i] && listed <= MOST_NAMES_LISTED; i++) {
+        if (hr_name_index(names[i], names) == i) {
+            g_string_append_printf(out, "%s%s", i ? ", " : "",
+                                   listed++ < MOST_NAMES_LISTED ? names[i] : "...");
         }
-        g_string_append_printf(out, "%s%s", i ? ", " : "", names[i]);
     }
     return g_string_free(out, FALSE);
 }

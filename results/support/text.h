@@ -21,6 +21,9 @@ void hr_append_csv(GString *out, const char *text);      /* a field that is neve
         text_;                                                                                     \
     })
 
+/* The text lives as long as the process, and equal texts are one pointer. */
+const char *hr_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* For sorting strings, or structures whose first member is one. */
 int hr_compare_texts(const void *left, const void *right);
 
@@ -39,7 +42,7 @@ int hr_choose(const char *complaint, const char *word, const char *const *names,
 const char *hr_nearest_name(const char *word, const char *const *names);
 
 /* The end of a message about an unknown `word`: `did you mean "pooled"?` or, when no name is
- * near, `choose from a, b, c`. The caller frees it. */
+ * near, `choose from a, b, c`, each name once. The caller frees it. */
 char *hr_did_you_mean(const char *word, const char *const *names);
 
 #endif
