@@ -26,8 +26,9 @@ endif()
 
 install(FILES ${HR_DATA_DIR}/build.ini DESTINATION share/heaprig)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/suites/experiments ${PROJECT_SOURCE_DIR}/results/nightly
-                  ${PROJECT_SOURCE_DIR}/harness/shards
-        DESTINATION share/heaprig USE_SOURCE_PERMISSIONS OPTIONAL)
+                  ${PROJECT_SOURCE_DIR}/harness/shards ${PROJECT_SOURCE_DIR}/harness/github
+        DESTINATION share/heaprig USE_SOURCE_PERMISSIONS OPTIONAL
+        REGEX "/(action\\.yml|set-up\\.sh)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/plots/charts/scripts/ DESTINATION share/heaprig/charts)
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC OPTIONAL)

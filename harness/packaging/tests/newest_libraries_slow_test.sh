@@ -2,15 +2,10 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/support.sh"
 
-command -v micromamba >/dev/null || skip "micromamba is missing; it fetches conda-forge's builds"
-
-# environment FOLDER PACKAGE...
-environment() { quietly micromamba create --yes --override-channels -c conda-forge -p "$@"; }
-
 test_heaprig_passes_with_conda_forges_benchmark_hwloc_and_gnuplot() {
   # Apart, so that gnuplot's own GLib and SQLite stay out of the build.
-  environment "$PWD/libraries" benchmark libhwloc
-  environment "$PWD/tools" gnuplot
+  conda_forge "$PWD/libraries" benchmark libhwloc
+  conda_forge "$PWD/tools" gnuplot
   mkdir bin
   ln -s "$PWD/tools/bin/gnuplot" bin
   PATH=$PWD/bin:$PATH

@@ -28,6 +28,12 @@ contains() { [[ $1 == *"$2"* ]] || fail "expected \"$2\" in: $1"; }
 # Naming the component keeps the manifest of a real installation from being overwritten.
 install_into() { quietly cmake --install "$build_folder" --prefix "$1" --component Unspecified; }
 
+# conda_forge FOLDER PACKAGE...
+conda_forge() {
+  command -v micromamba >/dev/null || skip "micromamba is missing; it fetches conda-forge's builds"
+  quietly micromamba create --yes --override-channels -c conda-forge -p "$@"
+}
+
 # build_project SOURCE BUILD [CMAKE_OPTION...]
 build_project() {
   quietly cmake -S "$1" -B "$2" "${@:3}"
