@@ -13,6 +13,7 @@ enum { MOST_ROUNDS = 50, CELL_NS = 1000000000, LONGEST_NAME_IN_TABLE = 32 };
 static hr_experiment_changes changes;
 static hr_typed_commands typed;
 static hr_run_options given;
+static bool status_was_refused;
 
 static const GOptionEntry options[] = {
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &given.out, "Keep the run and its report in this folder",
@@ -82,6 +83,7 @@ static void show(const hr_invocation *call, const hr_summary *summary) {
         *copy = *(const hr_cell *)summary->cells->pdata[i];
         copy->benchmark =
             legend->len ? g_hash_table_lookup(aliases, copy->benchmark) : copy->benchmark;
+        status_was_refused |= g_str_has_prefix(copy->message ?: "", "exited with status");
         all_ok = all_ok && copy->status == HR_CELL_OK;
         g_ptr_array_add(cells, copy);
     }
@@ -109,7 +111,16 @@ static int time_commands(const hr_invocation *call, GError **error) {
     given.most_rounds = experiment->samples_given ? 0 : MOST_ROUNDS;
     given.cell_ns = CELL_NS;
     given.show = show;
-    return hr_run_experiment(call, experiment, &given, error);
+    int status = hr_run_experiment(call, experiment, &given, error);
+    if (status_was_refused) {
+        hr_note("if a command is meant to end so, list its statuses, as in --exit-statuses 0,1");
+    }
+    if (status == HR_EXIT_BAD_INPUT && call->argument_count > 1 && !strchr(typed.lines[0], ' ') &&
+        strstr((*error)->message, typed.lines[1])) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        hr_bad_input(error, "%s; put each command in quotes, with its arguments", cause->message);
+    }
+    return status;
 }
 
 HR_COMMAND(.name = "time", .arguments = "'COMMAND'...", .min_arguments = 1,

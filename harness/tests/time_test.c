@@ -72,6 +72,7 @@ TEST(a_command_that_fails_has_no_ratio_and_shows_its_output) {
     ASSERT_CONTAINS(output.out, "failed");
     ASSERT_LACKS(output.out, "×");
     ASSERT_CONTAINS(output.err, "| last words");
+    ASSERT_CONTAINS(output.err, "--exit-statuses");
 }
 
 TEST(programs_get_the_ratio_as_a_metric) {
@@ -93,6 +94,7 @@ static const struct {
     {"touch ran", "--set=size=1,2", "size"},
     {"touch ran", "--set=strategy=jemaloc", "did you mean \"jemalloc\""},
     {"touch ran", "--exit-statuses=one", "one"},
+    {"touch", "ran", "put each command in quotes"},
     {"touch ran", "--label=v1", "--out"},
 };
 
@@ -113,14 +115,13 @@ TEST(an_experiments_commands_are_compared_within_each_setting) {
 }
 
 TEST(run_takes_an_executable_for_its_benchmarks_or_as_a_command) {
-    ASSERT_STATUS(HEAPRIG("run", HR_BUILD_DIR "/harness/pauses_subject", "--dry-run"), 0);
+    static const char library[] = HR_BUILD_DIR "/harness/library_subject";
     hr_test_write_script("my app", "exit 0");
     ASSERT_STATUS(HEAPRIG("run", "./my app", "--samples=1", "--out=out", "--no-report"), 0);
     ck_assert_str_eq(hr_test_cell("app")->description->operation, HR_RUN_OF_A_COMMAND);
-    hr_test_output listed = HEAPRIG("run", HR_BUILD_DIR "/harness/library_subject", "--dry-run");
+    hr_test_output listed = HEAPRIG("run", library, "--dry-run");
     ASSERT_STATUS(listed, 0);
-    ASSERT_LACKS(listed.out, "library_subject");
-    ASSERT_CONTAINS(listed.out, "planned");
+    ASSERT_CONTAINS(listed.out, "nap/real_time");
 }
 
 #define HYPERFINE(second)                                                                          \

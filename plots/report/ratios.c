@@ -44,6 +44,9 @@ static GPtrArray *group_commands(const hr_summary *summary) {
             g_ptr_array_add(cells, cell);
         }
     }
+    if (!cells->len) {
+        return g_ptr_array_new();
+    }
     g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func((GDestroyNotify)hr_grid_axis_free);
     for (unsigned i = 0; i < summary->axes->len; i++) {
         g_autoptr(hr_grid_axis) axis = hr_grid_axis_new(cells, summary->axes->pdata[i]);
@@ -51,16 +54,17 @@ static GPtrArray *group_commands(const hr_summary *summary) {
             g_ptr_array_add(axes, g_steal_pointer(&axis));
         }
     }
-    return cells->len ? hr_grid_groups(&(hr_grid){.cells = cells, .axes = axes}, NULL, NULL)
-                      : g_ptr_array_new();
+    return hr_grid_groups(&(hr_grid){.cells = cells, .axes = axes}, NULL, NULL);
+}
+
+static char *quoted_if_spaced(const char *command) {
+    return g_strdup_printf(strchr(command, ' ') ? "`%s`" : "%s", command);
 }
 
 /* What tells it from `other`: its command, and the values that the two do not share. */
 static char *name_beside(const hr_cell *cell, const hr_cell *other) {
-    GString *name = g_string_new(NULL);
-    if (!g_str_equal(cell->benchmark, other->benchmark)) {
-        g_string_printf(name, strchr(cell->benchmark, ' ') ? "`%s`" : "%s", cell->benchmark);
-    }
+    g_autofree char *command = quoted_if_spaced(cell->benchmark);
+    GString *name = g_string_new(g_str_equal(cell->benchmark, other->benchmark) ? "" : command);
     for (size_t i = 0; i < cell->axes.count; i++) {
         const hr_pair *axis = &cell->axes.items[i];
         if (g_strcmp0(axis->value, hr_pairs_get(&other->axes, axis->name)) != 0) {
@@ -108,7 +112,8 @@ GPtrArray *hr_ratio_sentences(const hr_summary *summary, bool with_settings) {
     g_autoptr(GPtrArray) grids = with_settings ? hr_grids_new(summary->cells, summary->axes) : NULL;
     for (unsigned i = 0; grids && i < grids->len; i++) {
         const hr_grid *command = grids->pdata[i];
-        add_sentences(sentences, command->cells, grids->len > 1 ? command->name : "");
+        g_autofree char *name = quoted_if_spaced(command->name);
+        add_sentences(sentences, command->cells, grids->len > 1 ? name : "");
     }
     return sentences;
 }
