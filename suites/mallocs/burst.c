@@ -7,6 +7,7 @@ enum {
     LARGEST = 1008,
     SURVIVOR_GAP = 1024,
     TRICKLE = 64,
+    UNCACHED_BYTES = 512 << 10,
     MILLISECOND_NS = 1000000
 };
 
@@ -39,12 +40,17 @@ static void run(hr_bench *bench, uint64_t operations) {
     }
 }
 
+/* One block of each batch is too large for a thread's cache, whose fast path looks at no clock. */
 static void trickle(hr_bench *bench, uint64_t *random) {
     uint64_t now_ns = hr_bench_now_ns();
     uint64_t end_ns = now_ns + hr_bench_parameter(bench, "calm_ms") * MILLISECOND_NS;
     for (; now_ns < end_ns; now_ns = hr_bench_now_ns()) {
+        uint64_t *blocks[TRICKLE];
         for (size_t i = 0; i < TRICKLE; i++) {
-            free_stamped(new_stamped(random_size(random, LARGEST), i), i);
+            blocks[i] = new_stamped(i == 0 ? UNCACHED_BYTES : random_size(random, LARGEST), i);
+        }
+        for (size_t i = 0; i < TRICKLE; i++) {
+            free_stamped(blocks[i], i);
         }
         hr_bench_sleep_until(bench, now_ns + MILLISECOND_NS);
     }
