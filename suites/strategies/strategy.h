@@ -20,7 +20,9 @@
  *     HR_STRATEGY_LEAKS_CYCLES              defined if a dead cycle is never reclaimed
  *
  * A collector that has to see each root and store defines HR_STRATEGY_OBJECTS in place of the
- * functions. It is the name of a header that supplies all that objects/objects.h lists. */
+ * functions. It is the name of a header that supplies all that objects/objects.h lists.
+ *
+ * A user's strategy gets a second build, with HR_STRATEGY_AUDITED, which checks its blocks. */
 #ifndef SUITES_STRATEGY_H
 #define SUITES_STRATEGY_H
 
@@ -68,7 +70,8 @@ __attribute__((unused)) static const hr_bench_host strategy_host = {
 
 /* A workload calls these first of all, if they apply to it. */
 static inline void require_sharing(const hr_bench *bench) {
-    if (HR_STRATEGY_THREADS != HR_ANY_THREAD) {
+    const hr_threading threading = HR_STRATEGY_THREADS;
+    if (threading != HR_ANY_THREAD) {
         hr_bench_skip("%s passes blocks between threads, and %s is not HR_ANY_THREAD",
                       hr_bench_definition()->name, bench->strategy);
     }
