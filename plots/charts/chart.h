@@ -24,7 +24,8 @@ typedef struct {
     char *title;
     char *subtitle;
     int height;
-    GString *body;   /* gnuplot commands */
+    bool is_svg;     /* it needs no gnuplot */
+    GString *body;   /* gnuplot commands, or else the picture */
     GString *data;   /* CSV, without the header */
     GString *series; /* their names, each followed by ". " */
 } hr_chart;

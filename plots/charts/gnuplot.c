@@ -23,6 +23,13 @@ static bool prepare(const hr_chart *chart, const char *folder, const char *forma
         g_strconcat("./", chart->name, chart->named_in_full ? NULL : ".", format, NULL);
     g_autofree char *script_name = g_strconcat(chart->name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(chart->name, ".csv", NULL);
+    g_autoptr(GString) data = g_string_new(HR_CHART_DATA_HEADER);
+    if (!hr_write_file(folder, data_name, g_string_append(data, chart->data->str), error)) {
+        return false;
+    }
+    if (chart->is_svg) {
+        return hr_write_file(folder, picture_name, chart->body, error);
+    }
     g_autoptr(GString) script = g_string_new(NULL);
     g_string_printf(script, "file_format = \"%s\" # svg, png or pdf\noutput_file = ", format);
     hr_append_gnuplot_string(script, picture_name);
@@ -31,10 +38,7 @@ static bool prepare(const hr_chart *chart, const char *folder, const char *forma
                            "set multiplot\npanel_top = 0\n%sunset multiplot\nunset output\n",
                            HR_CHART_WIDTH, chart->height, hr_terminal_gp, chart->body->str);
     g_string_append_printf(batch, "reset session\n%s", script->str);
-    g_autoptr(GString) data = g_string_new(HR_CHART_DATA_HEADER);
-    g_string_append(data, chart->data->str);
-    return hr_write_file(folder, script_name, script, error) &&
-           hr_write_file(folder, data_name, data, error);
+    return hr_write_file(folder, script_name, script, error);
 }
 
 static bool run(const char *folder, char *script_name, GError **error) {

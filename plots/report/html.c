@@ -57,8 +57,7 @@ static void append_table(GString *out, const hr_block *block) {
 }
 
 /* As an image, a chart keeps its ids to itself, runs nothing, and can be copied or saved. */
-static bool append_chart(GString *out, const hr_block *block, const char *folder, GError **error) {
-    const hr_chart *chart = block->chart;
+static bool append_image(GString *out, const hr_chart *chart, const char *folder, GError **error) {
     g_autofree char *path = g_strdup_printf("%s/%s.svg", folder, chart->name);
     g_autofree char *picture = NULL;
     g_autoptr(GError) cause = NULL;
@@ -67,17 +66,33 @@ static bool append_chart(GString *out, const hr_block *block, const char *folder
         return hr_cannot_measure(error, "%s", cause->message);
     }
     g_autofree char *encoded = g_base64_encode((const guchar *)picture, size);
-    g_string_append_printf(out, "<figure><img loading=\"lazy\" width=\"%d\" height=\"%d\" alt=\"",
+    g_string_append_printf(out, "<img loading=\"lazy\" width=\"%d\" height=\"%d\" alt=\"",
                            HR_CHART_WIDTH, chart->height);
     hr_append_xml(out, chart->title);
     hr_append_xml(g_string_append(out, ". "), chart->subtitle);
     hr_append_xml(g_string_append(out, ". "), chart->series->str);
     g_string_append(g_string_append(out, "\" src=\"data:image/svg+xml;base64,"), encoded);
-    hr_append_xml(g_string_append(out, "\"><figcaption>"), block->text);
+    g_string_append(out, "\">");
+    return true;
+}
+
+/* A picture that gnuplot did not draw is part of the page, so that its boxes can be pointed at. */
+static bool append_chart(GString *out, const hr_block *block, const char *folder, GError **error) {
+    const hr_chart *chart = block->chart;
+    g_string_append(out, "<figure>");
+    if (chart->is_svg) {
+        g_string_append(out, chart->body->str);
+    } else if (!append_image(out, chart, folder, error)) {
+        return false;
+    }
+    hr_append_xml(g_string_append(out, "<figcaption>"), block->text);
     g_string_append_printf(out,
-                           " <a href=\"charts/%s.svg\">SVG</a> <a href=\"charts/%s.csv\">data</a> "
-                           "<a href=\"charts/%s.gp\">script</a></figcaption></figure>",
-                           chart->name, chart->name, chart->name);
+                           " <a href=\"charts/%s.svg\">SVG</a> <a href=\"charts/%s.csv\">data</a>",
+                           chart->name, chart->name);
+    if (!chart->is_svg) {
+        g_string_append_printf(out, " <a href=\"charts/%s.gp\">script</a>", chart->name);
+    }
+    g_string_append(out, "</figcaption></figure>");
     return true;
 }
 

@@ -47,6 +47,9 @@ static bool add_sections(const hr_report *report, GError **error) {
     add_introduction(report);
     if (gate) {
         hr_report_add_comparison(report->document, gate);
+        if (!hr_report_add_flames(report, gate, error)) {
+            return false;
+        }
     }
     hr_report_add_ratios(report);
     hr_report_add_findings(report);

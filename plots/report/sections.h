@@ -18,6 +18,7 @@ typedef struct {
 
 void hr_report_add_comparison(hr_document *document, const hr_comparison *comparison);
 void hr_report_add_ratios(const hr_report *report);
+bool hr_report_add_flames(const hr_report *report, const hr_comparison *gate, GError **error);
 void hr_report_add_findings(const hr_report *report);
 void hr_report_add_peers(const hr_report *report);
 void hr_report_add_heap_sweeps(const hr_report *report);

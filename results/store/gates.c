@@ -133,3 +133,15 @@ bool hr_store_load_gate(hr_store *store, const hr_run *run, hr_comparison **comp
     *comparison = loaded ? g_steal_pointer(&gate) : NULL;
     return loaded;
 }
+
+GArray *hr_store_load_judged_profile(hr_store *store, const hr_run *run,
+                                     const hr_judgement *judgement, bool of_candidate,
+                                     GError **error) {
+    int64_t cell = hr_store_execute(
+        store,
+        "SELECT cells.id FROM gates JOIN cells ON run = iif(?, candidate, baseline) "
+        "WHERE ? IN (baseline, candidate) AND benchmark = ? AND axes IS ?",
+        SQL_VALUES(SQL_INTEGER(of_candidate), SQL_INTEGER(run->id), SQL_TEXT(judgement->benchmark),
+                   SQL_PAIRS(&judgement->axes)));
+    return hr_store_load_profile(store, &(hr_cell){.id = cell}, error);
+}

@@ -130,4 +130,9 @@ bool hr_store_add_gate(hr_store *store, const hr_run *baseline, const hr_run *ca
 bool hr_store_load_gate(hr_store *store, const hr_run *run, hr_comparison **comparison,
                         GError **error);
 
+/* hr_store_load_profile for one side of a judgement, in the gate of which `run` is a side. */
+GArray *hr_store_load_judged_profile(hr_store *store, const hr_run *run,
+                                     const hr_judgement *judgement, bool of_candidate,
+                                     GError **error);
+
 #endif

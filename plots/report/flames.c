@@ -1,0 +1,96 @@
+/* A differential flame graph for each regression of a gate, in each metric that explains it. */
+#include "report/sections.h"
+
+#include "charts/flame.h"
+#include "formats/verdicts.h"
+
+enum { MOST_GRAPHS = 60 };
+
+static void add_stacks(hr_flame *flame, const GArray *profile, const hr_metric *metric,
+                       bool is_candidate) {
+    for (guint i = 0; i < profile->len; i++) {
+        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+        if (cost->metric == metric && cost->value > 0) {
+            g_autofree char *stack =
+                g_strconcat(cost->callers, cost->place.function, "\n", cost->callees, NULL);
+            hr_flame_add(flame, stack, is_candidate ? 0 : cost->value,
+                         is_candidate ? cost->value : 0);
+        }
+    }
+}
+
+/* A profile has no rows for a metric that is zero, so only a cause tells that from an absent one.
+ */
+static bool explains(const hr_judgement *judgement, const hr_metric *metric, double baseline) {
+    for (guint i = 0; judgement->causes && i < judgement->causes->len; i++) {
+        if (g_array_index(judgement->causes, hr_cause, i).metric == metric) {
+            return true;
+        }
+    }
+    return baseline > 0 && (!judgement->causes || metric == judgement->metric);
+}
+
+static void add_graph(hr_document *document, const char *title, const GArray *baseline,
+                      const GArray *candidate, const hr_metric *metric) {
+    g_autoptr(hr_flame) flame = hr_flame_new();
+    add_stacks(flame, baseline, metric, false);
+    add_stacks(flame, candidate, metric, true);
+    g_autofree char *before = NULL;
+    g_autofree char *after = NULL;
+    hr_format_pair(hr_profile_total(baseline, metric), hr_profile_total(candidate, metric),
+                   metric->unit, &before, &after);
+    g_autofree char *subtitle = g_strdup_printf("%s → %s in one operation", before, after);
+    hr_document_add_chart(
+        document, hr_chart_draw_flame(hr_chart_new(title, subtitle), flame, metric->unit),
+        "Each function stands on its caller, and is as wide as what it and its callees spend. Its "
+        "coloured part is the change. Point at one for its figures.");
+}
+
+/* `titles` holds those of the graphs so far, as a cell may have several regressions. */
+static bool add_regression(const hr_report *report, const hr_judgement *judgement,
+                           GHashTable *titles, GError **error) {
+    const hr_run *run = report->summary->run;
+    g_autoptr(GArray) baseline =
+        hr_store_load_judged_profile(report->store, run, judgement, false, error);
+    g_autoptr(GArray) candidate =
+        baseline ? hr_store_load_judged_profile(report->store, run, judgement, true, error) : NULL;
+    g_autofree char *cell = hr_judgement_title(judgement);
+    g_autoptr(GHashTable) metrics = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; candidate && i < candidate->len; i++) {
+        const hr_metric *metric = g_array_index(candidate, hr_cost, i).metric;
+        if (!g_hash_table_add(metrics, (void *)metric)) {
+            continue;
+        }
+        double before = hr_profile_total(baseline, metric);
+        g_autofree char *title = g_strdup_printf("%s: %s by function", cell, metric->name);
+        if (hr_profile_total(candidate, metric) > fmax(before, 0) &&
+            explains(judgement, metric, before) && g_hash_table_add(titles, g_strdup(title))) {
+            add_graph(report->document, title, baseline, candidate, metric);
+        }
+    }
+    return candidate != NULL;
+}
+
+bool hr_report_add_flames(const hr_report *report, const hr_comparison *gate, GError **error) {
+    g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) rows = hr_comparison_rows(gate);
+    hr_document_add(report->document, HR_BLOCK_SUBSECTION, "Flame graphs");
+    for (guint i = 0; i < rows->len; i++) {
+        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+        if (row->lead->verdict != HR_VERDICT_REGRESSED) {
+            break;
+        }
+        if (g_hash_table_size(titles) >= MOST_GRAPHS) {
+            hr_document_add(report->document, HR_BLOCK_PARAGRAPH,
+                            "The other regressions have no graph here. For theirs, gate them "
+                            "apart with --filter.");
+            break;
+        }
+        hr_judgement explained = *row->lead;
+        explained.causes = (GArray *)hr_verdict_row_causes(row);
+        if (!add_regression(report, &explained, titles, error)) {
+            return false;
+        }
+    }
+    return true;
+}
