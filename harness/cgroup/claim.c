@@ -1,6 +1,7 @@
 /* A run holds a lock on its group's directory, which the kernel drops however the run ends.
  * So a group that can be locked is a leftover, whatever has become of its process id. */
 #include "cgroup/internal.h"
+#include "support/list.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,8 +43,7 @@ bool hr_hierarchy_claim(hr_hierarchy *hierarchy) {
 
 void hr_cgroup_clear_leftovers(const char *parent) {
     g_autoptr(GPtrArray) children = hr_cgroup_children(parent);
-    for (unsigned i = 0; i < children->len; i++) {
-        const char *directory = children->pdata[i];
+    HR_EACH(const char, directory, children) {
         if (!hr_matches("/heaprig-[0-9]+-[0-9a-f]{8}$", directory, G_REGEX_RAW) ||
             access(directory, W_OK) != 0) {
             continue;

@@ -31,10 +31,8 @@ static bool find_lead(const hr_history *history, const char *store, lead *found,
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     size_t taken = 0;
     bool has_status = false;
-    for (guint s = 0; s < history->series->len; s++) {
-        const hr_series *series = history->series->pdata[s];
-        for (guint i = 0; i < series->changes->len; i++) {
-            const hr_change *change = &g_array_index(series->changes, hr_change, i);
+    HR_EACH(const hr_series, series, history->series) {
+        HR_EACH(const hr_change, change, series->changes) {
             lead each = {hr_history_run_at(history, series, change->index - 1),
                          hr_history_run_at(history, series, change->last_index), NULL};
             if (hr_change_is_open(change) && is_between_commits(&each) &&
@@ -130,8 +128,7 @@ static const char *conclusion(const hr_bisection *found, bool of_store) {
 static void render_text(const hr_bisection *found, const char *sentence, GString *out) {
     hr_comparison_render(found->comparison, "text", out);
     g_string_append_printf(out, "\n%s%s", sentence, found->suspects->len == 1 ? " " : "\n");
-    for (guint i = 0; i < found->suspects->len; i++) {
-        const hr_commit *commit = &g_array_index(found->suspects, hr_commit, i);
+    HR_EACH(const hr_commit, commit, found->suspects) {
         g_string_append_printf(out, "%s \"", commit->id);
         hr_append_terminal(out, commit->subject);
         g_string_append(out, "\"\n");

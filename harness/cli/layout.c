@@ -82,8 +82,7 @@ static void list_object(listing *list, const hr_layout *layout, hr_layout_mode m
     }
     HR_SORT(hr_field, field, fields, field->offset);
     append_header(list, mode);
-    for (guint i = 0; i < fields->len; i++) {
-        const hr_field *field = fields->pdata[i];
+    HR_EACH(const hr_field, field, fields) {
         append_field(list, layout, field, field->offset, hr_kind_bytes(field->kind, mode));
     }
     end_at(list, layout->size);

@@ -39,8 +39,7 @@ static hr_table *list_experiments(const GPtrArray *benchmarks G_GNUC_UNUSED) {
 
 static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
     hr_table *table = hr_table_new("benchmark", "description", NULL);
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_workload *benchmark = benchmarks->pdata[i];
+    HR_EACH(const hr_workload, benchmark, benchmarks) {
         hr_table_add_text(table, benchmark->name);
         hr_table_add_text(table,
                           benchmark->broken ? benchmark->broken->message : benchmark->description);
@@ -52,8 +51,7 @@ static hr_table *list_benchmarks(const GPtrArray *benchmarks) {
 static char *benchmarks_that(const GPtrArray *benchmarks,
                              bool (*takes)(const hr_workload *, const void *), const void *what) {
     GString *list = g_string_new(NULL);
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_workload *benchmark = benchmarks->pdata[i];
+    HR_EACH(const hr_workload, benchmark, benchmarks) {
         g_autofree char *family = g_strndup(benchmark->name, strcspn(benchmark->name, "/") + 1);
         bool whole_family =
             g_str_has_suffix(family, "/") &&
@@ -139,8 +137,7 @@ static hr_table *list_metrics(const GPtrArray *benchmarks) {
     for (size_t i = 0; i < HR_METRIC_COUNT; i++) {
         add_metric(table, &hr_metrics[i], "*");
     }
-    for (unsigned i = 0; i < benchmarks->len; i++) {
-        const hr_workload *benchmark = benchmarks->pdata[i];
+    HR_EACH(const hr_workload, benchmark, benchmarks) {
         for (unsigned m = 0; m < benchmark->metrics->len; m++) {
             add_metric(table, benchmark->metrics->pdata[m], benchmark->name);
         }

@@ -182,8 +182,7 @@ hr_table *hr_closing_table(const hr_summary *summary, const char *names, bool wi
             hr_table_add_column(table, metric->name);
         }
     }
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         if (names) {
             hr_table_add_text(table, cell->benchmark);
         }
@@ -195,8 +194,7 @@ hr_table *hr_closing_table(const hr_summary *summary, const char *names, bool wi
         }
         hr_table_add_quantity(table, median_of(cell, HR_METRIC(time)), HR_UNIT_NS);
         add_margin(table, hr_figure_of(cell, HR_METRIC(time)));
-        for (unsigned m = 0; m < shown->len; m++) {
-            const hr_metric *metric = shown->pdata[m];
+        HR_EACH(const hr_metric, metric, shown) {
             hr_table_add_quantity(table, median_of(cell, metric), metric->unit);
         }
     }

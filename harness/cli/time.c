@@ -37,8 +37,7 @@ static const GOptionEntry options[] = {
 static void show_to_programs(const hr_invocation *call, const hr_summary *summary) {
     const hr_metric *metric = hr_metric_define("ratio", HR_UNIT_RATIO, HR_BENCH_LOWER_IS_BETTER);
     const hr_cell *fastest = hr_fastest_cell(summary->cells);
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(hr_cell, cell, summary->cells) {
         hr_measurement ratio = hr_time_ratio(cell, fastest);
         hr_figure figure = {metric, ratio.value, ratio.low, ratio.high, cell->sample_count, 0};
         if (!isnan(ratio.value)) {

@@ -26,8 +26,7 @@ bool hr_glob_check(const hr_yaml_node *glob, const GPtrArray *workloads, GError 
 }
 
 static void add_variants(GArray *variants, const hr_matrix *matrix, const GPtrArray *workloads) {
-    for (unsigned b = 0; b < workloads->len; b++) {
-        const hr_workload *workload = workloads->pdata[b];
+    HR_EACH(const hr_workload, workload, workloads) {
         g_autoptr(GArray) strategies = hr_matrix_strategies(matrix, workload);
         for (unsigned i = 0;
              i < strategies->len && hr_workload_matches(workload, &matrix->benchmarks); i++) {
@@ -75,8 +74,7 @@ static bool fail_axis(const hr_yaml_node *key, const GArray *variants, GError **
 static const char *check_value(const hr_yaml_node *key, const hr_yaml_node *value,
                                const GArray *variants, GError **error) {
     g_autoptr(GError) refusal = NULL;
-    for (unsigned v = 0; v < variants->len; v++) {
-        const variant *each = &g_array_index(variants, variant, v);
+    HR_EACH(const variant, each, variants) {
         const char *parsed = hr_matrix_value(each->workload, each->strategy, key->text, value->text,
                                              refusal ? NULL : &refusal);
         if (parsed) {
@@ -176,8 +174,7 @@ static bool check_need(const GArray *matrices, const hr_axis *axis, GError **err
 
 static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, GHashTable *taken,
                             GError **error) {
-    for (unsigned a = 0; a < exclusion->axes->len; a++) {
-        const hr_values *axis = &g_array_index(exclusion->axes, hr_values, a);
+    HR_EACH(const hr_values, axis, exclusion->axes) {
         for (unsigned i = 0; i < axis->count; i++) {
             const char *parsed = check_value(axis->key, axis->values[i], variants, error);
             if (!parsed) {
@@ -200,8 +197,7 @@ static bool check_metrics(const hr_yaml_node *map, const GPtrArray *workloads, G
         g_ptr_array_add(names, (char *)hr_metrics[i].name);
     }
     bool has_counters = false; /* whose names are known only once they have run */
-    for (unsigned b = 0; b < workloads->len; b++) {
-        const hr_workload *workload = workloads->pdata[b];
+    HR_EACH(const hr_workload, workload, workloads) {
         has_counters |= workload->broken || workload->driver->has_unlisted_metrics;
         HR_EACH(const hr_metric, metric, workload->metrics) {
             g_ptr_array_add(names, (char *)metric->name);

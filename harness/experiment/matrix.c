@@ -100,8 +100,7 @@ static void add(expansion *self, const hr_cell *wanted) {
     g_autoptr(hr_cell) cell = hr_cell_new(workload->name);
     cell->description = wanted->description;
     cell->claim = g_strdup(workload->claim);
-    for (size_t i = 0; i < wanted->axes.count; i++) {
-        const hr_pair *label = &wanted->axes.items[i];
+    HR_EACH(const hr_pair, label, &wanted->axes) {
         if (hr_cell_axis(wanted, label->name)) {
             hr_pairs_set(&cell->axes, label->name, label->value);
         }
@@ -118,8 +117,7 @@ static void add(expansion *self, const hr_cell *wanted) {
 static GPtrArray *columns_of(const expansion *self, const char *strategy) {
     GPtrArray *columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     int strategy_column = 0;
-    for (unsigned i = 0; i < self->matrix->axes->len; i++) {
-        const hr_values *axis = &g_array_index(self->matrix->axes, hr_values, i);
+    HR_EACH(const hr_values, axis, self->matrix->axes) {
         if (g_str_equal(axis->key->text, HR_STRATEGY_AXIS)) {
             strategy_column = (int)columns->len;
             continue;

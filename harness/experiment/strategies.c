@@ -134,8 +134,7 @@ bool hr_experiment_offer_strategies(const hr_experiment *experiment, hr_workload
 bool hr_experiment_check_strategies(const hr_experiment *experiment, const GPtrArray *workloads,
                                     GError **error) {
     g_autoptr(GPtrArray) values = hr_matrix_values(experiment, HR_STRATEGY_AXIS);
-    for (unsigned i = 0; i < values->len; i++) {
-        const hr_yaml_node *value = values->pdata[i];
+    HR_EACH(const hr_yaml_node, value, values) {
         const hr_named_strategy *named = hr_experiment_strategy(experiment, value->text);
         bool is_idle = named && workloads->len;
         for (unsigned w = 0; is_idle && w < workloads->len; w++) {

@@ -25,8 +25,7 @@ const char *hr_environment_get(const hr_environment *environment, const char *na
         return value;
     }
     /* Every source that may set it is named. */
-    for (unsigned i = 0; i < environment->unread_sources->len; i++) {
-        const unread_source *source = &g_array_index(environment->unread_sources, unread_source, i);
+    HR_EACH(const unread_source, source, environment->unread_sources) {
         if (g_str_has_prefix(name, source->prefix)) {
             value = value ? hr_launch_text(environment->launch, "%s %s", value, source->placeholder)
                           : source->placeholder;

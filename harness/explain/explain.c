@@ -157,8 +157,7 @@ char *hr_explain(const char *path, const hr_explain_settings *given, hr_format f
     }
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(hr_table) rows = NULL;
-    for (unsigned i = 0; i < subjects->len; i++) {
-        hr_subject *subject = &g_array_index(subjects, hr_subject, i);
+    HR_EACH(hr_subject, subject, subjects) {
         g_autoptr(hr_launch) launch = hr_launch_new();
         if (manifest != NULL && !hr_start_container(manifest, subject, launch, error)) {
             return NULL;

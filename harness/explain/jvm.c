@@ -38,8 +38,7 @@ static unsigned apply_steps(hr_launch *launch, const GPtrArray *steps, hr_jvm *j
     hr_ergonomics_options *options = &jvm->options;
     const char *picked_by = NULL;
     unsigned disabled = 0;
-    for (unsigned i = 0; i < steps->len; i++) {
-        const hr_step *step = steps->pdata[i];
+    HR_EACH(const hr_step, step, steps) {
         hr_hotspot_collector before = options->collector;
         if (step->bearing == HR_PICKS_COLLECTOR && is_off(step->text)) {
             g_autofree char *on = g_strconcat("-XX:+", step->text + 5, NULL);
@@ -190,8 +189,7 @@ hr_jvm hr_jvm_start(hr_launch *launch, hr_cpu_policy jdk, const hr_container *ho
     hr_ergonomics_compute(host, &jvm.options, &jvm.chosen);
     jvm.figures = figures_of(&jvm);
     unsigned withheld = 0;
-    for (unsigned i = 0; i < steps->len; i++) {
-        const hr_step *step = steps->pdata[i];
+    HR_EACH(const hr_step, step, steps) {
         unsigned reach = reach_of(step, &jvm);
         for (int id = 0; id < HR_FIGURE_COUNT; id++) {
             if (reach & ~withheld & BIT(id)) {

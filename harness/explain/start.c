@@ -65,8 +65,7 @@ static void add_variables_for_script(const hr_environment *environment) {
     hr_launch *launch = environment->launch;
     g_autoptr(GPtrArray) passed = g_ptr_array_new();
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
-    for (unsigned i = 0; i < environment->names->len; i++) {
-        char *name = environment->names->pdata[i];
+    HR_EACH(char, name, environment->names) {
         const char *value = hr_environment_get(environment, name);
         variable_role role = role_of(name);
         if (is_read_by_jvm(name) || *value == '\0') {
@@ -100,8 +99,7 @@ static void add_variables_for_script(const hr_environment *environment) {
     if (passed->len > 1) {
         g_ptr_array_extend(doubtful, passed, NULL, NULL);
     }
-    for (unsigned i = 0; i < doubtful->len; i++) {
-        const char *name = doubtful->pdata[i];
+    HR_EACH(const char, name, doubtful) {
         const char *value = hr_environment_get(environment, name);
         if (role_of(name) <= MAY_HOLD_OPTIONS && value[0] == HR_PLACEHOLDER_START) {
             hr_launch_add_gap(launch, hr_launch_unknown_in(launch, value), NULL);
@@ -119,8 +117,7 @@ static void add_for_entrypoint(const hr_environment *environment, const GPtrArra
                             HR_READ_AS_COMMAND);
         return;
     }
-    for (unsigned i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
+    HR_EACH(const char, word, words) {
         if (word[0] == '@' || word[0] == HR_PLACEHOLDER_START || g_str_has_suffix(word, ".sh")) {
             hr_launch_add_gap(launch,
                               hr_launch_unknown_in(launch, word)
@@ -142,8 +139,7 @@ static void warn_of_idle_variables(const hr_environment *environment,
             g_string_append(sources, list->items[i]->text ?: hr_yaml_text(list->items[i], "value") ?: "");
         }
     }
-    for (unsigned i = 0; i < environment->names->len; i++) {
-        const char *name = environment->names->pdata[i];
+    HR_EACH(const char, name, environment->names) {
         if (role_of(name) == PASSED_ON && !is_read_by_jvm(name) && !strstr(sources->str, name)) {
             hr_launch_warn(environment->launch,
                            "%s has no effect, since the command does not give it to "

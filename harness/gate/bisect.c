@@ -44,8 +44,7 @@ static bool is_status(const hr_judgement *judgement) {
 static hr_verdict verdict_on(const hr_judgement *sought, const hr_comparison *comparison) {
     bool has_cell = false;
     bool has_failure = false;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *each = comparison->judgements->pdata[i];
+    HR_EACH(const hr_judgement, each, comparison->judgements) {
         bool same_cell = is_of_same_cell(each, sought);
         if (same_cell && each->metric == sought->metric &&
             !isnan(each->budget) == !isnan(sought->budget)) {
@@ -172,8 +171,7 @@ static bool enter_branch(search *self) {
 
 static void narrow_filters(const search *self) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (guint i = 0; i < self->sought->len; i++) {
-        const hr_judgement *each = self->sought->pdata[i];
+    HR_EACH(const hr_judgement, each, self->sought) {
         if (is_status(each)) {
             return; /* it may bear the name of a program, which no filter matches */
         }

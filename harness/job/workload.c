@@ -30,8 +30,7 @@ GPtrArray *hr_workloads_new(void) {
 
 void hr_workloads_number_namesakes(GPtrArray *workloads) {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < workloads->len; i++) {
-        hr_workload *workload = workloads->pdata[i];
+    HR_EACH(hr_workload, workload, workloads) {
         for (unsigned count;
              (count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, workload->name)));) {
             g_hash_table_insert(counts, (char *)workload->name, GUINT_TO_POINTER(count + 1));

@@ -15,8 +15,7 @@ static void add_text(GChecksum *checksum, const char *text) {
 char *hr_jobs_checksum(const GPtrArray *jobs) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < jobs->len; i++) {
-        const hr_job *job = jobs->pdata[i];
+    HR_EACH(const hr_job, job, jobs) {
         const char *const files[] = {job->executable, job->allocator,
                                      job->preparer ? NULL : job->input};
         for (size_t k = 0; k < G_N_ELEMENTS(files); k++) {
@@ -61,8 +60,7 @@ char *hr_plan_build_id(const hr_plan *plan) {
 
 /* Returns false if some are unknown. Paths do not count, as each build has its own. */
 static bool collect_fingerprints(const hr_plan *plan, GHashTable *sides, unsigned side) {
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const hr_job *job = plan->jobs->pdata[i];
+    HR_EACH(const hr_job, job, plan->jobs) {
         if (job->inputs ? g_hash_table_contains(job->inputs, HR_UNKNOWN_INPUTS)
                         : hr_job_awaits_trace(job) && job->cell->status != HR_CELL_SKIPPED) {
             return false;

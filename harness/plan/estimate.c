@@ -110,8 +110,7 @@ hr_table *hr_plan_estimate(const hr_plan *plan, const char *directory, char **to
     hr_table_add_column(table, "affinity");
     hr_table_add_column(table, "estimate");
     tally estimate = {0};
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        const hr_job *job = plan->jobs->pdata[i];
+    HR_EACH(const hr_job, job, plan->jobs) {
         bool will_run = job->cell->status == HR_CELL_OK;
         double ns =
             will_run ? estimate_job(&estimate, job, plan->experiment->samples, elapsed) : NAN;

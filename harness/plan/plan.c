@@ -114,8 +114,7 @@ static void add_program_names(GPtrArray *workloads) {
             g_hash_table_add(shared, name);
         }
     }
-    for (unsigned i = 0; i < workloads->len; i++) {
-        hr_workload *workload = workloads->pdata[i];
+    HR_EACH(hr_workload, workload, workloads) {
         if (workload->program && g_hash_table_contains(shared, workload->name)) {
             workload->name = hr_intern("%s/%s", workload->program->name->text, workload->name);
         }
@@ -158,8 +157,7 @@ static bool find_benchmarks(hr_plan *plan, GError **error) {
     }
     add_program_names(plan->workloads);
     hr_workloads_number_namesakes(plan->workloads);
-    for (unsigned i = 0; i < plan->workloads->len; i++) {
-        hr_workload *workload = plan->workloads->pdata[i];
+    HR_EACH(hr_workload, workload, plan->workloads) {
         workload->claim = claim_of(experiment, workload);
         if (!hr_experiment_offer_strategies(experiment, workload, error)) {
             return false;
@@ -171,8 +169,7 @@ static bool find_benchmarks(hr_plan *plan, GError **error) {
 static bool add_matches(GHashTable *chosen, const GPtrArray *workloads, const char *filter,
                         bool as_part) {
     bool matched = false;
-    for (unsigned i = 0; i < workloads->len; i++) {
-        const hr_workload *workload = workloads->pdata[i];
+    HR_EACH(const hr_workload, workload, workloads) {
         const char *name = workload->name;
         if (as_part ? workload->broken || strstr(name, filter) : hr_glob_matches(filter, name)) {
             g_hash_table_add(chosen, (void *)workload);

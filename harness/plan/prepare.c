@@ -25,8 +25,7 @@ static const hr_yaml_node *place_of(const hr_experiment *experiment, const hr_ce
 
 bool hr_plan_prepare(hr_plan *plan, const hr_rig *rig, uint64_t target_ns, GError **error) {
     const hr_experiment *experiment = plan->experiment;
-    for (unsigned i = 0; i < plan->jobs->len; i++) {
-        hr_job *job = plan->jobs->pdata[i];
+    HR_EACH(hr_job, job, plan->jobs) {
         job->target_ns = experiment->sample_ns ? experiment->sample_ns : target_ns;
         job->repeats = experiment->sample_ns && !job->preparer;
         g_autoptr(GError) cause = NULL;

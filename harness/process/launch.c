@@ -39,8 +39,7 @@ static GStrv supervisor_words(const hr_process *process, const char *trace_path)
     g_ptr_array_add(words, g_strdup_printf("%" PRIu64, process->warm_up_ns));
     g_ptr_array_add(words, g_strdup(process->statuses ?: "y"));
     g_ptr_array_add(words, g_strdup(trace_path));
-    for (size_t i = 0; i < process->environment.count; i++) {
-        const hr_pair *variable = &process->environment.items[i];
+    HR_EACH(const hr_pair, variable, &process->environment) {
         g_ptr_array_add(words, g_strconcat(variable->name, "=", variable->value, NULL));
     }
     g_ptr_array_add(words, g_strdup("--"));

@@ -55,8 +55,7 @@ void hr_lines_shade(hr_lines *lines, double from, double to) {
 /* Fits the rulers and returns the plot's left and right. */
 static hr_box measure(hr_lines *lines) {
     int name_width = 0;
-    for (unsigned i = 0; i < lines->curves->len; i++) {
-        const hr_curve *curve = lines->curves->pdata[i];
+    HR_EACH(const hr_curve, curve, lines->curves) {
         name_width = MAX(name_width, hr_text_width(curve->name));
         HR_EACH(const hr_point, point, curve->points) {
             hr_ruler_include(&lines->x, point->x);
@@ -100,8 +99,7 @@ static void draw_lane(hr_chart *chart, const hr_lines *lines, const hr_curve *cu
 /* Absent points go in lanes above the plot, so that they are never read as values. Returns the
  * first free row of pixels. */
 static int draw_absences(hr_chart *chart, const hr_lines *lines, hr_box plot, int y) {
-    for (unsigned i = 0; i < lines->curves->len; i++) {
-        const hr_curve *curve = lines->curves->pdata[i];
+    HR_EACH(const hr_curve, curve, lines->curves) {
         g_autoptr(GHashTable) drawn = g_hash_table_new(g_str_hash, g_str_equal);
         HR_EACH(const hr_point, point, curve->points) {
             if (point->note && g_hash_table_add(drawn, (char *)point->note)) {
@@ -117,8 +115,7 @@ static int draw_absences(hr_chart *chart, const hr_lines *lines, hr_box plot, in
 /* Returns the first free row of pixels. */
 static int draw_legend(hr_chart *chart, const hr_lines *lines, hr_box plot) {
     int y = plot.top + HR_LINE_HEIGHT / 2;
-    for (unsigned i = 0; i < lines->curves->len; i++) {
-        const hr_curve *curve = lines->curves->pdata[i];
+    HR_EACH(const hr_curve, curve, lines->curves) {
         if (!*curve->name) {
             continue;
         }

@@ -27,8 +27,7 @@ hr_grid_axis *hr_grid_axis_new(const GPtrArray *cells, const char *name) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     unsigned placed = 0;
     unsigned multiples = 0; /* of the live size, which share no scale with bytes */
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         const hr_axis *declared = hr_description_axis(cell->description, name);
         char *value = (char *)hr_axis_of(axis, cell);
         if (value && g_hash_table_add(seen, value)) {

@@ -28,8 +28,7 @@ static char *label_of(hr_view view, const hr_cell *cell, const hr_group *group) 
     g_autofree char *name = hr_view_series_name(view, cell);
     bool in_heading = view.series && hr_pairs_get(&group->setting, view.series->name);
     GString *label = g_string_new(in_heading ? "" : name);
-    for (unsigned i = 0; i < view.benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = view.benchmark->axes->pdata[i];
+    HR_EACH(const hr_grid_axis, axis, view.benchmark->axes) {
         const char *value = hr_axis_of(axis, cell);
         if (value && axis != view.series && !hr_pairs_get(&group->setting, axis->name)) {
             g_string_append_printf(label, "%s%s %s", label->len ? ", " : "", axis->name, value);
@@ -74,8 +73,7 @@ hr_chart *hr_view_overview(const GPtrArray *cells, const hr_metric *metric, cons
                                          ((const hr_cell *)cells->pdata[i])->benchmark);
     }
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         g_autofree char *setting = hr_setting_text(&cell->axes);
         g_autofree char *label = repeats || !*setting
                                      ? g_strdup(repeats ? setting : cell->benchmark)

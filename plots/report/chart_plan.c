@@ -68,8 +68,7 @@ static void add_bars(const plan *self, const hr_metric *metric) {
 /* Whether there are figures at two values of `x`, or at one value of a sweep that lost the rest. */
 static bool spans(const GPtrArray *cells, const hr_metric *metric, const hr_grid_axis *x) {
     g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         bool lost = cell->status != HR_CELL_OK && x->values->len >= LONG_SWEEP;
         if (hr_axis_of(x, cell) && (lost || hr_figure_of(cell, metric))) {
             g_hash_table_add(values, (char *)hr_axis_of(x, cell));
@@ -101,8 +100,7 @@ static void add_metric(const plan *self, const hr_metric *metric) {
     if (!self->sweep || (main && subject && subject->values->len > 5)) {
         add_bars(self, metric);
     }
-    for (unsigned i = 0; i < self->benchmark->axes->len; i++) {
-        const hr_grid_axis *axis = self->benchmark->axes->pdata[i];
+    HR_EACH(const hr_grid_axis, axis, self->benchmark->axes) {
         if (axis == self->sweep) {
             add_sweeps(self, metric, axis, main ? self->settings : (self->settings + 1) / 2);
         } else if (main && axis->numbers && self->benchmark->cells->len > 2) {
@@ -280,8 +278,7 @@ static void add_overview(const hr_report *report, bool many) {
     for (unsigned i = 0; i < report->summary->metrics->len; i++) {
         const hr_metric *metric = report->summary->metrics->pdata[i];
         g_autoptr(GPtrArray) cells = g_ptr_array_new();
-        for (unsigned j = 0; j < report->benchmarks->len; j++) {
-            const hr_grid *benchmark = report->benchmarks->pdata[j];
+        HR_EACH(const hr_grid, benchmark, report->benchmarks) {
             unsigned rank = 0;
             bool wanted = benchmark->metrics->len
                               ? g_ptr_array_find(benchmark->metrics, metric, &rank)

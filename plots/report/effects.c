@@ -14,8 +14,7 @@ typedef struct {
 static effect effect_of(const GPtrArray *groups, const hr_metric *metric, const hr_grid_axis *axis,
                         const char *value) {
     effect found = {.value = value};
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         const hr_figure *base = hr_figure_of(hr_find_cell(group->cells, axis, axis->base), metric);
         const hr_figure *other = hr_figure_of(hr_find_cell(group->cells, axis, value), metric);
         if (!base || !other || isnan(base->ci_low) || isnan(other->ci_low)) {
@@ -96,8 +95,7 @@ static char *list_figures(const hr_group *group, const hr_metric *metric,
 static void add_listing(hr_document *document, const GPtrArray *groups, const hr_metric *metric,
                         const hr_grid_axis *axis) {
     g_autoptr(GString) figures = g_string_new(NULL);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         g_autofree char *list = list_figures(group, metric, axis);
         g_autofree char *setting = hr_setting_text(&group->setting);
         if (list) {

@@ -77,8 +77,7 @@ static void add_sentences(hr_document *document, const hr_grid *benchmark, unsig
 
 static void add_ranking_rows(hr_table *table, const hr_grid *benchmark, const hr_metric *metric) {
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, benchmark->subject, NULL);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
         if (ranking.cells->len == 0 ||
             (ranking.cells->len == 1 && metric != benchmark->metrics->pdata[0])) {

@@ -34,8 +34,7 @@ static bool contradicts(const hr_pairs *setting, const hr_pair *pair) {
 static GPtrArray *join(const GPtrArray *left, const GPtrArray *right) {
     GPtrArray *joined = g_ptr_array_new_with_free_func(free_group);
     g_autofree bool *matched = g_new0(bool, right->len);
-    for (unsigned i = 0; i < left->len; i++) {
-        const hr_group *group = left->pdata[i];
+    HR_EACH(const hr_group, group, left) {
         unsigned before = joined->len;
         for (unsigned j = 0; j < right->len; j++) {
             const hr_group *other = right->pdata[j];
@@ -61,8 +60,7 @@ static GPtrArray *tabulate(const hr_grid *benchmark, const hr_grid_axis *free,
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) table_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) group_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < benchmark->cells->len; i++) {
-        hr_cell *cell = benchmark->cells->pdata[i];
+    HR_EACH(hr_cell, cell, benchmark->cells) {
         g_auto(hr_pairs) setting = {0};
         g_autoptr(GString) names = g_string_new(NULL);
         g_autoptr(GString) key = g_string_new(NULL);

@@ -33,8 +33,7 @@ static const hr_metric overhead_metric = {.name = "overhead",
 static GPtrArray *overheads(const GPtrArray *cells, const hr_grid_axis *heap) {
     double ideal = ideal_time(cells, heap);
     GPtrArray *copies = g_ptr_array_new_with_free_func((GDestroyNotify)hr_cell_free);
-    for (unsigned i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         const hr_figure *time = hr_figure_of(cell, HR_METRIC(time));
         if (!hr_axis_of(heap, cell)) {
             continue;
@@ -105,8 +104,7 @@ static void add_benchmark(hr_document *document, hr_table *table, const hr_grid 
         return;
     }
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, heap, strategies);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         g_autoptr(GPtrArray) cells = overheads(group->cells, heap);
         g_autofree char *setting = hr_setting_text(&group->setting);
         hr_view view = {benchmark, cells, strategies};

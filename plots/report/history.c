@@ -18,8 +18,7 @@ static void add_changes(hr_lines *lines, const hr_series *series) {
     hr_curve *levels =
         hr_lines_add(lines, "level", (hr_style){HR_BLACK, HR_NO_MARKER, true}, HR_SHAPE_LINE);
     add_level(levels, 0, change_at(series, 0)->before);
-    for (unsigned i = 0; i < series->changes->len; i++) {
-        const hr_change *change = &g_array_index(series->changes, hr_change, i);
+    HR_EACH(const hr_change, change, series->changes) {
         add_level(levels, (double)change->index - 0.5, change->before);
         add_level(levels, (double)change->last_index - 0.5, change->after);
         bool worse = change->regression;
@@ -70,8 +69,7 @@ static hr_chart *chart_of(const hr_history *history, const hr_series *series) {
 }
 
 static void add_rows(hr_table *table, const hr_history *history, const hr_series *series) {
-    for (unsigned i = 0; i < series->changes->len; i++) {
-        const hr_change *change = &g_array_index(series->changes, hr_change, i);
+    HR_EACH(const hr_change, change, series->changes) {
         const hr_run *run = hr_history_run_at(history, series, change->index);
         hr_table_take_text(table, hr_cell_title(series->cell));
         hr_table_add_text(table, series->metric->name);
@@ -99,8 +97,7 @@ static void add_history(hr_document *document, const hr_history *history) {
                                    "change", "kind", "state", NULL);
     unsigned charts = 0;
     for (int interest = 3; interest > 0; interest--) {
-        for (unsigned i = 0; i < history->series->len; i++) {
-            const hr_series *series = history->series->pdata[i];
+        HR_EACH(const hr_series, series, history->series) {
             if (interest_of(series) != interest) {
                 continue;
             }

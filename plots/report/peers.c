@@ -98,8 +98,7 @@ static void add_benchmark(tally *found, const hr_grid *benchmark) {
     g_autoptr(GPtrArray) groups = hr_grid_groups(benchmark, strategies, NULL);
     g_autoptr(GPtrArray) metrics = g_ptr_array_copy(benchmark->metrics, NULL, NULL);
     g_ptr_array_add(metrics, (void *)HR_METRIC(pause_max));
-    for (unsigned i = 0; i < metrics->len; i++) {
-        const hr_metric *metric = metrics->pdata[i];
+    HR_EACH(const hr_metric, metric, metrics) {
         if (metric->better != HR_BENCH_NEITHER_IS_BETTER) {
             add_metric(found, (match){benchmark, strategies, .metric = metric}, groups);
         }

@@ -142,8 +142,7 @@ void hr_add_best_finding(hr_document *document, const hr_grid *benchmark, const 
     unsigned ranked = 0;
     bool certain = true;
     bool partial = false;
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         g_auto(hr_ranking) ranking = hr_rank(group->cells, metric);
         if (ranking.cells->len >= 2) {
             add_outcome(outcomes, &ranking, group, benchmark->subject);

@@ -37,8 +37,7 @@ hr_measurement hr_time_ratio(const hr_cell *cell, const hr_cell *fastest) {
 /* The hr_group of the commands, as though they were one benchmark. */
 static GPtrArray *group_commands(const hr_summary *summary) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(hr_cell, cell, summary->cells) {
         if (cell->description &&
             g_strcmp0(cell->description->operation, HR_RUN_OF_A_COMMAND) == 0) {
             g_ptr_array_add(cells, cell);
@@ -65,8 +64,7 @@ static char *quoted_if_spaced(const char *command) {
 static char *name_beside(const hr_cell *cell, const hr_cell *other) {
     g_autofree char *command = quoted_if_spaced(cell->benchmark);
     GString *name = g_string_new(g_str_equal(cell->benchmark, other->benchmark) ? "" : command);
-    for (size_t i = 0; i < cell->axes.count; i++) {
-        const hr_pair *axis = &cell->axes.items[i];
+    HR_EACH(const hr_pair, axis, &cell->axes) {
         if (g_strcmp0(axis->value, hr_pairs_get(&other->axes, axis->name)) != 0) {
             bool needs_name = name->len || !g_str_equal(axis->name, HR_STRATEGY_AXIS);
             g_string_append_printf(name, "%s%s%s%s", name->len ? " " : "",
@@ -104,8 +102,7 @@ static void add_sentences(GPtrArray *sentences, const GPtrArray *cells, const ch
 GPtrArray *hr_ratio_sentences(const hr_summary *summary, bool with_settings) {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) groups = group_commands(summary);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const hr_group *group = groups->pdata[i];
+    HR_EACH(const hr_group, group, groups) {
         g_autofree char *setting = hr_pairs_text(&group->setting);
         add_sentences(sentences, group->cells, setting);
     }

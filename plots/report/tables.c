@@ -20,8 +20,7 @@ static void add_family(const hr_report *report, hr_family family) {
         hr_table_add_column(table, metric->name);
     }
     hr_table_add_column(table, "samples");
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         int64_t samples = -1; /* while it has no figure of this family */
         for (unsigned j = 0; j < metrics->len; j++) {
             const hr_figure *figure = hr_figure_of(cell, metrics->pdata[j]);
@@ -51,8 +50,7 @@ static void add_own_metrics(const hr_report *report) {
     hr_table_add_column(table, "metric");
     hr_table_add_column(table, "figure");
     hr_table_add_column(table, "better");
-    for (unsigned i = 0; i < report->summary->cells->len; i++) {
-        const hr_cell *cell = report->summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, report->summary->cells) {
         HR_EACH(const hr_figure, figure, cell->figures) {
             const hr_metric *metric = figure->metric;
             if (metric->family == HR_FAMILY_OWN) {
@@ -71,8 +69,7 @@ static void add_unmeasured(const hr_report *report) {
     hr_table *table = hr_cell_table_new(report->summary->axes);
     hr_table_add_column(table, "status");
     hr_table_add_column(table, "why");
-    for (unsigned i = 0; i < report->summary->cells->len; i++) {
-        const hr_cell *cell = report->summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, report->summary->cells) {
         if (cell->status != HR_CELL_OK) {
             hr_table_add_cell(table, cell, report->summary->axes);
             hr_table_add_text(table, hr_cell_status_name(cell->status));
@@ -131,8 +128,7 @@ static void add_setting(hr_table *table, const hr_cell *cell, const char *name) 
 static void add_settings(const hr_report *report) {
     const hr_summary *summary = report->summary;
     g_auto(hr_pairs) names = {0};
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         hr_pairs_set_all(&names, &cell->conditions);
         hr_pairs_set_all(&names, &cell->effective);
         for (size_t j = 0; j < cell->asked.count; j++) {
@@ -145,8 +141,7 @@ static void add_settings(const hr_report *report) {
     for (size_t i = 0; i < names.count; i++) {
         hr_table_add_column(table, names.items[i].name);
     }
-    for (unsigned i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         if (cell->asked.count || cell->effective.count) {
             hr_table_take_text(table, hr_cell_title(cell));
             for (size_t j = 0; j < names.count; j++) {

@@ -48,8 +48,7 @@ static void add_forest(hr_document *document, const GPtrArray *judgements,
                        const hr_metric *metric) {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     unsigned count = 0;
-    for (unsigned i = 0; i < judgements->len; i++) {
-        const hr_judgement *judgement = judgements->pdata[i];
+    HR_EACH(const hr_judgement, judgement, judgements) {
         if (judgement->metric != metric || !isfinite(judgement->ratio) || ++count > MOST_ROWS) {
             continue;
         }

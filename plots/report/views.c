@@ -147,8 +147,7 @@ static void add_front(hr_lines *lines, GArray *points) {
     hr_curve *front =
         hr_lines_add(lines, "Pareto front", (hr_style){HR_GREY, HR_NO_MARKER, true}, HR_SHAPE_LINE);
     double best = HR_HIGHEST(hr_point, point, points, point->y.value)->y.value;
-    for (unsigned i = 0; i < points->len; i++) {
-        const hr_point *point = &g_array_index(points, hr_point, i);
+    HR_EACH(const hr_point, point, points) {
         hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
         if (point->y.value < best) {
             best = point->y.value;
@@ -190,8 +189,7 @@ hr_chart *hr_view_utilisation(hr_view view) {
     for (unsigned i = 0; i < G_N_ELEMENTS(windows); i++) {
         hr_ruler_add_tick(&lines.x, i, windows[i]);
     }
-    for (unsigned i = 0; i < view.cells->len; i++) {
-        const hr_cell *cell = view.cells->pdata[i];
+    HR_EACH(const hr_cell, cell, view.cells) {
         hr_measurement paused = hr_measured(cell, HR_METRIC(paused_share));
         const hr_measurement shares[] = {hr_measured(cell, HR_METRIC(mmu_1ms)),
                                          hr_measured(cell, HR_METRIC(mmu_10ms)),

@@ -36,8 +36,7 @@ void hr_judge_budgets(hr_comparison *comparison, const GPtrArray *cells, const h
     for (const hr_pair *each = budgets->items; each < budgets->items + budgets->count; each++) {
         double budget = g_ascii_strtod(each->value, NULL);
         guint before = comparison->judgements->len;
-        for (guint i = 0; i < cells->len; i++) {
-            const hr_cell *cell = cells->pdata[i];
+        HR_EACH(const hr_cell, cell, cells) {
             const hr_figure *figure = hr_cell_figure(cell, each->name);
             if (figure) {
                 judge_figure(add(comparison, cell, figure->metric, budget), figure);

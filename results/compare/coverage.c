@@ -26,15 +26,13 @@ static GHashTable *find_unsure_cells(const hr_comparison *comparison) {
 static void judge_claims(hr_comparison *comparison, const GPtrArray *cells, bool may_skip) {
     g_autoptr(GHashTable) unsure = find_unsure_cells(comparison);
     g_autoptr(GHashTable) answered = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         if (cell->claim && cell->status != HR_CELL_SKIPPED &&
             !g_hash_table_contains(unsure, cell)) {
             g_hash_table_add(answered, cell->claim);
         }
     }
-    for (guint i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         hr_judgement *doubt = g_hash_table_lookup(unsure, cell);
         bool is_named = g_strcmp0(cell->claim, cell->benchmark) == 0;
         bool is_unanswered = cell->claim && !g_hash_table_contains(answered, cell->claim);
@@ -51,8 +49,7 @@ static void judge_claims(hr_comparison *comparison, const GPtrArray *cells, bool
 static void judge_threshold(hr_comparison *comparison, const GPtrArray *cells, const char *name,
                             bool is_part) {
     bool is_measured = is_part;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        hr_judgement *judgement = comparison->judgements->pdata[i];
+    HR_EACH(hr_judgement, judgement, comparison->judgements) {
         if (g_str_equal(judgement->metric->name, name) && isnan(judgement->budget)) {
             judgement->is_required = is_measured = true;
         }
@@ -79,8 +76,7 @@ void hr_judge_coverage(hr_comparison *comparison, const GPtrArray *cells,
 }
 
 void hr_judge_measured(hr_comparison *comparison, const GPtrArray *cells) {
-    for (guint i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         if (cell->status != HR_CELL_SKIPPED) {
             hr_comparison_add(comparison, cell, hr_metric_status())->verdict =
                 hr_cell_is_broken(cell) ? HR_VERDICT_UNDECIDED : HR_VERDICT_UNCHANGED;

@@ -39,8 +39,7 @@ static char *series_key(const hr_history *history, const hr_cell *cell, const hr
 static GHashTable *index_series(const hr_history *history, const hr_run *baseline,
                                 const hr_run *candidate) {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < history->series->len; i++) {
-        hr_series *series = history->series->pdata[i];
+    HR_EACH(hr_series, series, history->series) {
         const hr_machine *machine = &g_array_index(history->machines, hr_machine, series->machine);
         if (series->values->len >= FEWEST_RUNS_TO_LEARN &&
             hr_machine_alike(machine, &baseline->machine) &&
@@ -162,16 +161,14 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
     if (!hr_judge_status(with->comparison, baseline, candidate)) {
         return;
     }
-    for (size_t i = 0; i < candidate->asked.count; i++) {
-        const hr_pair *asked = &candidate->asked.items[i];
+    HR_EACH(const hr_pair, asked, &candidate->asked) {
         hr_note_difference(with->comparison, asked->name,
                            hr_pairs_get(&baseline->asked, asked->name), asked->value);
     }
     guint first = with->comparison->judgements->len;
     bool has_time =
         hr_figure_of(baseline, HR_METRIC(time)) && hr_figure_of(candidate, HR_METRIC(time));
-    for (guint i = 0; i < candidate->figures->len; i++) {
-        const hr_figure *after = &g_array_index(candidate->figures, hr_figure, i);
+    HR_EACH(const hr_figure, after, candidate->figures) {
         const hr_figure *before = hr_figure_of(baseline, after->metric);
         double threshold = hr_threshold(with->thresholds, after->metric, has_time);
         if (threshold > 0 && before) {

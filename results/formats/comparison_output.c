@@ -16,8 +16,7 @@ static hr_table *full_table(const hr_comparison *comparison) {
     hr_table *table = hr_table_new("benchmark", "axes", "metric", "verdict", "ratio", "ci_low",
                                    "ci_high", "baseline", "candidate", "unit", "better",
                                    "threshold", "budget", "samples", "note", NULL);
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *row = comparison->judgements->pdata[i];
+    HR_EACH(const hr_judgement, row, comparison->judgements) {
         hr_table_add_text(table, row->benchmark);
         hr_table_take_text(table, hr_pairs_text(&row->axes));
         hr_table_add_text(table, row->metric->name);
@@ -162,8 +161,7 @@ static void render_markdown(const hr_comparison *comparison, GString *out) {
 }
 
 void hr_comparison_tell(const hr_comparison *comparison) {
-    for (unsigned i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *each = comparison->judgements->pdata[i];
+    HR_EACH(const hr_judgement, each, comparison->judgements) {
         if (each->note && each->verdict > HR_VERDICT_MOVED) {
             g_autofree char *title = hr_judgement_title(each);
             g_autofree char *budget = NULL;
@@ -228,8 +226,7 @@ static void render_junit(const hr_comparison *comparison, GString *out) {
     g_autoptr(GArray) rows = hr_comparison_rows(comparison);
     g_autoptr(GString) cases = g_string_new(NULL);
     guint counts[FAILURE + 1] = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+    HR_EACH(const hr_verdict_row, row, rows) {
         g_autofree char *message = hr_verdict_row_text(row);
         g_autofree char *name =
             g_strconcat(row->lead->metric->name, isnan(row->lead->budget) ? "" : " budget", NULL);

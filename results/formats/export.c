@@ -7,8 +7,7 @@ static const char *const figure_columns[] = {"status", "metric", "unit",   "bett
 
 /* A user's axis may have the name of a fixed column. */
 hr_table *hr_table_add_axis_columns(hr_table *table, const GPtrArray *axes) {
-    for (guint i = 0; i < axes->len; i++) {
-        const char *axis = axes->pdata[i];
+    HR_EACH(const char, axis, axes) {
         bool taken = g_strv_contains(figure_columns, axis) || g_str_equal(axis, "run") ||
                      g_str_equal(axis, "benchmark");
         g_autofree char *name = g_strconcat(taken ? "axis_" : "", axis, NULL);
@@ -52,8 +51,7 @@ hr_table *hr_summary_table(const hr_summary *summary) {
     for (const char *const *column = figure_columns; *column; column++) {
         hr_table_add_column(table, *column);
     }
-    for (guint i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         HR_EACH(const hr_figure, figure, cell->figures) {
             start_row(table, summary, cell);
             add_figure(table, figure);

@@ -19,8 +19,7 @@ static json_object *make_context(const hr_run *run) {
 
 static char *full_name(const hr_cell *cell) {
     GString *name = g_string_new(cell->benchmark);
-    for (size_t i = 0; i < cell->axes.count; i++) {
-        const hr_pair *axis = &cell->axes.items[i];
+    HR_EACH(const hr_pair, axis, &cell->axes) {
         g_string_append_printf(name, "/%s:%s", axis->name, axis->value);
     }
     return g_string_free(name, FALSE);
@@ -53,8 +52,7 @@ static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArr
 /* A pruned run has only its figures. */
 static hr_sample *sample_of_medians(const hr_cell *cell) {
     hr_sample *sample = hr_sample_new(0);
-    for (guint i = 0; i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+    HR_EACH(const hr_figure, figure, cell->figures) {
         hr_sample_set(sample, figure->metric, figure->median);
     }
     return sample;
@@ -64,8 +62,7 @@ bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, 
     g_autoptr(json_object) document = json_object_new_object();
     json_object_object_add(document, "context", make_context(summary->run));
     json_object *rows = hr_json_add_array(document, "benchmarks");
-    for (guint i = 0; i < summary->cells->len; i++) {
-        const hr_cell *cell = summary->cells->pdata[i];
+    HR_EACH(const hr_cell, cell, summary->cells) {
         if (!hr_figure_of(cell, HR_METRIC(time))) {
             /* The format would give it a time of zero, which readers take for a result. */
             g_autofree char *title = hr_cell_title(cell);

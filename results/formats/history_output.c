@@ -44,8 +44,7 @@ static void add_change_object(json_object *array, const hr_history *history,
 static void render_json(const hr_history *history, GString *out) {
     g_autoptr(json_object) document = json_object_new_object();
     json_object *all = hr_json_add_array(document, "series");
-    for (guint s = 0; s < history->series->len; s++) {
-        const hr_series *series = history->series->pdata[s];
+    HR_EACH(const hr_series, series, history->series) {
         g_autofree char *machine = hr_history_machine_text(history, series);
         json_object *object = hr_json_append_object(all);
         hr_json_set_text(object, "benchmark", series->cell->benchmark);
@@ -57,8 +56,7 @@ static void render_json(const hr_history *history, GString *out) {
         hr_json_set_text(object, "remark", series->remark);
         json_object *confirmed = hr_json_add_array(object, "changes");
         json_object *suspected = hr_json_add_array(object, "suspected");
-        for (guint i = 0; i < series->changes->len; i++) {
-            const hr_change *change = &g_array_index(series->changes, hr_change, i);
+        HR_EACH(const hr_change, change, series->changes) {
             add_change_object(change->confirmed ? confirmed : suspected, history, series, change);
         }
     }
@@ -84,8 +82,7 @@ static GPtrArray *list_remarks(const hr_history *history) {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     guint too_short = 0;
     guint left_out = 0;
-    for (guint s = 0; s < history->series->len; s++) {
-        const hr_series *series = history->series->pdata[s];
+    HR_EACH(const hr_series, series, history->series) {
         if (series->metric == hr_metric_status()) {
             continue;
         }
@@ -151,10 +148,8 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
         hr_table_add_column(table, "subject");
         hr_table_add_column(table, "reason");
     }
-    for (guint s = 0; s < history->series->len; s++) {
-        const hr_series *series = history->series->pdata[s];
-        for (guint i = 0; i < series->changes->len; i++) {
-            const hr_change *change = &g_array_index(series->changes, hr_change, i);
+    HR_EACH(const hr_series, series, history->series) {
+        HR_EACH(const hr_change, change, series->changes) {
             add_change_row(table, history, series, change, for_people);
             if (with_machines) {
                 hr_table_take_text(table, hr_history_machine_text(history, series));

@@ -15,8 +15,7 @@ enum { LARGEST_FILE_BYTES = 128 << 20 };
 
 static size_t count_results(const hr_recording *recording) {
     size_t count = recording->cells->len;
-    for (guint i = 0; i < recording->cells->len; i++) {
-        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+    HR_EACH(const hr_recorded_cell, recorded, recording->cells) {
         count += recorded->samples->len + (recorded->cell->status != HR_CELL_OK);
     }
     return count;

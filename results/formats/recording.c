@@ -77,8 +77,7 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
     }
     g_autoptr(GPtrArray) cells = HR_MAP(hr_recorded_cell, each, recording->cells, each->cell);
     hr_cells_guess_descriptions(cells);
-    for (guint i = 0; i < recording->cells->len; i++) {
-        const hr_recorded_cell *recorded = recording->cells->pdata[i];
+    HR_EACH(const hr_recorded_cell, recorded, recording->cells) {
         if (recorded->operation) {
             hr_description draft = *recorded->cell->description;
             draft.operation = recorded->operation;

@@ -124,8 +124,7 @@ static void add_row(hr_table *table, const hr_verdict_row *row) {
 hr_table *hr_verdict_table(const GArray *rows, hr_verdict worst, hr_verdict mildest) {
     hr_table *table = hr_table_new("verdict", "benchmark", "metric", "baseline", "candidate",
                                    "change", "95% interval", "threshold", "samples", "note", NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+    HR_EACH(const hr_verdict_row, row, rows) {
         if (row->lead->verdict <= worst && row->lead->verdict >= mildest) {
             add_row(table, row);
         }
@@ -177,8 +176,7 @@ static void fold_moved(GPtrArray *sentences, const GArray *rows) {
     double low = NAN;
     double high = NAN;
     const char *slowest = NULL;
-    for (guint i = 0; i < rows->len; i++) {
-        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+    HR_EACH(const hr_verdict_row, row, rows) {
         const hr_judgement *lead = row->lead;
         if (lead->verdict == HR_VERDICT_MOVED) {
             double ratio = hr_metric_is_rate(lead->metric) ? 1 / lead->ratio : lead->ratio;
@@ -203,8 +201,7 @@ static void fold_moved(GPtrArray *sentences, const GArray *rows) {
 static void fold_unchanged(GPtrArray *sentences, const GArray *rows) {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     guint count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+    HR_EACH(const hr_verdict_row, row, rows) {
         if (row->lead->verdict != HR_VERDICT_UNCHANGED) {
             continue;
         }

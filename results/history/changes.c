@@ -74,8 +74,7 @@ static GArray *find_moves(const search *in) {
         edges[i] = i <= stairs ? level[i].start : in->count;
     }
     GArray *moves = hr_join_stairs(points, edges, stairs);
-    for (guint i = 0; i < moves->len; i++) {
-        hr_move *move = &g_array_index(moves, hr_move, i);
+    HR_EACH(hr_move, move, moves) {
         bool ramp = move->first < move->last;
         move->before = ramp ? move->before * noise + cleaned[0] : level->value;
         level += move->stairs;

@@ -46,8 +46,7 @@ static void judge_series(hr_comparison *verdicts, const hr_history *history,
     bool is_status = series->metric == hr_metric_status();
     hr_judgement *judgement = hr_comparison_add(verdicts, series->cell, series->metric);
     judgement->verdict = HR_VERDICT_UNCHANGED;
-    for (guint i = 0; i < series->changes->len; i++) {
-        const hr_change *change = &g_array_index(series->changes, hr_change, i);
+    HR_EACH(const hr_change, change, series->changes) {
         if (hr_change_is_open(change)) {
             bool is_skip = is_status && change->after == HR_CELL_SKIPPED;
             judgement->verdict =
@@ -66,8 +65,7 @@ static void judge_series(hr_comparison *verdicts, const hr_history *history,
 
 hr_comparison *hr_history_judge(const hr_history *history) {
     hr_comparison *verdicts = hr_comparison_new("history", "newest run", false);
-    for (guint i = 0; i < history->series->len; i++) {
-        const hr_series *series = history->series->pdata[i];
+    HR_EACH(const hr_series, series, history->series) {
         judge_series(verdicts, history, series);
     }
     const hr_run *newest = history->runs->len ? history->runs->pdata[history->runs->len - 1] : NULL;

@@ -181,8 +181,7 @@ static void mark_accepted(const hr_history *history, hr_series *series,
     }
     const hr_run *run = history->runs->pdata[accepted->run];
     for (guint at = last; at < series->runs->len; at--) {
-        for (guint i = 0; i < series->changes->len; i++) {
-            hr_change *change = &g_array_index(series->changes, hr_change, i);
+        HR_EACH(hr_change, change, series->changes) {
             if (change->regression && covers(series, change, at)) {
                 change->accepted = true;
                 change->reason = accepted->of.reason ?: change->reason;
@@ -215,8 +214,7 @@ static void judge_track(void *item, void *history) {
     for (guint i = 0; i < of->series->len; i++) {
         has_time = has_time || ((hr_series *)of->series->pdata[i])->metric == HR_METRIC(time);
     }
-    for (guint i = 0; i < of->series->len; i++) {
-        hr_series *series = of->series->pdata[i];
+    HR_EACH(hr_series, series, of->series) {
         find_changes(history, series, has_time);
         for (guint a = 0; series->changes && a < of->acceptances->len; a++) {
             const acceptance *accepted = &g_array_index(of->acceptances, acceptance, a);

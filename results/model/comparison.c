@@ -96,8 +96,7 @@ hr_verdict_counts hr_comparison_count(const hr_comparison *comparison) {
 bool hr_comparison_is_undecided(const hr_comparison *comparison) {
     size_t times = 0;
     size_t undecided_times = 0;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *judgement = comparison->judgements->pdata[i];
+    HR_EACH(const hr_judgement, judgement, comparison->judgements) {
         bool undecided = judgement->verdict == HR_VERDICT_UNDECIDED;
         if (undecided && judgement->is_required) {
             return true;
@@ -143,8 +142,7 @@ static int gravity(const hr_judgement *judgement) {
 /* `twins` are those of one cell, `judgement` among them. */
 static const hr_judgement *lead_of(const hr_judgement *judgement, const GPtrArray *twins) {
     const hr_judgement *lead = NULL;
-    for (guint i = 0; i < twins->len; i++) {
-        const hr_judgement *each = twins->pdata[i];
+    HR_EACH(const hr_judgement, each, twins) {
         if (judgement->verdict == HR_VERDICT_IMPROVED && each->verdict != HR_VERDICT_IMPROVED) {
             continue;
         }
@@ -160,8 +158,7 @@ static const hr_judgement *lead_of(const hr_judgement *judgement, const GPtrArra
 static GHashTable *twins_by_title(const hr_comparison *comparison) {
     GHashTable *cells =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        hr_judgement *judgement = comparison->judgements->pdata[i];
+    HR_EACH(hr_judgement, judgement, comparison->judgements) {
         if (has_twins(judgement)) {
             g_autofree char *title = hr_judgement_title(judgement);
             if (!g_hash_table_contains(cells, title)) {
@@ -186,8 +183,7 @@ GArray *hr_comparison_rows(const hr_comparison *comparison) {
     g_autoptr(GHashTable) cells = twins_by_title(comparison);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(hr_verdict_row));
     g_array_set_clear_func(rows, clear_row);
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const hr_judgement *judgement = comparison->judgements->pdata[i];
+    HR_EACH(const hr_judgement, judgement, comparison->judgements) {
         g_autofree char *title = hr_judgement_title(judgement);
         const GPtrArray *twins = has_twins(judgement) ? g_hash_table_lookup(cells, title) : NULL;
         if (twins && lead_of(judgement, twins) != judgement) {

@@ -78,15 +78,13 @@ char *hr_conditions_key(const hr_cell *cell) {
 void hr_cells_spell_out(const GPtrArray *cells) {
     g_autoptr(GHashTable) labels = hr_defaults_new();
     g_autoptr(GPtrArray) names = hr_cells_axes(cells);
-    for (guint i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         HR_EACH(const hr_pair, given, &cell->axes) {
             keep_first(labels, cell, given->name, NULL, "named");
             keep_first(labels, cell, given->name, hr_cell_value(cell, given->name), given->value);
         }
     }
-    for (guint i = 0; i < cells->len; i++) {
-        hr_cell *cell = cells->pdata[i];
+    HR_EACH(hr_cell, cell, cells) {
         HR_EACH(const char, name, names) {
             const hr_axis *axis = hr_cell_axis(cell, name);
             if (axis && look_up(labels, cell, axis->name, NULL)) {

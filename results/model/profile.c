@@ -74,8 +74,7 @@ void hr_profile_merge(GArray *profile) {
 
 double hr_profile_total(const GArray *profile, const hr_metric *metric) {
     double total = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+    HR_EACH(const hr_cost, cost, profile) {
         total += cost->metric == metric ? cost->value : 0;
     }
     return total;

@@ -85,8 +85,7 @@ static void drop_untold_pauses(GPtrArray *metrics, const hr_sample *sample) {
 
 GPtrArray *hr_samples_metrics(const GPtrArray *samples) {
     GPtrArray *metrics = g_ptr_array_new();
-    for (guint s = 0; s < samples->len; s++) {
-        const hr_sample *sample = samples->pdata[s];
+    HR_EACH(const hr_sample, sample, samples) {
         for (guint i = 0; i < sample->readings->len; i++) {
             hr_metrics_insert(metrics, g_array_index(sample->readings, hr_reading, i).metric);
         }

@@ -1,8 +1,7 @@
 #include "store/database.h"
 
 void hr_store_save_figures(hr_store *store, const hr_cell *cell) {
-    for (guint i = 0; i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+    HR_EACH(const hr_figure, figure, cell->figures) {
         hr_store_execute(store, "INSERT OR REPLACE INTO figures VALUES (?, ?, ?, ?, ?, ?, ?)",
                          SQL_VALUES(SQL_INTEGER(cell->id),
                                     SQL_INTEGER(hr_store_metric_id(store, figure->metric)),

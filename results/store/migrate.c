@@ -130,8 +130,7 @@ static void describe_cells(hr_store *store) {
         g_ptr_array_add(cells, cell);
     }
     hr_cells_guess_descriptions(cells);
-    for (guint i = 0; i < cells->len; i++) {
-        const hr_cell *cell = cells->pdata[i];
+    HR_EACH(const hr_cell, cell, cells) {
         /* An accepted change named its cell by the labels, which a guess keys as they are. */
         g_autofree char *key = hr_cell_key(cell, NULL);
         bool imported = hr_store_execute(store, "SELECT imported FROM kinds WHERE rowid = ?",

@@ -7,15 +7,13 @@
 _Static_assert(sizeof(hr_bucket) == 16 && G_BYTE_ORDER == G_LITTLE_ENDIAN, "see docs/store.md");
 
 static void add_measurements(hr_store *store, const hr_cell *cell, const hr_sample *sample) {
-    for (guint i = 0; i < sample->readings->len; i++) {
-        const hr_reading *reading = &g_array_index(sample->readings, hr_reading, i);
+    HR_EACH(const hr_reading, reading, sample->readings) {
         hr_store_execute(store, "INSERT INTO readings VALUES (?, ?, ?, ?)",
                          SQL_VALUES(SQL_INTEGER(cell->id), SQL_INTEGER(sample->round),
                                     SQL_INTEGER(hr_store_metric_id(store, reading->metric)),
                                     SQL_REAL(reading->value)));
     }
-    for (guint i = 0; i < sample->distributions->len; i++) {
-        const hr_distribution *distribution = sample->distributions->pdata[i];
+    HR_EACH(const hr_distribution, distribution, sample->distributions) {
         const hr_events *events = &distribution->events;
         hr_store_execute(
             store, "INSERT INTO distributions VALUES (?, ?, ?, ?, ?, ?)",

@@ -165,8 +165,7 @@ static bool copy_shard(hr_store *target, hr_run *merged, const hr_source_run *fr
 static char *explain_missing(hr_store *target, const hr_run *any, const GPtrArray *family,
                              int index) {
     const char *name = any->name ? any->name : "the run";
-    for (guint i = 0; i < family->len; i++) {
-        const hr_source_run *from = family->pdata[i];
+    HR_EACH(const hr_source_run, from, family) {
         if (from->run->shard_index == index && !from->run->finished) {
             return g_strdup_printf("shard %d/%d of %s is unfinished in %s; finish it with --resume",
                                    index, any->shard_count, name, from->store->directory);
