@@ -59,6 +59,21 @@ static void name_paths(const hr_build *build, hr_comparison *comparison, GError 
     }
 }
 
+/* It may be a driver that runs each build's own programs, so this is no error. */
+static void note_shared_programs(const hr_experiment *experiment, hr_comparison *comparison) {
+    for (guint i = 0; !experiment->is_of_two_files && i < experiment->programs->len; i++) {
+        const hr_program *program = &g_array_index(experiment->programs, hr_program, i);
+        const hr_yaml_node *file =
+            program->executable ?: (program->words.count ? program->words.values[0] : NULL);
+        if (file && g_path_is_absolute(file->text)) {
+            hr_comparison_note(comparison,
+                               "Both commits ran the same %s. To run each commit's own, give its "
+                               "path from the build folder.",
+                               file->text);
+        }
+    }
+}
+
 hr_comparison *hr_gate_builds(const hr_experiment *experiment, const hr_gate_options *options,
                               hr_build *const *builds, bool *finished, GError **error) {
     hr_gate_options named = *options;
@@ -77,6 +92,9 @@ hr_comparison *hr_gate_builds(const hr_experiment *experiment, const hr_gate_opt
         if (builds[side] && (comparison || error)) {
             name_paths(builds[side], comparison, comparison ? NULL : *error);
         }
+    }
+    if (comparison && builds[0] && builds[1]) {
+        note_shared_programs(experiment, comparison);
     }
     return comparison;
 }

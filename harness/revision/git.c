@@ -60,8 +60,7 @@ static const char *advise_on_depth(const char *folder, const char *otherwise) {
                : otherwise;
 }
 
-#define COMMIT_FORMAT "%H %h %s"
-
+/* From git's format "%H %h %s". */
 static hr_commit read_commit(const char *line) {
     g_autofree char *text = g_utf8_make_valid(line, -1);
     g_auto(GStrv) fields = g_strsplit(text, " ", 3);
@@ -76,7 +75,7 @@ bool hr_git_find(const char *folder, const char *name, hr_commit *commit, GError
         *name == '-' ? NULL : HR_GIT(folder, NULL, "rev-parse", "--verify", "--quiet", name);
     g_autofree char *peeled = g_strconcat(object ?: "", "^{commit}", NULL);
     g_autofree char *answer =
-        object ? HR_GIT(folder, NULL, "log", "-1", "--format=" COMMIT_FORMAT, peeled, "--") : NULL;
+        object ? HR_GIT(folder, NULL, "log", "-1", "--format=%H %h %s", peeled, "--") : NULL;
     if (!answer) {
         hr_bad_input(error, "no commit \"%s\" in %s; %s", name, folder,
                      advise_on_depth(folder, "check its name, or fetch it"));
@@ -101,7 +100,7 @@ GArray *hr_git_line(const char *folder, const hr_commit *from, const hr_commit *
                     GError **error) {
     g_autofree char *range = g_strconcat(from->id, "..", to->id, NULL);
     g_autofree char *answer = HR_GIT(folder, error, "log", "--ancestry-path",
-                                     "--format=%P%n" COMMIT_FORMAT, "--topo-order", range, "--");
+                                     "--format=%P%n%H %h %s", "--topo-order", range, "--");
     if (!answer) {
         return NULL;
     }

@@ -197,3 +197,16 @@ TEST(a_night_gates_against_the_last_and_saves_even_when_it_fails) {
     ASSERT_CONTAINS(hr_test_read("remote/baseline"), id_of("v5"));
     ASSERT_STATUS(night("v6"), 0);
 }
+
+TEST(a_night_with_no_heaprig_builds_the_one_beside_its_script) {
+    hr_test_make_repository("commit v1 1000; mkdir -p own/results own/build/bin\n"
+                            "cp -R \"$SCRIPTS\" own/results\n"
+                            "echo \"ln -s '$HEAPRIG' build/bin\" >own/dev; chmod +x own/dev");
+    if (hr_test_shell("PATH=/usr/bin:/bin command -v heaprig").status == 0) {
+        SKIP("heaprig is installed");
+    }
+    ASSERT_STATUS(hr_test_shell("HEAPRIG= PATH=/usr/bin:/bin own/results/nightly/nightly.sh "
+                                "--experiment e.yaml --build 'sh make.sh' store"),
+                  0);
+    ASSERT_CONTAINS(hr_test_read("store/report/index.md"), "change v1");
+}

@@ -102,6 +102,12 @@ TEST(an_executable_of_the_checkout_stands_for_each_commits_own) {
     ASSERT_CONTAINS(output.err, "no commit builds it");
 }
 
+TEST(a_program_that_no_commit_builds_is_pointed_out) {
+    hr_test_make_repository(
+        "commit v1 1000; commit v2 1100; sed -i \"s|: bench|: $PWD/bench|\" e.yaml");
+    ASSERT_CONTAINS(GATE_FROM("v1", BUILD).out, "Both commits ran the same /");
+}
+
 TEST(two_executables_need_no_experiment) {
     hr_test_write_build("old", "a", "");
     hr_test_write_build("new", "a", "cpu=1100");
