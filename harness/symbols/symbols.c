@@ -9,10 +9,10 @@
 enum { MOST_OPEN_OBJECTS = 64 };
 
 /* As patterns. The debug information of such a library is large, and of no use to the user. */
-static const char *const system_objects[] = {"/usr/lib/*",
-                                             "/usr/lib64/*",
-                                             "/lib/*",
-                                             "/lib64/*",
+static const char *const system_objects[] = {"/usr/lib/*.so*",
+                                             "/usr/lib64/*.so*",
+                                             "/lib/*.so*",
+                                             "/lib64/*.so*",
                                              "linux-vdso*",
                                              "*/libstdc++.so*",
                                              "*/libgcc_s.so*",

@@ -9,7 +9,7 @@ target_link_libraries(hr_neighbour PRIVATE Threads::Threads)
 target_link_libraries(hr_malloc_probe PRIVATE ${CMAKE_DL_LIBS})
 add_library(hr_sampler MODULE sampler_ticks.c sampler_calls.c stacks.c timed_loop.c)
 target_link_libraries(hr_sampler PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
-target_link_options(hr_sampler PRIVATE -static-libgcc LINKER:-z,now,--wrap=_Unwind_Find_FDE)
+target_link_options(hr_sampler PRIVATE -static-libgcc LINKER:-z,now)
 
 # Where there is a static libc, it saves each sample the supervisor's dynamic linking.
 include(CheckLinkerFlag)

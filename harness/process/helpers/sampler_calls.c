@@ -55,8 +55,9 @@ static void *next_function(int row) {
 }
 #define NEXT(name) ((__typeof__(name) *)next_function(ROW_##name))
 
-/* The program's signal handlers may call them, and dlsym is not safe there. */
-__attribute__((constructor)) static void find_functions(void) {
+/* The program's signal handlers may call them, and dlsym is not safe there. This comes before
+ * the first tick. */
+__attribute__((constructor(101))) static void find_functions(void) {
     for (int row = 0; row < ROW_COUNT; row++) {
         next_function(row);
     }
@@ -95,6 +96,54 @@ static word call_held(int row, word *words, int mask_index) {
 HELD_CALLS(WRAP)
 MASKED_CALLS(WRAP_MASKED)
 
+/* ---- Faults ---- */
+
+static struct sigaction their_actions[2];
+
+static struct sigaction *their_action(int number) {
+    return number == SIGSEGV || number == SIGBUS ? &their_actions[number == SIGBUS] : NULL;
+}
+
+static void on_fault(int number, siginfo_t *cause, void *context) {
+    hr_ticks_abandon_walk();
+    const struct sigaction *theirs = their_action(number);
+    if (theirs->sa_handler == SIG_DFL) {
+        NEXT(sigaction)(number, theirs, NULL);
+        raise(number);
+    } else {
+        theirs->sa_sigaction(number, cause, context);
+    }
+}
+
+/* Puts on_fault before whatever is the action now. An ignored signal stays so, for `exec`. */
+static void watch_fault(int number) {
+    struct sigaction action;
+    NEXT(sigaction)(number, NULL, &action);
+    if (action.sa_sigaction != on_fault && action.sa_handler != SIG_IGN) {
+        *their_action(number) = action;
+        action.sa_sigaction = on_fault;
+        action.sa_flags |= SA_SIGINFO;
+        NEXT(sigaction)(number, &action, NULL);
+    }
+}
+
+void hr_watch_faults(sigset_t *faults) {
+    watch_fault(SIGSEGV);
+    watch_fault(SIGBUS);
+    sigaddset(faults, SIGSEGV);
+    sigaddset(faults, SIGBUS);
+}
+
+/* After the program has set or read an action. `earlier` may be NULL. */
+static void hide_watch(int number, struct sigaction *earlier) {
+    if (hr_tick_signal && their_action(number)) {
+        if (earlier && earlier->sa_sigaction == on_fault) {
+            *earlier = *their_action(number);
+        }
+        watch_fault(number);
+    }
+}
+
 /* ---- The signal ---- */
 
 #define DECLARE(name) __typeof__(name) wrap_##name __asm__(#name);
@@ -124,15 +173,23 @@ int wrap_sigaction(int number, const struct sigaction *action, struct sigaction 
         NEXT(sigaddset)(&guarded.sa_mask, hr_tick_signal);
         action = &guarded;
     }
-    return is_refused(number) ? -1 : NEXT(sigaction)(number, action, earlier);
+    int failure = is_refused(number) ? -1 : NEXT(sigaction)(number, action, earlier);
+    hide_watch(number, earlier);
+    return failure;
+}
+
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler) {
+    struct sigaction earlier = {.sa_handler = is_refused(number) ? SIG_ERR : set(number, handler)};
+    hide_watch(number, &earlier);
+    return earlier.sa_handler;
 }
 
 sighandler_t wrap_signal(int number, sighandler_t handler) {
-    return is_refused(number) ? SIG_ERR : NEXT(signal)(number, handler);
+    return set_handler(NEXT(signal), number, handler);
 }
 
 sighandler_t wrap___sysv_signal(int number, sighandler_t handler) {
-    return is_refused(number) ? SIG_ERR : NEXT(__sysv_signal)(number, handler);
+    return set_handler(NEXT(__sysv_signal), number, handler);
 }
 
 /* ---- Threads ---- */

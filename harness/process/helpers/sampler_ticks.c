@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,7 +29,7 @@ enum { WAIT_DIVISOR = 32 };
 int __libc_allocate_rtsig(int is_lowest); // NOLINT(bugprone-reserved-identifier)
 
 int hr_tick_signal;
-static sigset_t only_tick;
+static sigset_t only_tick, faults;
 static hr_sampled_time *shared;
 static bool has_loop;
 static pthread_key_t ending;
@@ -40,15 +40,22 @@ static _Thread_local struct {
     clockid_t cpu_clock;
     uint64_t period_ns;
     uint64_t sampled_ns, sampled_cpu_ns; /* when its last tick was due; its CPU time after that */
+    long sampled_waits;                  /* by then */
     uint64_t waited_ns;                  /* since it last worked */
     jmp_buf retreat;                     /* from a stack that cannot be walked */
-    volatile bool is_timing, is_paused, is_releasing, is_due;
+    volatile bool is_timing, is_paused, is_releasing, is_due, is_walking;
 } self __attribute__((tls_model("initial-exec")));
 
 static uint64_t read_ns(clockid_t clock) {
     struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static long count_waits(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
 }
 
 static uint64_t last_tick_ns(uint64_t now_ns) {
@@ -58,6 +65,7 @@ static uint64_t last_tick_ns(uint64_t now_ns) {
 /* One tick at a time: a slow machine still gets on with the program. */
 static void await_tick(void) {
     self.sampled_cpu_ns = read_ns(self.cpu_clock);
+    self.sampled_waits = count_waits();
     uint64_t due_ns =
         last_tick_ns(read_ns(CLOCK_MONOTONIC) + self.waited_ns / WAIT_DIVISOR) + self.period_ns;
     const struct itimerspec once = {
@@ -75,40 +83,43 @@ static uint64_t claim(uint64_t tick_ns) {
     return from_ns < tick_ns ? tick_ns - from_ns : 0;
 }
 
+/* A thread that has only been kept from its CPU still counts as working. */
+static bool has_waited(uint64_t own_ns) {
+    return read_ns(self.cpu_clock) - self.sampled_cpu_ns < own_ns / 4 &&
+           count_waits() != self.sampled_waits;
+}
+
 static bool are_others_idle(void) {
     uint64_t until_ns = shared->charged_until_ns;
     return until_ns == self.sampled_ns || until_ns + self.period_ns < self.sampled_ns;
 }
 
-/* While an exception lands, the stack holds return addresses that are none, and the unwinder would
- * read the code at them. The linker puts this in the place of its search for a function's frame.
- * The kernel tries the address before it rejects the request. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
-const void *__real__Unwind_Find_FDE(char *address, void *bases);
-__attribute__((visibility("hidden"))) const void *__wrap__Unwind_Find_FDE(char *address,
-                                                                          void *bases);
+/* While an exception lands, the stack is not what the unwinder's tables say, and a walk may fault.
+ * The table's first stack, which has no frames, then takes the sample. */
+static hr_stack *walk_stack(void) {
+    sigset_t before;
+    hr_stack *volatile stack = shared->table.stacks;
+    pthread_sigmask(SIG_UNBLOCK, &faults, &before);
+    if (!_setjmp(self.retreat)) {
+        self.is_walking = true;
+        stack = hr_stack_here(&shared->table);
+    }
+    self.is_walking = false;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return stack;
+}
 
-const void *__wrap__Unwind_Find_FDE(char *address, void *bases) {
-    const void *found = __real__Unwind_Find_FDE(address, bases);
-    if (!found && syscall(SYS_rt_sigprocmask, -1, address + 1, NULL, NSIG / 8) && errno == EFAULT) {
+void hr_ticks_abandon_walk(void) {
+    if (self.is_walking) {
         _longjmp(self.retreat, 1);
     }
-    return found;
-}
-// NOLINTEND(bugprone-reserved-identifier)
-
-static hr_stack *walk_stack(void) {
-    if (_setjmp(self.retreat)) {
-        return shared->table.stacks;
-    }
-    return hr_stack_here(&shared->table);
 }
 
 static void take_sample(bool ends_a_call) {
     int their_errno = errno;
     uint64_t tick_ns = last_tick_ns(read_ns(CLOCK_MONOTONIC));
     uint64_t own_ns = tick_ns - self.sampled_ns;
-    bool waits = !ends_a_call && read_ns(self.cpu_clock) - self.sampled_cpu_ns < own_ns / 4;
+    bool waits = !ends_a_call && has_waited(own_ns);
     uint64_t charged_ns = !waits ? claim(tick_ns) : are_others_idle() ? own_ns : 0;
     if (self.is_timing && shared->timing_threads > 1) {
         charged_ns = own_ns;
@@ -208,6 +219,7 @@ __attribute__((constructor)) static void start_process(void) {
         sigaction(signal, &action, NULL);
         sigaddset(&only_tick, signal);
         hr_tick_signal = signal;
+        hr_watch_faults(&faults);
         walk_stack(); /* the unwinder sets itself up outside a handler */
         pthread_atfork(NULL, NULL, start_in_child);
         hr_ticks_start();

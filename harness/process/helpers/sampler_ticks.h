@@ -20,6 +20,11 @@ bool hr_ticks_hold(void);
 /* Charges the caller's stack with the ticks that were kept back. It leaves errno alone. */
 void hr_ticks_release(void);
 
+/* Installs a handler for the signals of a bad address, and adds them to `faults`. It calls
+ * hr_ticks_abandon_walk, which returns only if the fault is the program's. */
+void hr_watch_faults(sigset_t *faults);
+void hr_ticks_abandon_walk(void);
+
 #pragma GCC visibility pop
 
 #endif

@@ -5,11 +5,14 @@
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -86,6 +89,29 @@ static void use_its_own_timers(void) {
     }
 }
 
+static sigjmp_buf after_fault;
+
+static void recover(int number) {
+    siglongjmp(after_fault, number);
+}
+
+static void meet_faults(void) {
+    volatile char *forbidden = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(signal(SIGSEGV, recover) == SIG_DFL);
+    if (!sigsetjmp(after_fault, 1)) {
+        *forbidden = 1;
+    }
+    struct sigaction earlier;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = SIG_DFL}, &earlier);
+    EXPECT(earlier.sa_handler == recover);
+    if (fork() == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        _exit(*forbidden);
+    }
+    int status = 0;
+    EXPECT(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV);
+}
+
 static void take_all_signals(void) {
     sigset_t all;
     struct signalfd_siginfo taken;
@@ -114,6 +140,7 @@ int main(void) {
     wait_in_each_way();
     move_whole_blocks();
     cancel_a_thread();
+    meet_faults();
     use_its_own_timers();
     take_all_signals();
     execlp("env", "env", "-i", "sleep", "0.003", NULL);
