@@ -1,4 +1,5 @@
 #include "cgroup/internal.h"
+#include "support/list.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,10 +104,8 @@ bool hr_cgroup_tree_remove(const char *directory) {
             return false;
         }
         g_autoptr(GPtrArray) children = hr_cgroup_children(directory);
-        for (unsigned i = 0; i < children->len; i++) {
-            if (!hr_cgroup_tree_remove(children->pdata[i])) {
-                return false;
-            }
+        if (!HR_ALL(char, child, children, hr_cgroup_tree_remove(child))) {
+            return false;
         }
         if (!wait_again(&waited_us)) {
             return false;

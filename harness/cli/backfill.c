@@ -59,13 +59,8 @@ static bool asked_the_same(const hr_run *run, const hr_experiment *experiment) {
 
 static bool has_no_failure(hr_store *store, const hr_run *run) {
     g_autoptr(GPtrArray) cells = hr_store_load_cells(store, run, NULL);
-    for (guint i = 0; cells && i < cells->len; i++) {
-        hr_cell_status status = ((const hr_cell *)cells->pdata[i])->status;
-        if (status == HR_CELL_FAILED || status == HR_CELL_TIMEOUT) {
-            return false;
-        }
-    }
-    return cells != NULL;
+    return cells && HR_ALL(hr_cell, cell, cells,
+                           cell->status != HR_CELL_FAILED && cell->status != HR_CELL_TIMEOUT);
 }
 
 /* The interned ids of the commits that have been measured in this way on a machine like this. */

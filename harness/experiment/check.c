@@ -221,15 +221,12 @@ bool hr_matrix_check(const hr_experiment *experiment, const GPtrArray *workloads
     for (unsigned i = 0; i < matrices->len; i++) {
         add_variants(all_variants, &g_array_index(matrices, hr_matrix, i), workloads);
     }
-    for (unsigned i = 0; valid && i < matrices->len; i++) {
-        valid = check_matrix(&g_array_index(matrices, hr_matrix, i), workloads, all_variants, taken,
-                             error);
-    }
+    valid = valid && HR_ALL(hr_matrix, matrix, matrices,
+                            check_matrix(matrix, workloads, all_variants, taken, error));
     /* --set may have taken away the values that an exclusion was written for. */
-    bool as_written = !experiment->overrides->len;
-    for (unsigned i = 0; valid && as_written && i < experiment->exclusions->len; i++) {
-        const hr_matrix *exclusion = &g_array_index(experiment->exclusions, hr_matrix, i);
-        valid = check_exclusion(exclusion, all_variants, taken, error);
+    if (valid && !experiment->overrides->len) {
+        valid = HR_ALL(hr_matrix, exclusion, experiment->exclusions,
+                       check_exclusion(exclusion, all_variants, taken, error));
     }
     for (const hr_enforced_axis *const *row = hr_enforced_axes; valid && *row; row++) {
         valid = check_need(matrices, &(*row)->axis, error);

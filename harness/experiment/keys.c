@@ -288,9 +288,7 @@ static bool read_exclude(void *target, entry given, GError **error) {
                                 "an empty exclusion would leave out every cell; remove it");
         }
         values += exclusion->benchmarks.count;
-        for (unsigned axis = 0; axis < exclusion->axes->len; axis++) {
-            values += g_array_index(exclusion->axes, hr_values, axis).count;
-        }
+        values += HR_COUNT(hr_values, axis, exclusion->axes, axis->count);
     }
     return check_rule_size(given, values, error);
 }

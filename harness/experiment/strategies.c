@@ -68,14 +68,8 @@ char *hr_named_strategy_text(const hr_named_strategy *named) {
 }
 
 const hr_named_strategy *hr_experiment_strategy(const hr_experiment *experiment, const char *name) {
-    for (unsigned i = 0; name && i < experiment->strategies->len; i++) {
-        const hr_named_strategy *named =
-            &g_array_index(experiment->strategies, hr_named_strategy, i);
-        if (g_str_equal(named->name->text, name)) {
-            return named;
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_named_strategy, named, experiment->strategies,
+                   g_strcmp0(named->name->text, name) == 0);
 }
 
 static const char *collector_of(const hr_values *options) {
@@ -136,11 +130,10 @@ bool hr_experiment_check_strategies(const hr_experiment *experiment, const GPtrA
     g_autoptr(GPtrArray) values = hr_matrix_values(experiment, HR_STRATEGY_AXIS);
     HR_EACH(const hr_yaml_node, value, values) {
         const hr_named_strategy *named = hr_experiment_strategy(experiment, value->text);
-        bool is_idle = named && workloads->len;
-        for (unsigned w = 0; is_idle && w < workloads->len; w++) {
-            is_idle =
-                !hr_matrix_value(workloads->pdata[w], NULL, HR_STRATEGY_AXIS, value->text, NULL);
-        }
+        bool is_idle =
+            named && workloads->len &&
+            HR_ALL(hr_workload, workload, workloads,
+                   !hr_matrix_value(workload, NULL, HR_STRATEGY_AXIS, value->text, NULL));
         if (is_idle) {
             return hr_yaml_fail(
                 value, error, "%s applies to none of these benchmarks; it needs %s", value->text,

@@ -59,14 +59,9 @@ static hr_verdict verdict_on(const hr_judgement *sought, const hr_comparison *co
 
 static GPtrArray *with_verdicts(const GPtrArray *sought, const hr_comparison *comparison,
                                 hr_verdict mildest, hr_verdict worst) {
-    GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < sought->len; i++) {
-        hr_verdict verdict = verdict_on(sought->pdata[i], comparison);
-        if (verdict >= mildest && verdict <= worst) {
-            g_ptr_array_add(chosen, sought->pdata[i]);
-        }
-    }
-    return chosen;
+    return HR_FILTER(hr_judgement, each, sought,
+                     verdict_on(each, comparison) >= mildest &&
+                         verdict_on(each, comparison) <= worst);
 }
 
 #define REGRESSED(sought, comparison)                                                              \
@@ -74,12 +69,8 @@ static GPtrArray *with_verdicts(const GPtrArray *sought, const hr_comparison *co
 
 /* The first of `sought` for whose cell `others` have nothing, or NULL. */
 static const hr_judgement *left_out(const GPtrArray *sought, GPtrArray *others) {
-    for (guint i = 0; i < sought->len; i++) {
-        if (!g_ptr_array_find_with_equal_func(others, sought->pdata[i], is_of_same_cell, NULL)) {
-            return sought->pdata[i];
-        }
-    }
-    return NULL;
+    return HR_FIND(hr_judgement, each, sought,
+                   !g_ptr_array_find_with_equal_func(others, each, is_of_same_cell, NULL));
 }
 
 /* One decided metric clears a cell, as its wall time is often undecided where its CPU time is not.

@@ -36,8 +36,7 @@ static GHashTable *load_elapsed(const hr_plan *plan, const char *directory) {
         const hr_run *run = runs->pdata[r];
         bool is_alike = g_strcmp0(hr_pairs_get(&run->facts, HR_SAMPLE_TIME_FACT), sample_time) == 0;
         g_autoptr(GPtrArray) cells = is_alike ? hr_store_load_cells(store, run, NULL) : NULL;
-        for (unsigned i = 0; cells && i < cells->len; i++) {
-            const hr_cell *cell = cells->pdata[i];
+        HR_EACH(const hr_cell, cell, cells) {
             const char *ns = hr_pairs_get(&cell->effective, HR_ELAPSED_FACT);
             if (ns || cell->status == HR_CELL_OOM) {
                 g_hash_table_insert(elapsed, hr_cell_key(cell, NULL),

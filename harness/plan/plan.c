@@ -150,10 +150,8 @@ static bool find_benchmarks(hr_plan *plan, GError **error) {
         }
         adopt(plan, shipped, &experiment->benchmarks);
     }
-    for (unsigned i = 0; i < experiment->programs->len; i++) {
-        if (!add_program(plan, &g_array_index(experiment->programs, hr_program, i), error)) {
-            return false;
-        }
+    if (!HR_ALL(hr_program, program, experiment->programs, add_program(plan, program, error))) {
+        return false;
     }
     add_program_names(plan->workloads);
     hr_workloads_number_namesakes(plan->workloads);

@@ -56,8 +56,7 @@ static bool place_from(hr_store *store, const char *folder, GHashTable *commits,
 bool hr_place_runs(hr_store *store, const char *folder, GError **error) {
     g_autoptr(GPtrArray) runs = hr_store_load_runs(store, error);
     g_autoptr(GHashTable) commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; runs && i < runs->len; i++) {
-        const hr_run *run = runs->pdata[i];
+    HR_EACH(const hr_run, run, runs) {
         bool lacks_place = run->commit && !hr_pairs_get(&run->facts, HR_PLACE_FACT);
         char *name = lacks_place ? lasting_name(run->commit) : NULL;
         if (name) {

@@ -295,10 +295,6 @@ bool hr_report_add_charts(const hr_report *report, GError **error) {
     bool many = report->benchmarks->len > HR_MOST_DETAILED_BENCHMARKS;
     hr_document_add(report->document, HR_BLOCK_SECTION, "Charts");
     add_overview(report, many);
-    for (unsigned i = 0; !many && i < report->benchmarks->len; i++) {
-        if (!add_benchmark(report, report->benchmarks->pdata[i], error)) {
-            return false;
-        }
-    }
-    return true;
+    return many ||
+           HR_ALL(hr_grid, benchmark, report->benchmarks, add_benchmark(report, benchmark, error));
 }

@@ -20,11 +20,7 @@ const char *hr_absence(const hr_cell *cell, const hr_metric *metric) {
 }
 
 unsigned hr_count_measured(const GPtrArray *cells, const hr_metric *metric) {
-    unsigned count = 0;
-    for (unsigned i = 0; i < cells->len; i++) {
-        count += hr_figure_of(cells->pdata[i], metric) != NULL;
-    }
-    return count;
+    return (unsigned)HR_COUNT(hr_cell, cell, cells, hr_figure_of(cell, metric) != NULL);
 }
 
 bool hr_figures_differ(const hr_figure *a, const hr_figure *b) {

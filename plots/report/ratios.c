@@ -11,12 +11,7 @@ static bool has_time(const hr_cell *cell) {
 }
 
 static hr_ranking rank_by_time(const GPtrArray *cells) {
-    g_autoptr(GPtrArray) timed = g_ptr_array_new();
-    for (unsigned i = 0; i < cells->len; i++) {
-        if (has_time(cells->pdata[i])) {
-            g_ptr_array_add(timed, cells->pdata[i]);
-        }
-    }
+    g_autoptr(GPtrArray) timed = HR_FILTER(hr_cell, cell, cells, has_time(cell));
     return hr_rank(timed, HR_METRIC(time));
 }
 
@@ -36,13 +31,9 @@ hr_measurement hr_time_ratio(const hr_cell *cell, const hr_cell *fastest) {
 
 /* The hr_group of the commands, as though they were one benchmark. */
 static GPtrArray *group_commands(const hr_summary *summary) {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    HR_EACH(hr_cell, cell, summary->cells) {
-        if (cell->description &&
-            g_strcmp0(cell->description->operation, HR_RUN_OF_A_COMMAND) == 0) {
-            g_ptr_array_add(cells, cell);
-        }
-    }
+    g_autoptr(GPtrArray) cells = HR_FILTER(
+        hr_cell, cell, summary->cells,
+        cell->description && g_strcmp0(cell->description->operation, HR_RUN_OF_A_COMMAND) == 0);
     if (!cells->len) {
         return g_ptr_array_new();
     }
@@ -107,8 +98,7 @@ GPtrArray *hr_ratio_sentences(const hr_summary *summary, bool with_settings) {
         add_sentences(sentences, group->cells, setting);
     }
     g_autoptr(GPtrArray) grids = with_settings ? hr_grids_new(summary->cells, summary->axes) : NULL;
-    for (unsigned i = 0; grids && i < grids->len; i++) {
-        const hr_grid *command = grids->pdata[i];
+    HR_EACH(const hr_grid, command, grids) {
         g_autofree char *name = quoted_if_spaced(command->name);
         add_sentences(sentences, command->cells, grids->len > 1 ? name : "");
     }

@@ -2,10 +2,6 @@
 
 #include "model/identity.h"
 
-static const hr_cell *cell_at(const GPtrArray *cells, guint index) {
-    return cells->pdata[index];
-}
-
 static const char *program_of(const hr_cell *cell) {
     return cell->description ? cell->description->program : NULL;
 }
@@ -17,9 +13,8 @@ static char *key_as_asked(const hr_cell *cell, GHashTable *defaults G_GNUC_UNUSE
     g_autofree char *name =
         g_strconcat(g_str_has_prefix(cell->benchmark, prefix) ? "" : prefix, cell->benchmark, NULL);
     g_autoptr(hr_cell) asked = hr_cell_new(name);
-    for (size_t i = 0; i < cell->axes.count; i++) {
-        const char *axis = cell->axes.items[i].name;
-        hr_pairs_set(&asked->axes, axis, hr_cell_value(cell, axis));
+    HR_EACH(const hr_pair, axis, &cell->axes) {
+        hr_pairs_set(&asked->axes, axis->name, hr_cell_value(cell, axis->name));
     }
     return hr_cell_key(asked, NULL);
 }
@@ -40,7 +35,7 @@ static GHashTable *index_by(const matching *self, int side, key_maker *key_of) {
     const GPtrArray *cells = side ? self->candidate : self->baseline;
     for (guint i = 0; i < cells->len; i++) {
         if (side ? self->partners[i] < 0 : !self->taken[i]) {
-            char *key = key_of(cell_at(cells, i), self->defaults);
+            char *key = key_of(cells->pdata[i], self->defaults);
             g_hash_table_insert(indexes, key,
                                 GUINT_TO_POINTER(g_hash_table_contains(indexes, key) ? 0 : i + 1));
         }
@@ -91,12 +86,12 @@ static const char *fault_of_loss(const hr_cell *cell, GHashTable *marks, bool pa
 static void judge_losses(hr_comparison *comparison, const matching *self, bool is_part) {
     g_autoptr(GHashTable) marks = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < self->candidate->len; i++) {
-        const hr_cell *cell = cell_at(self->candidate, i);
+        const hr_cell *cell = self->candidate->pdata[i];
         mark(marks, program_of(cell), IS_PROGRAM);
         mark(marks, cell->benchmark, IS_BENCHMARK | (self->partners[i] < 0 ? 0 : IS_MATCHED));
     }
     for (guint i = 0; i < self->baseline->len; i++) {
-        const hr_cell *cell = cell_at(self->baseline, i);
+        const hr_cell *cell = self->baseline->pdata[i];
         int its = marks_of(marks, cell->benchmark);
         /* A program that cannot list its benchmarks is one cell with the program's name. */
         bool is_mended = hr_cell_is_broken(cell) && !(its & IS_BENCHMARK) &&
@@ -124,10 +119,10 @@ int *hr_match_cells(hr_comparison *comparison, const GPtrArray *baseline,
     g_autofree bool *taken = g_new0(bool, baseline->len);
     matching self = {baseline, candidate, defaults, g_new(int, candidate->len), taken};
     for (guint i = 0; i < baseline->len; i++) {
-        hr_defaults_learn(defaults, cell_at(baseline, i));
+        hr_defaults_learn(defaults, baseline->pdata[i]);
     }
     for (guint i = 0; i < candidate->len; i++) {
-        hr_defaults_learn(defaults, cell_at(candidate, i));
+        hr_defaults_learn(defaults, candidate->pdata[i]);
         self.partners[i] = -1;
     }
     match_by(&self, key_as_asked);

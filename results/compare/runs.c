@@ -206,10 +206,7 @@ static void note_margins(const comparer *with) {
 void hr_compare_runs(hr_comparison *comparison, const hr_summary *baseline,
                      const hr_summary *candidate, const hr_history *history) {
     note_run_differences(comparison, baseline->run, candidate->run);
-    size_t tests = 1;
-    for (guint i = 0; i < baseline->cells->len; i++) {
-        tests += ((const hr_cell *)baseline->cells->pdata[i])->figures->len;
-    }
+    size_t tests = 1 + HR_COUNT(hr_cell, cell, baseline->cells, cell->figures->len);
     g_autoptr(GHashTable) series = index_series(history, baseline->run, candidate->run);
     comparer with = {comparison, &candidate->run->thresholds, history, series,
                      .alpha = HR_FALSE_ALARM_RATE / (double)tests};

@@ -51,8 +51,7 @@ static void add_texts(json_object *document, const char *key, const GPtrArray *t
 static void add_causes(json_object *cell, const GArray *causes) {
     g_autoptr(hr_table) table =
         hr_table_new("function", "metric", "baseline", "candidate", "file", "line", NULL);
-    for (guint i = 0; causes && i < causes->len; i++) {
-        const hr_cause *cause = &g_array_index(causes, hr_cause, i);
+    HR_EACH(const hr_cause, cause, causes) {
         hr_table_add_text(table, cause->place.function);
         hr_table_add_text(table, cause->metric->name);
         hr_table_add_number(table, cause->baseline);

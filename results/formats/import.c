@@ -14,11 +14,8 @@
 enum { LARGEST_FILE_BYTES = 128 << 20 };
 
 static size_t count_results(const hr_recording *recording) {
-    size_t count = recording->cells->len;
-    HR_EACH(const hr_recorded_cell, recorded, recording->cells) {
-        count += recorded->samples->len + (recorded->cell->status != HR_CELL_OK);
-    }
-    return count;
+    return HR_COUNT(hr_recorded_cell, recorded, recording->cells,
+                    1 + recorded->samples->len + (recorded->cell->status != HR_CELL_OK));
 }
 
 static bool read_file(const char *path, hr_recording *recording, GChecksum *identity,

@@ -56,14 +56,8 @@ void hr_series_find_changes(hr_series *series) {
 }
 
 size_t hr_history_count_open(const hr_history *history) {
-    size_t open = 0;
-    for (guint s = 0; s < history->series->len; s++) {
-        const GArray *changes = ((const hr_series *)history->series->pdata[s])->changes;
-        for (guint i = 0; i < changes->len; i++) {
-            open += hr_change_is_open(&g_array_index(changes, hr_change, i));
-        }
-    }
-    return open;
+    return HR_COUNT(hr_series, series, history->series,
+                    HR_COUNT(hr_change, change, series->changes, hr_change_is_open(change)));
 }
 
 const hr_run *hr_history_run_at(const hr_history *history, const hr_series *series, size_t index) {

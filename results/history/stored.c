@@ -115,9 +115,8 @@ static hr_series *series_of(hr_history *history, track *in, const hr_metric *met
 static void add_readings(loader *load, track *in, const hr_scanned_cell *scanned, guint run,
                          const hr_reading *readings, guint count) {
     g_array_append_vals(in->sightings, &(sighting){run, scanned->id}, 1);
-    for (guint i = 0; i < scanned->accepted->len; i++) {
-        acceptance each = {run, g_array_index(scanned->accepted, hr_acceptance, i)};
-        g_array_append_val(in->acceptances, each);
+    HR_EACH(const hr_acceptance, each, scanned->accepted) {
+        g_array_append_vals(in->acceptances, &(acceptance){run, *each}, 1);
     }
     for (const hr_reading *each = readings; each < readings + count; each++) {
         if (isfinite(each->value) && (hr_threshold(&load->thresholds, each->metric, false) > 0 ||
@@ -200,20 +199,15 @@ static void find_changes(const hr_history *history, hr_series *series, bool has_
     if (series->metric != hr_metric_status() && series->threshold > 0) {
         hr_series_find_changes(series);
     }
-    for (guint i = 0;
-         series->metric == hr_metric_status() && !series->changes && i < series->values->len; i++) {
-        if (g_array_index(series->values, double, i) != HR_CELL_OK) {
-            hr_find_status_changes(series);
-        }
+    if (series->metric == hr_metric_status() &&
+        HR_FIND(double, status, series->values, *status != HR_CELL_OK)) {
+        hr_find_status_changes(series);
     }
 }
 
 static void judge_track(void *item, void *history) {
     const track *of = item;
-    bool has_time = false;
-    for (guint i = 0; i < of->series->len; i++) {
-        has_time = has_time || ((hr_series *)of->series->pdata[i])->metric == HR_METRIC(time);
-    }
+    bool has_time = HR_FIND(hr_series, series, of->series, series->metric == HR_METRIC(time));
     HR_EACH(hr_series, series, of->series) {
         find_changes(history, series, has_time);
         for (guint a = 0; series->changes && a < of->acceptances->len; a++) {

@@ -189,12 +189,9 @@ GArray *hr_comparison_rows(const hr_comparison *comparison) {
         if (twins && lead_of(judgement, twins) != judgement) {
             continue;
         }
-        hr_verdict_row row = {judgement, g_steal_pointer(&title), g_ptr_array_new()};
-        for (guint t = 0; twins && t < twins->len; t++) {
-            if (twins->pdata[t] != judgement && lead_of(twins->pdata[t], twins) == judgement) {
-                g_ptr_array_add(row.twins, twins->pdata[t]);
-            }
-        }
+        hr_verdict_row row = {judgement, g_steal_pointer(&title),
+                              HR_FILTER(hr_judgement, twin, twins,
+                                        twin != judgement && lead_of(twin, twins) == judgement)};
         g_array_append_val(rows, row);
     }
     g_array_sort(rows, worst_first);

@@ -102,8 +102,7 @@ static int largest_first(const void *left, const void *right) {
 
 static void add_side(GArray *lines, const GArray *profile, const hr_metric *metric,
                      bool is_candidate) {
-    for (guint i = 0; profile && i < profile->len; i++) {
-        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+    HR_EACH(const hr_cost, cost, profile) {
         if (cost->metric == metric) {
             hr_cause line = {metric, cost->place, is_candidate ? 0 : cost->value,
                              is_candidate ? cost->value : 0};

@@ -46,8 +46,7 @@ static bool load_figures(hr_store *store, hr_cell *cell, GError **error) {
 
 hr_summary *hr_summary_load(hr_store *store, const hr_run *run, GError **error) {
     g_autoptr(GPtrArray) cells = hr_store_load_cells(store, run, error);
-    for (guint i = 0; cells && i < cells->len; i++) {
-        hr_cell *cell = cells->pdata[i];
+    HR_EACH(hr_cell, cell, cells) {
         if (cell->status == HR_CELL_OK && cell->sample_count == 0) {
             cell->status = HR_CELL_SKIPPED;
             g_free(cell->message);

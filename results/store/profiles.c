@@ -27,8 +27,7 @@ static json_object *write_place(json_object *rows, const hr_place *place) {
 char *hr_profile_text(const GArray *profile) {
     g_autoptr(json_object) document = json_object_new_array();
     g_autoptr(GHashTable) by_metric = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; profile && i < profile->len; i++) {
-        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+    HR_EACH(const hr_cost, cost, profile) {
         json_object *row = write_place(rows_of(document, by_metric, cost->metric), &cost->place);
         hr_json_set_text(row, "callers", cost->callers);
         hr_json_set_text(row, "callees", cost->callees);

@@ -45,10 +45,8 @@ bool hr_store_add_run(hr_store *store, hr_run *run, GPtrArray *cells, GError **e
                    SQL_TEXT(run->machine.topology), SQL_INTEGER(run->machine.memory_bytes),
                    SQL_TEXT(run->kernel), SQL_TEXT(run->compiler), SQL_TEXT(run->flags),
                    SQL_PAIRS(&run->facts), SQL_PAIRS(&run->thresholds)));
-    bool added = hr_store_check(store, error);
-    for (guint i = 0; added && cells && i < cells->len; i++) {
-        added = hr_store_add_cell(store, run, cells->pdata[i], error);
-    }
+    bool added = hr_store_check(store, error) &&
+                 HR_ALL(hr_cell, cell, cells, hr_store_add_cell(store, run, cell, error));
     if (added && measured_here) {
         claim(store, run);
     }

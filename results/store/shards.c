@@ -191,10 +191,8 @@ static bool join_family(hr_store *target, GPtrArray *family, hr_merge_outcome *o
     drop_outdated(target, merged.id, family, outcome);
     merged.shard_index = 0;
     merged.finished = false;
-    for (guint i = 0; i < family->len; i++) {
-        if (!copy_shard(target, &merged, family->pdata[i], outcome, error)) {
-            return false;
-        }
+    if (!HR_ALL(hr_source_run, from, family, copy_shard(target, &merged, from, outcome, error))) {
+        return false;
     }
     guint missing_before = outcome->missing->len;
     for (int index = 1; index <= merged.shard_count; index++) {
@@ -228,10 +226,5 @@ bool hr_join_shards(hr_store *target, GPtrArray *shards, hr_merge_outcome *outco
                     GError **error) {
     g_ptr_array_sort(shards, newest_first);
     g_autoptr(GPtrArray) families = hr_group_by(shards, family_key, NULL);
-    HR_EACH(GPtrArray, family, families) {
-        if (!join_family(target, family, outcome, error)) {
-            return false;
-        }
-    }
-    return true;
+    return HR_ALL(GPtrArray, family, families, join_family(target, family, outcome, error));
 }

@@ -1,6 +1,6 @@
-/* Loops over a list, which is a GPtrArray that holds no NULL, a GArray or an hr_pairs. `item` is
- * declared as a pointer to `type`: each of the pointers, or the address of each element. `list` is
- * evaluated for each item, where `item` already hides any outer name like it.
+/* Loops over a list, which is a GPtrArray that holds no NULL, a GArray, an hr_pairs, or NULL for an
+ * empty one. `item` is declared as a pointer to `type`: each of the pointers, or the address of
+ * each element. `list` is evaluated for each item, where `item` already hides any outer name.
  *
  *     HR_EACH(const hr_cell, cell, cells) {
  *         const hr_figure *time = HR_FIND(hr_figure, each, cell->figures, each->metric == metric);
@@ -14,15 +14,16 @@
 #include <math.h>
 
 static inline void *hr_pointer_at(const GPtrArray *list, size_t index) {
-    return index < list->len ? list->pdata[index] : NULL;
+    return list && index < list->len ? list->pdata[index] : NULL;
 }
 
 static inline void *hr_element_at(const GArray *list, size_t index) {
-    return index < list->len ? list->data + index * g_array_get_element_size((GArray *)list) : NULL;
+    size_t size = list && index < list->len ? g_array_get_element_size((GArray *)list) : 0;
+    return size ? list->data + index * size : NULL;
 }
 
 static inline void *hr_pair_at(const hr_pairs *list, size_t index) {
-    return index < list->count ? &list->items[index] : NULL;
+    return list && index < list->count ? &list->items[index] : NULL;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
@@ -48,6 +49,19 @@ static inline void *hr_pair_at(const hr_pairs *list, size_t index) {
             }                                                                                      \
         }                                                                                          \
         item##_found;                                                                              \
+    })
+
+/* Stops at the first item for which `condition` fails. */
+#define HR_ALL(type, item, list, condition) (!HR_FIND(type, item, list, !(condition)))
+
+/* The sum of `number`, which may be a condition. */
+#define HR_COUNT(type, item, list, number)                                                         \
+    ({                                                                                             \
+        size_t item##_count = 0;                                                                   \
+        HR_EACH(type, item, list) {                                                                \
+            item##_count += (number);                                                              \
+        }                                                                                          \
+        item##_count;                                                                              \
     })
 
 /* A GPtrArray, for the caller to free, that borrows each `value` that is not NULL. */
