@@ -64,8 +64,8 @@ static void read_profile(hr_attempt *attempt, void *mailbox) {
         hr_attempt_miss(attempt, "%s", reason ?: "it ended before the sampler's first tick");
         return;
     }
-    double rest_ns =
-        (double)hr_time_span_ns(attempt->measured) - hr_profile_total(profile, HR_METRIC(time));
+    double rest_ns = (double)hr_time_span_ns(attempt->measured) - (double)sampled->delayed_ns -
+                     hr_profile_total(profile, HR_METRIC(time));
     if (attempt->job->workload->driver->is_command && rest_ns > 0) {
         hr_profile_add(profile, (hr_cost){HR_METRIC(time), .place = {UNSAMPLED}, .value = rest_ns});
     }

@@ -142,8 +142,7 @@ static GArray *find_frames(const object_file *object, uint64_t address) {
         frame.is_system |= !span && object->source;
         g_array_append_val(frames, frame);
     }
-    for (guint i = 0; i < frames->len; i++) {
-        hr_frame *frame = &g_array_index(frames, hr_frame, i);
+    HR_EACH(hr_frame, frame, frames) {
         frame->is_system |= frame->place.file ? matches(system_files, frame->place.file)
                                               : matches(system_functions, frame->place.function);
     }

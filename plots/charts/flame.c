@@ -62,13 +62,21 @@ void hr_flame_add(hr_flame *flame, const char *stack, double baseline, double ca
     flame->candidate += candidate;
 }
 
-#define EACH_CALLEE(node, flame)                                                                   \
-    for (GTreeNode *node = g_tree_node_first((flame)->callees); node; node = g_tree_node_next(node))
+static gboolean collect(void *name G_GNUC_UNUSED, void *callee, void *callees) {
+    g_ptr_array_add(callees, callee);
+    return FALSE;
+}
+
+static GPtrArray *callees_of(const hr_flame *flame) {
+    GPtrArray *callees = g_ptr_array_new();
+    g_tree_foreach(flame->callees, collect, callees);
+    return callees;
+}
 
 static void add_up(hr_flame *flame) {
     flame->extent = fmax(flame->baseline, flame->candidate);
-    EACH_CALLEE(node, flame) {
-        hr_flame *callee = g_tree_node_value(node);
+    g_autoptr(GPtrArray) callees = callees_of(flame);
+    HR_EACH(hr_flame, callee, callees) {
         add_up(callee);
         flame->baseline += callee->baseline;
         flame->candidate += callee->candidate;
@@ -78,8 +86,8 @@ static void add_up(hr_flame *flame) {
 
 /* The callers that all stacks share say nothing, but for the last. */
 static const hr_flame *skip_trunk(const hr_flame *flame, double least_extent) {
-    EACH_CALLEE(node, flame) {
-        const hr_flame *callee = g_tree_node_value(node);
+    g_autoptr(GPtrArray) callees = callees_of(flame);
+    HR_EACH(const hr_flame, callee, callees) {
         if (callee->extent > least_extent && g_tree_nnodes(callee->callees)) {
             return skip_trunk(callee, least_extent);
         }
@@ -162,13 +170,9 @@ static void draw_box(drawing *self, const hr_flame *flame, const char *callers, 
                      NULL);
     hr_canvas_record(self->chart, "candidate", stack, HR_BARE_VALUE(flame->candidate), self->unit,
                      NULL);
-    g_autoptr(GPtrArray) callees = g_ptr_array_new();
-    EACH_CALLEE(node, flame) {
-        g_ptr_array_add(callees, g_tree_node_value(node));
-    }
+    g_autoptr(GPtrArray) callees = callees_of(flame);
     g_ptr_array_sort(callees, most_grown_first);
-    for (guint i = 0; i < callees->len; i++) {
-        const hr_flame *callee = callees->pdata[i];
+    HR_EACH(const hr_flame, callee, callees) {
         draw_box(self, callee, stack, x, row + 1);
         x += callee->extent * self->scale;
     }

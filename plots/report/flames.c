@@ -8,8 +8,7 @@ enum { MOST_GRAPHS = 60 };
 
 static void add_stacks(hr_flame *flame, const GArray *profile, const hr_metric *metric,
                        bool is_candidate) {
-    for (guint i = 0; i < profile->len; i++) {
-        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
+    HR_EACH(const hr_cost, cost, profile) {
         if (cost->metric == metric && cost->value > 0) {
             g_autofree char *stack =
                 g_strconcat(cost->callers, cost->place.function, "\n", cost->callees, NULL);
@@ -19,8 +18,7 @@ static void add_stacks(hr_flame *flame, const GArray *profile, const hr_metric *
     }
 }
 
-/* A profile has no rows for a metric that is zero, so only a cause tells that from an absent one.
- */
+/* A metric that is zero has no rows, so only a cause tells it from an absent one. */
 static bool explains(const hr_judgement *judgement, const hr_metric *metric, double baseline) {
     for (guint i = 0; judgement->causes && i < judgement->causes->len; i++) {
         if (g_array_index(judgement->causes, hr_cause, i).metric == metric) {
@@ -47,16 +45,26 @@ static void add_graph(hr_document *document, const char *title, const GArray *ba
 }
 
 /* `titles` holds those of the graphs so far, as a cell may have several regressions. */
-static bool add_regression(const hr_report *report, const hr_judgement *judgement,
-                           GHashTable *titles, GError **error) {
+static bool add_regression(const hr_report *report, const hr_comparison *gate,
+                           const hr_judgement *judgement, GHashTable *titles, GError **error) {
     const hr_run *run = report->summary->run;
     g_autoptr(GArray) baseline =
         hr_store_load_judged_profile(report->store, run, judgement, false, error);
     g_autoptr(GArray) candidate =
         baseline ? hr_store_load_judged_profile(report->store, run, judgement, true, error) : NULL;
+    if (!candidate) {
+        return false;
+    }
     g_autofree char *cell = hr_judgement_title(judgement);
+    HR_EACH(const hr_judgement, time, gate->judgements) {
+        g_autofree char *its_cell =
+            time->metric == HR_METRIC(time) ? hr_judgement_title(time) : NULL;
+        if (g_strcmp0(its_cell, cell) == 0) {
+            hr_judgement_fit_profiles(time, baseline, candidate);
+        }
+    }
     g_autoptr(GHashTable) metrics = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; candidate && i < candidate->len; i++) {
+    for (guint i = 0; i < candidate->len; i++) {
         const hr_metric *metric = g_array_index(candidate, hr_cost, i).metric;
         if (!g_hash_table_add(metrics, (void *)metric)) {
             continue;
@@ -68,15 +76,14 @@ static bool add_regression(const hr_report *report, const hr_judgement *judgemen
             add_graph(report->document, title, baseline, candidate, metric);
         }
     }
-    return candidate != NULL;
+    return true;
 }
 
 bool hr_report_add_flames(const hr_report *report, const hr_comparison *gate, GError **error) {
     g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) rows = hr_comparison_rows(gate);
     hr_document_add(report->document, HR_BLOCK_SUBSECTION, "Flame graphs");
-    for (guint i = 0; i < rows->len; i++) {
-        const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, i);
+    HR_EACH(const hr_verdict_row, row, rows) {
         if (row->lead->verdict != HR_VERDICT_REGRESSED) {
             break;
         }
@@ -88,7 +95,7 @@ bool hr_report_add_flames(const hr_report *report, const hr_comparison *gate, GE
         }
         hr_judgement explained = *row->lead;
         explained.causes = (GArray *)hr_verdict_row_causes(row);
-        if (!add_regression(report, &explained, titles, error)) {
+        if (!add_regression(report, gate, &explained, titles, error)) {
             return false;
         }
     }

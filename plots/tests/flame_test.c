@@ -20,7 +20,8 @@ static void add_side(hr_store *store, hr_run *run, const hr_cost *costs, double 
               hr_store_finish_run(store, run, NULL));
 }
 
-/* The page of a gate whose one cell took 100 ns, and then 150. `cause` may be NULL. */
+/* The page of a gate whose one cell took 100 ns, and by its pairs half as much again. `cause` may
+ * be NULL. */
 static const char *report_gate(hr_verdict verdict, const hr_cost *before, const hr_cost *after,
                                const hr_cause *cause) {
     hr_fixture_add_cell("earlier", "", "time=1");
@@ -29,11 +30,13 @@ static const char *report_gate(hr_verdict verdict, const hr_cost *before, const 
     g_autoptr(hr_run) baseline = hr_run_new(HR_RUN_BASELINE);
     g_autoptr(hr_run) candidate = hr_run_new(HR_RUN_CANDIDATE);
     add_side(store, baseline, before, 100);
-    add_side(store, candidate, after, 150);
+    add_side(store, candidate, after, 170);
     g_autoptr(hr_comparison) gate = hr_comparison_new("main", "branch", true);
     hr_judgement *judgement =
         hr_comparison_add(gate, &(hr_cell){.benchmark = "parse"}, HR_METRIC(time));
     judgement->verdict = verdict;
+    judgement->baseline = 100;
+    judgement->ratio = 1.5;
     if (cause) {
         judgement->causes = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *cause), cause, 1);
     }

@@ -80,6 +80,11 @@ void hr_comparison_note(hr_comparison *comparison, const char *format, ...) {
     }
 }
 
+void hr_judgement_fit_profiles(const hr_judgement *time, GArray *baseline, GArray *candidate) {
+    hr_profile_scale(baseline, HR_METRIC(time), time->baseline);
+    hr_profile_scale(candidate, HR_METRIC(time), time->baseline * time->ratio);
+}
+
 char *hr_judgement_title(const hr_judgement *judgement) {
     return hr_cell_title(&(hr_cell){.benchmark = judgement->benchmark, .axes = judgement->axes});
 }

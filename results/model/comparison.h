@@ -59,6 +59,10 @@ hr_judgement *hr_comparison_lack(hr_comparison *comparison, const hr_cell *cell,
                                  const hr_metric *metric, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Scales two profiles' costs in `time`, which are only shares, so that they add up to the two sides
+ * of the judgement on it, as the pairs estimate them. */
+void hr_judgement_fit_profiles(const hr_judgement *time, GArray *baseline, GArray *candidate);
+
 /* Stands for the whole experiment in a judgement. */
 extern const hr_cell hr_every_cell;
 

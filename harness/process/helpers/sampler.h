@@ -17,6 +17,7 @@ enum { HR_CHARGED_NS, HR_WAITED_NS };
 typedef struct {
     _Atomic uint32_t processes, passes, timing_threads;
     _Atomic uint64_t charged_until_ns;
+    _Atomic uint64_t delayed_ns; /* charged to no stack, as the thread had been kept from its CPU */
     hr_stack_table table;
 } hr_sampled_time;
 

@@ -83,12 +83,6 @@ static uint64_t claim(uint64_t tick_ns) {
     return from_ns < tick_ns ? tick_ns - from_ns : 0;
 }
 
-/* A thread that has only been kept from its CPU still counts as working. */
-static bool has_waited(uint64_t own_ns) {
-    return read_ns(self.cpu_clock) - self.sampled_cpu_ns < own_ns / 4 &&
-           count_waits() != self.sampled_waits;
-}
-
 static bool are_others_idle(void) {
     uint64_t until_ns = shared->charged_until_ns;
     return until_ns == self.sampled_ns || until_ns + self.period_ns < self.sampled_ns;
@@ -119,10 +113,18 @@ static void take_sample(bool ends_a_call) {
     int their_errno = errno;
     uint64_t tick_ns = last_tick_ns(read_ns(CLOCK_MONOTONIC));
     uint64_t own_ns = tick_ns - self.sampled_ns;
-    bool waits = !ends_a_call && has_waited(own_ns);
+    uint64_t cpu_ns = read_ns(self.cpu_clock) - self.sampled_cpu_ns;
+    bool has_waited = count_waits() != self.sampled_waits;
+    bool waits = has_waited && !ends_a_call && cpu_ns < own_ns / 4;
     uint64_t charged_ns = !waits ? claim(tick_ns) : are_others_idle() ? own_ns : 0;
     if (self.is_timing && shared->timing_threads > 1) {
         charged_ns = own_ns;
+    }
+    /* Where a thread was when it lost its CPU is chance, and would count as many samples. */
+    uint64_t worked_ns = (cpu_ns / self.period_ns + 1) * self.period_ns;
+    if (!has_waited && charged_ns > worked_ns) {
+        shared->delayed_ns += charged_ns - worked_ns;
+        charged_ns = worked_ns;
     }
     if ((!has_loop || (shared->timing_threads && !self.is_paused)) && (charged_ns || waits)) {
         walk_stack()->sums[charged_ns ? HR_CHARGED_NS : HR_WAITED_NS] += charged_ns ?: own_ns;
