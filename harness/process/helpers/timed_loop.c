@@ -33,6 +33,7 @@ static void set_timing(bool timing) {
     }
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int pthread_cond_broadcast(pthread_cond_t *condition) {
     if (!next_broadcast) {
         find_functions();
@@ -67,6 +68,7 @@ static void begin_pass(void *caller) {
     atomic_flag_clear(&beginning);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int clock_gettime(clockid_t clock, struct timespec *time) {
     if (!next_clock) {
         find_functions();
