@@ -5,7 +5,6 @@
 #include "process/prefix.h"
 #include "support/error.h"
 
-#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <string.h>
 #include <sys/stat.h>

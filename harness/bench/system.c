@@ -1,5 +1,7 @@
 #include "system.h"
 
+#include "malloc_probe.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <heaprig/bench.h>
@@ -73,9 +75,12 @@ uint64_t hr_bench_resident_bytes(void) {
     return kib * 1024;
 }
 
+#pragma weak hr_metered_malloc
+
 const char *hr_malloc_provider(void) {
     Dl_info symbol;
-    return dladdr(dlsym(RTLD_DEFAULT, "malloc"), &symbol) ? symbol.dli_fname : NULL;
+    void *served = hr_metered_malloc ? hr_metered_malloc() : dlsym(RTLD_DEFAULT, "malloc");
+    return dladdr(served, &symbol) ? symbol.dli_fname : NULL;
 }
 
 char *hr_affinity_list(void) {

@@ -17,7 +17,7 @@
 #include <stdio.h>
 
 #define DEFAULT_OUT "heaprig-results"
-#define LEADING_METRICS "pause_p99 pause_max request_p99 throttled peak_rss"
+#define LEADING_METRICS "allocations pause_p99 pause_max request_p99 throttled peak_rss"
 
 enum { DEFAULT_SAMPLE_NS = 100000000, MOST_SHARDS = 10000 };
 

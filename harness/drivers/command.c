@@ -75,6 +75,7 @@ static bool read_run(hr_attempt *attempt) {
     attempt->operations = result->runs;
     hr_sample_set(attempt->sample, HR_METRIC(time), (double)span_ns / runs);
     hr_sample_set(attempt->sample, HR_METRIC(cpu_time), (double)result->cpu_ns / runs);
+    hr_sample_set(attempt->sample, HR_METRIC(page_faults), (double)result->page_faults / runs);
     hr_sample_set(attempt->sample, HR_METRIC(throughput), runs * 1e9 / (double)span_ns);
     return true;
 }

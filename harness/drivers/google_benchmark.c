@@ -123,6 +123,26 @@ static bool takes_count(const hr_workload *workload) {
     return (workload->traits & TAKES_ITERATIONS) && workload->namesakes == 1;
 }
 
+/* Before 1.8 the library takes no count, but timed_loop.c can steer a search by CPU time. */
+static void ask_for_few(hr_attempt *attempt) {
+    hr_process *process = &attempt->process;
+    const hr_workload *workload = attempt->job->workload;
+    if (takes_count(workload)) {
+        hr_process_add_word(process, "--" MINIMUM_TIME "=%" PRIu64 "x", attempt->few_iterations);
+        hr_process_add_word(process, "--benchmark_min_warmup_time=1e-9");
+    } else if (hr_gbench_is_by_wall_time(workload->own_name)) {
+        hr_process_add_word(process, "--" MINIMUM_TIME "=0.002");
+    } else {
+        hr_process_add_word(process, "--" MINIMUM_TIME "=0.1");
+        /* A pass that takes no time is followed by one of ten times the count. */
+        g_autoptr(GString) passes = g_string_new(NULL);
+        for (uint64_t count = 1; count < attempt->few_iterations; count *= 10) {
+            g_string_append(passes, "0,");
+        }
+        hr_pairs_printf(&process->environment, HR_PASSES_VARIABLE, "%s1000000000000;", passes->str);
+    }
+}
+
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
     g_autofree char *pattern = exact_pattern(attempt->job->workload->own_name);
@@ -132,6 +152,10 @@ static void ask(hr_attempt *attempt) {
     hr_process_add_word(process, "--benchmark_out=%s", hr_mailbox_path(&attempt->reply));
     if (attempt->job->workload->namesakes > 1) {
         hr_process_add_word(process, "--benchmark_enable_random_interleaving=false");
+    }
+    if (attempt->few_iterations) {
+        ask_for_few(attempt);
+        return;
     }
     /* A count of 1 is what the search would find again, or stands for a count that is unknown, as
      * when a benchmark reports only aggregates. */
@@ -151,10 +175,14 @@ static bool read_report(hr_attempt *attempt) {
     if (!hr_gbench_read_attempt(attempt)) {
         return false;
     }
+    /* A report that has only aggregates does not give the count. */
+    const char *own_count = strstr(job->workload->own_name, "/iterations:");
+    if (attempt->metered && own_count) {
+        attempt->operations = g_ascii_strtoull(own_count + strlen("/iterations:"), NULL, 10);
+    }
     double operations =
         fmax(wanted_ns(job), (double)job->aim_ns) / hr_sample_get(attempt->sample, HR_METRIC(time));
-    if (attempt->calibrates && attempt->threads > 1 && takes_count(job->workload) &&
-        !strstr(job->workload->own_name, "/iterations:") &&
+    if (attempt->calibrates && attempt->threads > 1 && takes_count(job->workload) && !own_count &&
         operations > (double)attempt->operations && operations < 1e15) {
         attempt->operations = (uint64_t)ceil(operations);
     }

@@ -17,7 +17,8 @@ typedef struct {
     hr_job *job;
     const hr_rig *rig;
     bool calibrates;
-    uint64_t operations; /* of each thread. Calibration starts with 0, and the driver sets it */
+    uint64_t operations;     /* of each thread. Calibration starts with 0, and the driver sets it */
+    uint64_t few_iterations; /* 0, or a power of ten that a costly meter would rather have */
     bool with_timeline;
     bool is_disproved; /* its allocator did not serve it, however the process ended */
     hr_process process;

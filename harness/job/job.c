@@ -4,6 +4,7 @@ static void free_job(void *job) {
     if (job) {
         hr_cell_free(((hr_job *)job)->cell);
         g_clear_pointer(&((hr_job *)job)->inputs, g_hash_table_unref);
+        g_clear_pointer(&((hr_job *)job)->programs, g_ptr_array_unref);
         g_free(job);
     }
 }

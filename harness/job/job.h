@@ -44,6 +44,8 @@ typedef struct {
     uint64_t first_short_operations;
     bool displaces_allocator; /* its first run showed that the program brings its own */
     GHashTable *inputs;       /* see hr_inputs_of; NULL until a calibration has been traced */
+    GPtrArray *programs;      /* the interned path of each that it started, as that trace showed */
+    double cpu_time_ns;       /* of one operation, when it was last timed; 0 until then */
 } hr_job;
 
 /* Whether its next calibration is traced. A sanitized suite would not bear it. */

@@ -46,11 +46,6 @@ typedef struct {
     unsigned looks_per_point, looks; /* each point is the highest of so many looks */
 } hr_footprint;
 
-static uint64_t bytes_after(const char *text, const char *label) {
-    const char *line = strstr(text, label);
-    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
-}
-
 typedef struct {
     uint64_t start, inode, offset, bytes;
     uint64_t resident_bytes, proportional_bytes, anonymous_bytes; /* only smaps has these */
@@ -84,11 +79,11 @@ static GArray *read_mappings(const char *process, const char *file) {
             each.offset = strtoull(rest + strlen(" rw-s"), &rest, 16);
             each.inode = strtoull(strchrnul(rest + 1, ' '), NULL, 10);
         } else if (g_str_has_prefix(line, "Rss:")) {
-            each.resident_bytes = bytes_after(line, ":");
+            each.resident_bytes = hr_proc_bytes(line, ":");
         } else if (g_str_has_prefix(line, "Pss:")) {
-            each.proportional_bytes = bytes_after(line, ":");
+            each.proportional_bytes = hr_proc_bytes(line, ":");
         } else if (g_str_has_prefix(line, "Anonymous:")) {
-            each.anonymous_bytes = bytes_after(line, ":");
+            each.anonymous_bytes = hr_proc_bytes(line, ":");
         }
     }
     g_array_sort(mappings, by_file_and_offset);
@@ -136,8 +131,8 @@ static void inspect(hr_footprint *self, const char *process, backed_memory *know
 
 static uint64_t process_bytes(hr_footprint *self, const char *process) {
     g_autofree char *status = hr_proc_read(process, "status", NULL);
-    uint64_t bytes = bytes_after(status, "\nRssFile:") + bytes_after(status, "\nRssShmem:");
-    self->most_counted_bytes = MAX(self->most_counted_bytes, bytes_after(status, "\nVmRSS:"));
+    uint64_t bytes = hr_proc_bytes(status, "\nRssFile:") + hr_proc_bytes(status, "\nRssShmem:");
+    self->most_counted_bytes = MAX(self->most_counted_bytes, hr_proc_bytes(status, "\nVmRSS:"));
     backed_memory *known = g_hash_table_lookup(self->backed, process);
     if (!known) {
         known = g_new0(backed_memory, 1);
@@ -147,7 +142,7 @@ static uint64_t process_bytes(hr_footprint *self, const char *process) {
         MAX(known->counted_bytes / CHANGE_PARTS, LEAST_ALIAS_BYTES)) {
         inspect(self, process, known, bytes);
     }
-    return (known->has_aliases ? known->once_bytes : bytes) + bytes_after(status, "\nRssAnon:");
+    return (known->has_aliases ? known->once_bytes : bytes) + hr_proc_bytes(status, "\nRssAnon:");
 }
 
 /* Proportional sizes take a walk of the page tables, so they are read only when they can matter. */
@@ -165,7 +160,7 @@ static uint64_t resident_bytes(hr_footprint *self, const GPtrArray *processes) {
     total = 0;
     for (unsigned i = 0; i < processes->len; i++) {
         g_autofree char *sums = hr_proc_read(processes->pdata[i], "smaps_rollup", NULL);
-        total += bytes_after(sums, "\nPss:");
+        total += hr_proc_bytes(sums, "\nPss:");
     }
     return MAX(total, largest);
 }

@@ -1,6 +1,6 @@
 #include "meters/jvm_log.h"
 
-#include "protocol/protocol.h"
+#include "meters/paused.h"
 #include "support/text.h"
 
 enum { MOST_THREADS = 1024 };
@@ -124,33 +124,6 @@ static GArray *thread_pauses(const events *self) {
     return pauses;
 }
 
-static void add_to_timeline(json_object *timeline, hr_thread_pause *pauses, size_t count,
-                            uint64_t start_ns) {
-    count = count ? hr_pauses_keep_longest(pauses, count, HR_TIMELINE_PAUSES) : 0;
-    json_object *list = hr_json_add_array(timeline, "pauses");
-    for (const hr_thread_pause *pause = pauses; count--; pause++) {
-        json_object *entry = hr_json_append_object(list);
-        hr_json_set_number(entry, "thread", pause->thread);
-        hr_json_set_text(entry, "kind", pause->kind);
-        hr_json_set_number(entry, "start_ns", (double)(pause->span.start_ns - start_ns));
-        hr_json_set_number(entry, "duration_ns", (double)hr_time_span_ns(pause->span));
-    }
-}
-
-static void add_lengths(const events *self, const hr_thread_pause *pauses, size_t count,
-                        hr_sample *sample) {
-    g_autofree double *durations = g_new(double, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        durations[i] = (double)hr_time_span_ns(pauses[i].span);
-    }
-    hr_events_add_values(hr_sample_events(sample, "pause"), durations, count);
-    hr_reading figures[HR_PAUSE_FIGURES];
-    size_t figure_count = hr_pauses_figures(pauses, count, self->measured, self->threads, figures);
-    for (size_t i = 0; i < figure_count; i++) {
-        hr_sample_set(sample, figures[i].metric, figures[i].value);
-    }
-}
-
 /* The JVMs are laid over one another, so that a launcher which only waits dilutes nothing. */
 static double paused_share(const events *self, const hr_thread_pause *pauses, size_t count) {
     g_autofree hr_thread_pause *overlaid = g_memdup2(pauses, count * sizeof *pauses);
@@ -181,11 +154,11 @@ void hr_jvm_log_parse(const char *text, hr_time_span measured, unsigned threads,
     hr_thread_pause *list = (hr_thread_pause *)(void *)pauses->data;
     size_t count = hr_pauses_merge(list, pauses->len, measured);
     if (self.paced_ns <= 0) {
-        add_lengths(&self, list, count, sample);
+        hr_sample_add_pauses(sample, list, count, measured, self.threads);
     }
     hr_sample_set(sample, HR_METRIC(paused_share), paused_share(&self, list, count));
     if (sample->timeline) {
-        add_to_timeline(sample->timeline, list, count, measured.start_ns);
+        hr_timeline_add_pauses(sample->timeline, list, count, measured.start_ns);
     }
 }
 

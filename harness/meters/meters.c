@@ -1,6 +1,7 @@
 #include "meters/meters.h"
 
 extern const hr_meter hr_cgroup_meter, hr_footprint_meter, hr_jvm_meter, hr_others_meter;
+extern const hr_costly_meter hr_allocations_meter;
 
 const hr_meter *const hr_meters[] = {
     &hr_cgroup_meter, &hr_footprint_meter,
@@ -10,5 +11,6 @@ const hr_meter *const hr_meters[] = {
 
 const hr_costly_meter *const hr_costly_meters[] = {
     &hr_profile_meter,
+    &hr_allocations_meter,
     NULL,
 };

@@ -51,3 +51,8 @@ int64_t hr_own_cpu_us(void) {
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
+
+uint64_t hr_proc_bytes(const char *text, const char *label) {
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+}

@@ -13,6 +13,9 @@ GPtrArray *hr_descendants(pid_t root);
  * `length` may be NULL. */
 char *hr_proc_read(const char *process, const char *file, size_t *length);
 
+/* The size after `label` in such a file, which gives kB; 0 if there is none. */
+uint64_t hr_proc_bytes(const char *text, const char *label);
+
 /* The CPU time of the calling thread, by which a watcher spaces its looks. */
 int64_t hr_own_cpu_us(void);
 

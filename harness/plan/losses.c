@@ -1,4 +1,5 @@
 /* Tells the user which cells have no figures, and why. */
+#include "meters/meters.h"
 #include "plan/plan.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -44,11 +45,26 @@ static char *reason_of(const void *item, const void *context G_GNUC_UNUSED) {
     return g_strdup_printf("%d %s %s", cell->status, culprit, cell->message);
 }
 
+/* Once for each reason. */
+static void report_misses(const hr_plan *plan, const hr_costly_meter *meter) {
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    HR_EACH(const hr_job, job, plan->jobs) {
+        const hr_cell *cell = job->cell;
+        const char *reason = hr_pairs_get(&cell->metered, meter->name);
+        if (reason && g_hash_table_add(told, (char *)reason)) {
+            hr_note("no %s for %s: %s", meter->name, cell->benchmark, reason);
+        }
+    }
+}
+
 void hr_plan_report_losses(const hr_plan *plan) {
     g_autoptr(GPtrArray) lost =
         HR_MAP(hr_job, job, plan->jobs, job->cell->status == HR_CELL_OK ? NULL : job->cell);
     g_autoptr(GPtrArray) groups = hr_group_by(lost, reason_of, NULL);
     HR_EACH(const GPtrArray, group, groups) {
         report(group);
+    }
+    for (const hr_costly_meter *const *meter = hr_costly_meters; *meter; meter++) {
+        report_misses(plan, *meter);
     }
 }

@@ -23,3 +23,14 @@ const char *hr_trace_next(const hr_trace *trace, char kind, const char *previous
 const char *hr_trace_gap(const hr_trace *trace) {
     return trace->length ? hr_trace_next(trace, HR_TRACE_BLIND, NULL) : "its tracer did not start";
 }
+
+GPtrArray *hr_trace_programs(const hr_trace *trace) {
+    GPtrArray *programs = g_ptr_array_new();
+    for (const char *text = NULL; (text = hr_trace_next(trace, HR_TRACE_STARTED, text));) {
+        const char *path = g_intern_string(strchr(text, ' ') + 1);
+        if (*path && !g_ptr_array_find(programs, path, NULL)) {
+            g_ptr_array_add(programs, (char *)path);
+        }
+    }
+    return programs;
+}

@@ -17,6 +17,9 @@ void hr_trace_clear(hr_trace *trace);
 /* The text of the next record of that kind after `previous`, or with NULL the first; else NULL. */
 const char *hr_trace_next(const hr_trace *trace, char kind, const char *previous);
 
+/* The interned path of each program that was started, once. */
+GPtrArray *hr_trace_programs(const hr_trace *trace);
+
 /* Why processes may have run unseen, or NULL if none did. */
 const char *hr_trace_gap(const hr_trace *trace);
 

@@ -143,6 +143,10 @@ static bool run_attempt(hr_attempt *attempt, const hr_meter *const *meters, GErr
     }
     attempt->process.group = group;
     bool ran = run_in_group(attempt, meters, error);
+    double cpu_time_ns = hr_sample_get(attempt->sample, HR_METRIC(cpu_time));
+    if (!attempt->metered && cpu_time_ns > 0) {
+        attempt->job->cpu_time_ns = cpu_time_ns;
+    }
     return hr_cgroup_remove(group, ran ? error : NULL) && ran;
 }
 
@@ -171,6 +175,7 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
         job->displaces_allocator |= tries_displacing;
         if (!tries_displacing) {
             job->inputs = hr_inputs_of(&attempt.process.trace, job->site->directory);
+            job->programs = hr_trace_programs(&attempt.process.trace);
         }
         if (tries_displacing || must_repeat(&attempt)) {
             forgive(job->cell);
@@ -204,10 +209,11 @@ static void reject_short_sample(hr_job *job, const hr_attempt *attempt) {
     }
 }
 
-/* After a resumption, only a traced run can tell again what its allocator takes. */
+/* After a resumption, only a traced run can tell again what its allocator takes, and which
+ * programs a meter must see. */
 static bool retrace(hr_rig *rig, hr_job *job, GError **error) {
     uint64_t operations = job->cell->operations;
-    bool ran = !job->allocator || !hr_job_awaits_trace(job) || hr_rig_calibrate(rig, job, error);
+    bool ran = !hr_job_awaits_trace(job) || hr_rig_calibrate(rig, job, error);
     job->cell->operations = operations;
     return ran;
 }
@@ -238,7 +244,7 @@ bool hr_rig_meter(hr_rig *rig, hr_job *job, const hr_costly_meter *meter, bool w
 bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
                    GError **error) {
     *sample = NULL;
-    bool ran = retrace(rig, job, error);
+    bool ran = !job->allocator || retrace(rig, job, error);
     if (!ran || job->cell->status != HR_CELL_OK) {
         return ran;
     }

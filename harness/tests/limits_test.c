@@ -71,7 +71,7 @@ static void write_suite(const char *path, const char *changes) {
 TEST(a_sample_under_ten_periods_makes_its_cell_start_again_with_a_larger_count) {
     hr_test_need_cgroups();
     write_suite("suite", "[ $turn -lt 2 ] || each=500000");
-    hr_test_output output = RUN(UNDER_QUOTA);
+    hr_test_output output = RUN(UNDER_QUOTA "\nmeters: {allocations: false}");
     ASSERT_STATUS(output, 0);
     ASSERT_CONTAINS(output.err, "starts again");
     ck_assert_str_eq(hr_test_read("turns"), "1150\n1150\n1150\n2300\n2300\n2300\n");

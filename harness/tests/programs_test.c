@@ -10,7 +10,7 @@ TEST(a_command_gets_its_values_as_single_words_with_no_shell) {
     hr_test_write(
         "내 폴더/e.yaml",
         "programs: {name: app, command: [./note, '-X{x}', '{cores}'], env: {MODE: '{x}'}}\n"
-        "matrix: {x: ['a b; $(touch no)'], cores: 1}\nsamples: 2");
+        "matrix: {x: ['a b; $(touch no)'], cores: 1}\nsamples: 2\nmeters: {allocations: false}");
     ASSERT_STATUS(HEAPRIG("run", "내 폴더/e.yaml", "--out", "out", "--no-report"), 0);
     ASSERT_CONTAINS(hr_test_read("내 폴더/seen"), "-Xa b; $(touch no)|1|a b; $(touch no)\n");
     ck_assert_uint_eq(hr_test_count_lines("내 폴더/seen"), 3);

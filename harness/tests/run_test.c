@@ -33,7 +33,7 @@ TEST(an_experiment_runs_through_to_its_charts) {
 
 #define NOTING                                                                                     \
     "programs: {name: app, command: [sh, -c, 'printf {x} >>order']}\n"                             \
-    "matrix: {x: [a, b, c, d, e, f]}\nsamples: 3\n"
+    "matrix: {x: [a, b, c, d, e, f]}\nsamples: 3\nmeters: {allocations: false}\n"
 
 TEST(each_round_visits_every_cell_once_in_an_order_that_the_seed_repeats) {
     enum { CELLS = 6, STEPS = 4 * CELLS };
@@ -93,7 +93,7 @@ static pid_t start_run_that_hangs(void) {
     hr_test_write_script("app", "echo >>runs; test $(wc -l <runs) = 5 || exit 0\n"
                                 "sleep 600 & printf '%s\\n' $$ $! >ids; wait");
     hr_test_write("e.yaml", "programs: {name: app, command: [./app, '{x}']}\n"
-                            "matrix: {x: [1, 2]}\nsamples: 4");
+                            "matrix: {x: [1, 2]}\nsamples: 4\nmeters: {allocations: false}");
     pid_t heaprig = hr_test_start_run();
     hr_test_await_lines("ids", 2);
     return heaprig;

@@ -177,6 +177,7 @@ static void add_distributions(const plan *self) {
         const char *name;
     } kinds[] = {{HR_METRIC(request_p99), "Request latency"},
                  {HR_METRIC(pause_p99), "Pause"},
+                 {HR_METRIC(malloc_p99), "Allocator call"},
                  {HR_METRIC(ttsp_p50), "Time to safepoint"}};
     const hr_grid_axis *limit = hr_grid_find_axis(self->benchmark, "cpu_limit");
     const hr_grid_axis *series = series_beside(self, NULL);
@@ -205,6 +206,19 @@ static void add_utilisation(const plan *self) {
     }
 }
 
+/* What a program asks for hardly depends on its malloc, so one cell stands for all. */
+static void add_sizes(const plan *self) {
+    g_autoptr(GPtrArray) cells = HR_FILTER(hr_cell, cell, self->benchmark->cells,
+                                           hr_measured(cell, HR_METRIC(allocations)).value > 0);
+    g_auto(hr_events) sizes = {0};
+    if (cells->len && hr_store_load_events(self->report->store, cells->pdata[0], HR_SIZE_EVENTS,
+                                           &sizes, self->error)) {
+        const GPtrArray one = {cells->pdata, 1};
+        add(self, hr_view_sizes((hr_view){self->benchmark, &one, NULL}, &sizes),
+            "The bytes that each allocation asked for.");
+    }
+}
+
 static double eventfulness(const hr_cell *cell) {
     const hr_figure *longest = hr_figure_of(cell, HR_METRIC(pause_max));
     return cell->status == HR_CELL_OOM ? INFINITY : longest ? longest->median : 0;
@@ -220,7 +234,8 @@ static void add_timelines(const plan *self) {
         g_autoptr(json_object) timeline = NULL;
         g_autofree char *kind = g_strconcat(hr_cell_status_name(cell->status),
                                             hr_axis_of(self->benchmark->subject, cell), NULL);
-        if (g_hash_table_contains(drawn, kind) || eventfulness(cell) == 0 ||
+        bool is_metered = hr_figure_of(cell, HR_METRIC(heap_peak)) != NULL;
+        if (g_hash_table_contains(drawn, kind) || (eventfulness(cell) == 0 && !is_metered) ||
             self->benchmark->uses_no_memory) {
             continue;
         }
@@ -231,7 +246,10 @@ static void add_timelines(const plan *self) {
         hr_chart *chart =
             timeline ? hr_view_timeline((hr_view){self->benchmark, &one, NULL}, timeline) : NULL;
         if (chart) {
-            add(self, chart, "One sample, with its longest pauses.");
+            add(self, chart,
+                is_metered ? "One sample, with its longest calls. The gap between the curves is "
+                             "fragmentation, with the program's code and stacks."
+                           : "One sample, with its longest pauses.");
             g_hash_table_add(drawn, g_steal_pointer(&kind));
         }
     }
@@ -239,8 +257,8 @@ static void add_timelines(const plan *self) {
 
 /* A benchmark's charts, in order. Each adds what the data allows, and perhaps nothing. */
 static void (*const charts[])(const plan *self) = {
-    add_featured_metrics, add_throttling,  add_heatmap,   add_tradeoff,
-    add_distributions,    add_utilisation, add_timelines,
+    add_featured_metrics, add_throttling,  add_heatmap, add_tradeoff,
+    add_distributions,    add_utilisation, add_sizes,   add_timelines,
 };
 
 static bool add_benchmark(const hr_report *report, const hr_grid *benchmark, GError **error) {

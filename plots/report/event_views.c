@@ -84,6 +84,7 @@ static void add_memory(hr_lines *lines, json_object *timeline, const GArray *tim
     } kinds[] = {{"rss", "resident", {HR_BLACK, HR_CIRCLE, false}},
                  {"heap_committed", "heap committed", {HR_SKY, HR_OPEN_SQUARE, true}},
                  {"heap", "heap in use", {HR_BLUE, HR_SQUARE, false}},
+                 {"live", "allocated, not freed", {HR_BLUE, HR_SQUARE, false}},
                  {"direct", "direct", {HR_VERMILION, HR_TRIANGLE, false}},
                  {"pool", "pool", {HR_GREEN, HR_DIAMOND, false}}};
     unsigned marker_gap = MAX(times->len / 5, 1);

@@ -34,10 +34,9 @@ static void feature_own_metrics(hr_grid *benchmark) {
     }
 }
 
-static bool has_one_footprint(const hr_grid *benchmark) {
-    double most = largest(benchmark, HR_METRIC(peak_rss));
-    return !HR_FIND(hr_cell, cell, benchmark->cells,
-                    hr_measured(cell, HR_METRIC(peak_rss)).value < 0.9 * most);
+static bool is_much_the_same(const hr_grid *benchmark, const hr_metric *metric) {
+    double most = largest(benchmark, metric);
+    return !HR_FIND(hr_cell, cell, benchmark->cells, hr_measured(cell, metric).value < 0.9 * most);
 }
 
 /* Whether an operation is a stop. A collection that comes now and then is not what is measured. */
@@ -62,7 +61,8 @@ void hr_grid_choose_metrics(hr_grid *benchmark) {
                              largest(benchmark, HR_METRIC(direct_peak)) == 0;
     bool only_stops = allocates_nothing &&
                       HR_FIND(hr_cell, cell, benchmark->cells, stops_in_each_operation(cell));
-    benchmark->uses_no_memory = allocates_nothing && has_one_footprint(benchmark);
+    benchmark->uses_no_memory =
+        allocates_nothing && is_much_the_same(benchmark, HR_METRIC(peak_rss));
     feature(benchmark, HR_METRIC(request_p99), true);
     feature(benchmark, HR_METRIC(ttsp_p50), only_stops);
     feature(benchmark, scheduled ? HR_METRIC(cpu_time) : HR_METRIC(time), true);
@@ -70,6 +70,10 @@ void hr_grid_choose_metrics(hr_grid *benchmark) {
     feature(benchmark, HR_METRIC(pause_p99), true);
     feature(benchmark, HR_METRIC(ttsp_p50), !only_stops && hr_grid_find_axis(benchmark, "poll"));
     feature(benchmark, HR_METRIC(peak_rss), !benchmark->uses_no_memory);
+    feature(benchmark, HR_METRIC(allocations),
+            benchmark->cells->len == 1 || !is_much_the_same(benchmark, HR_METRIC(allocations)));
+    feature(benchmark, HR_METRIC(malloc_p99), true);
+    feature(benchmark, HR_METRIC(allocator_share), benchmark->cells->len > 1);
     bool of_layouts = benchmark->subject && g_str_equal(benchmark->subject->name, "layout");
     feature(benchmark, HR_METRIC(allocated), of_layouts);
     feature(benchmark, HR_METRIC(heap_live), of_layouts);

@@ -81,6 +81,20 @@ static void add_unmeasured(const hr_report *report) {
                           "Charts mark these cells and draw no value for them.");
 }
 
+static void add_uncounted(const hr_report *report) {
+    hr_table *table = hr_cell_table_new(report->summary->axes);
+    hr_table_add_column(table, "why");
+    HR_EACH(const hr_cell, cell, report->summary->cells) {
+        const char *reason = hr_pairs_get(&cell->metered, HR_METRIC(allocations)->name);
+        if (reason) {
+            hr_table_add_cell(table, cell, report->summary->axes);
+            hr_table_add_text(table, reason);
+        }
+    }
+    hr_document_add(report->document, HR_BLOCK_SUBSECTION, "Cells without allocation counts");
+    hr_document_add_table(report->document, table, "The meter could not see all their calls.");
+}
+
 void hr_report_add_results(const hr_report *report) {
     hr_document_add(report->document, HR_BLOCK_SECTION, "Tables");
     add_family(report, HR_FAMILY_COST);
@@ -88,6 +102,7 @@ void hr_report_add_results(const hr_report *report) {
     add_family(report, HR_FAMILY_FOOTPRINT);
     add_own_metrics(report);
     add_unmeasured(report);
+    add_uncounted(report);
 }
 
 static void add_fact(hr_table *table, const char *name, const char *value) {

@@ -44,7 +44,8 @@ hr_chart *hr_view_tradeoff(hr_view view, const hr_metric *cost);
 hr_chart *hr_view_utilisation(hr_view view);
 /* `events` holds each cell's pooled events, which `name` names: "Pause". */
 hr_chart *hr_view_percentiles(hr_view view, const hr_events *events, const char *name);
-/* Of the view's only cell. */
+/* These are of the view's only cell. */
+hr_chart *hr_view_sizes(hr_view view, const hr_events *sizes);
 hr_chart *hr_view_timeline(hr_view view, json_object *timeline);
 
 #endif

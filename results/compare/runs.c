@@ -103,9 +103,9 @@ static void judge_figures(comparer *with, const hr_cell *cell, const hr_figure *
     /* A figure that is the same in every sample does not drift, nor does a count that may not grow.
      */
     bool is_given = hr_pairs_get(with->thresholds, after->metric->name) != NULL;
-    bool is_exact =
-        is_given && ((before->ci_low == before->ci_high && after->ci_low == after->ci_high) ||
-                     threshold <= HR_ANY_CHANGE);
+    bool repeats = before->ci_low == before->ci_high && after->ci_low == after->ci_high;
+    bool is_counted = repeats && judgement->samples < HR_FEWEST_FOR_INTERVAL;
+    bool is_exact = is_counted || (is_given && (repeats || threshold <= HR_ANY_CHANGE));
     judgement->threshold =
         is_exact ? threshold : fmax(threshold, drift_margin(with, cell, after->metric));
 
@@ -166,11 +166,17 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
                            hr_pairs_get(&baseline->asked, asked->name), asked->value);
     }
     guint first = with->comparison->judgements->len;
-    bool has_time =
-        hr_figure_of(baseline, HR_METRIC(time)) && hr_figure_of(candidate, HR_METRIC(time));
+    unsigned traits = 0;
+    if (hr_figure_of(baseline, HR_METRIC(time)) && hr_figure_of(candidate, HR_METRIC(time))) {
+        traits |= HR_HAS_TIME;
+    }
+    if (hr_figure_of(baseline, HR_METRIC(heap_peak)) ||
+        hr_figure_of(candidate, HR_METRIC(heap_peak))) {
+        traits |= HR_HAS_MALLOC;
+    }
     HR_EACH(const hr_figure, after, candidate->figures) {
         const hr_figure *before = hr_figure_of(baseline, after->metric);
-        double threshold = hr_threshold(with->thresholds, after->metric, has_time);
+        double threshold = hr_threshold(with->thresholds, after->metric, traits);
         if (threshold > 0 && before) {
             judge_figures(with, candidate, before, after, threshold);
         } else if (threshold > 0) {
@@ -179,7 +185,7 @@ static void judge_cell(comparer *with, const hr_cell *baseline, const hr_cell *c
     }
     for (guint i = 0; i < baseline->figures->len; i++) {
         const hr_metric *metric = g_array_index(baseline->figures, hr_figure, i).metric;
-        if (hr_threshold(with->thresholds, metric, has_time) > 0 &&
+        if (hr_threshold(with->thresholds, metric, traits) > 0 &&
             !hr_figure_of(candidate, metric)) {
             hr_judge_one_sided(with->comparison, candidate, metric, false, with->thresholds);
         }

@@ -8,9 +8,16 @@ METRIC(cpu_time, COST, NS, LOWER, "CPU time for one operation",
        .per_operation = true, .threshold = 0.02)
 METRIC(throughput, COST, "ops/s", HIGHER, "Throughput",
        "Operations of all threads in a second", .threshold = 0.03)
+METRIC(allocations, COST, COUNT, LOWER, "Allocations in one operation",
+       "The calls of malloc, operator new and their kin that gave a block",
+       .per_operation = true, .threshold = 0.001, .resolution = 0.1)
 METRIC(allocated, COST, BYTES, LOWER, "Allocated by one operation",
-       "Heap bytes for one operation, with headers and padding",
+       "The bytes asked of a malloc, or taken from a collector with headers and padding",
        .per_operation = true, .threshold = 0.03, .resolution = 1)
+METRIC(allocator_share, COST, FRACTION, LOWER, "Share of CPU time in the allocator",
+       "The time in calls that allocate or free, over `cpu_time`", .resolution = 0.01)
+METRIC(page_faults, COST, COUNT, LOWER, "Page faults in one operation",
+       "The times that the kernel had to map a page", .per_operation = true)
 METRIC(instructions, COST, COUNT, LOWER, "Instructions in one operation",
        "The instructions that all threads executed outside the kernel, as Valgrind counts them",
        .per_operation = true, .threshold = 0.008, .resolution = 0.5)
@@ -33,6 +40,15 @@ METRIC(pause_max, PAUSE, NS, LOWER, "Longest pause",
 METRIC(pause_unthrottled_max, PAUSE, NS, LOWER, "Longest pause that throttling did not stretch",
        "The longest of the pauses in which the CPU quota did not run out",
        .resolution = 500 * US, .events = "pause_unthrottled", .quantile = 1)
+METRIC(malloc_p50, PAUSE, NS, LOWER, "Median call of the allocator",
+       "The median time of the calls that allocate or free",
+       .resolution = 10, .events = "malloc", .quantile = 0.5)
+METRIC(malloc_p99, PAUSE, NS, LOWER, "99th percentile call of the allocator",
+       "The time that 99% of the calls that allocate or free stayed within",
+       .resolution = 10, .events = "malloc", .quantile = 0.99)
+METRIC(malloc_max, PAUSE, NS, LOWER, "Longest call of the allocator",
+       "The longest call that allocated or freed",
+       .resolution = 200 * US, .events = "malloc", .quantile = 1)
 METRIC(ttsp_p50, PAUSE, NS, LOWER, "Median time to safepoint",
        "The median time from a stop's request until the last running thread has stopped",
        .threshold = 0.25, .resolution = 2 * US, .events = "ttsp", .quantile = 0.5)
@@ -69,6 +85,9 @@ METRIC(others_share, PAUSE, FRACTION, LOWER, "Share of its CPUs that other proce
 METRIC(peak_rss, FOOTPRINT, BYTES, LOWER, "Peak resident memory",
        "The most memory that the program had in RAM, set-up and warm-up included",
        .threshold = 0.05, .resolution = 512 * KIB)
+METRIC(heap_peak, FOOTPRINT, BYTES, LOWER, "Peak of allocated bytes",
+       "The most bytes that were asked of a malloc and not yet freed, less a benchmark's set-up",
+       .threshold = 0.05, .resolution = 64 * KIB)
 METRIC(heap_live, FOOTPRINT, BYTES, LOWER, "Live heap",
        "What a full collection finds alive after the span", .threshold = 0.1, .resolution = 64 * KIB)
 METRIC(heap_committed, FOOTPRINT, BYTES, LOWER, "Committed heap",

@@ -26,7 +26,7 @@ static char *full_name(const hr_cell *cell) {
 }
 
 static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArray *samples,
-                           guint index) {
+                           GPtrArray *timed, guint index) {
     const hr_sample *sample = samples->pdata[index];
     g_autofree char *name = full_name(cell);
     json_object *row = hr_json_append_object(rows);
@@ -40,22 +40,16 @@ static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArr
     hr_json_set_number(row, "iterations", (double)MAX(cell->operations, 1));
     hr_json_set_text(row, "time_unit", "ns");
     for (guint i = 0; i < cell->figures->len; i++) {
-        const hr_metric *metric = g_array_index(cell->figures, hr_figure, i).metric;
+        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+        const hr_metric *metric = figure->metric;
         const char *key = metric == HR_METRIC(time) ? "real_time" : metric->name;
-        double value = hr_sample_get(sample, metric);
+        /* What only metered samples have goes into each repetition. */
+        double value =
+            g_ptr_array_find(timed, metric, NULL) ? hr_sample_get(sample, metric) : figure->median;
         if (!isnan(value) && !json_object_object_get(row, key)) {
             hr_json_set_number(row, key, value);
         }
     }
-}
-
-/* A pruned run has only its figures. */
-static hr_sample *sample_of_medians(const hr_cell *cell) {
-    hr_sample *sample = hr_sample_new(0);
-    HR_EACH(const hr_figure, figure, cell->figures) {
-        hr_sample_set(sample, figure->metric, figure->median);
-    }
-    return sample;
 }
 
 bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, GError **error) {
@@ -73,11 +67,12 @@ bool hr_export_gbench(hr_store *store, const hr_summary *summary, GString *out, 
         if (!samples) {
             return false;
         }
-        if (samples->len == 0) {
-            g_ptr_array_add(samples, sample_of_medians(cell));
+        if (samples->len == 0) { /* a pruned run has only its figures */
+            g_ptr_array_add(samples, hr_sample_new(0));
         }
+        g_autoptr(GPtrArray) timed = hr_samples_metrics(samples);
         for (guint s = 0; s < samples->len; s++) {
-            add_repetition(rows, cell, samples, s);
+            add_repetition(rows, cell, samples, timed, s);
         }
     }
     hr_append_json(out, document);

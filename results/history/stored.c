@@ -193,9 +193,9 @@ static void mark_accepted(const hr_history *history, hr_series *series,
 }
 
 /* Leaves `changes` NULL for a series that is not judged, or for a status that was always ok. */
-static void find_changes(const hr_history *history, hr_series *series, bool has_time) {
+static void find_changes(const hr_history *history, hr_series *series, unsigned traits) {
     const hr_run *newest = hr_history_run_at(history, series, series->values->len - 1);
-    series->threshold = hr_threshold(&newest->thresholds, series->metric, has_time);
+    series->threshold = hr_threshold(&newest->thresholds, series->metric, traits);
     if (series->metric != hr_metric_status() && series->threshold > 0) {
         hr_series_find_changes(series);
     }
@@ -207,9 +207,13 @@ static void find_changes(const hr_history *history, hr_series *series, bool has_
 
 static void judge_track(void *item, void *history) {
     const track *of = item;
-    bool has_time = HR_FIND(hr_series, series, of->series, series->metric == HR_METRIC(time));
+    unsigned traits = 0;
+    HR_EACH(const hr_series, series, of->series) {
+        traits |= series->metric == HR_METRIC(time) ? HR_HAS_TIME : 0;
+        traits |= series->metric == HR_METRIC(heap_peak) ? HR_HAS_MALLOC : 0;
+    }
     HR_EACH(hr_series, series, of->series) {
-        find_changes(history, series, has_time);
+        find_changes(history, series, traits);
         for (guint a = 0; series->changes && a < of->acceptances->len; a++) {
             const acceptance *accepted = &g_array_index(of->acceptances, acceptance, a);
             if (accepted->of.metric == series->metric) {

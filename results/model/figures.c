@@ -3,12 +3,18 @@
 static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples) {
     g_autofree double *values = g_new(double, samples->len);
     size_t count = 0;
+    bool is_metered = true;
     for (guint i = 0; i < samples->len; i++) {
-        values[count] = hr_sample_get(samples->pdata[i], metric);
+        const hr_sample *sample = samples->pdata[i];
+        values[count] = hr_sample_get(sample, metric);
+        is_metered &= sample->round < 0 || isnan(values[count]);
         count += isnan(values[count]) ? 0 : 1;
     }
     hr_sort(values, count);
     hr_interval interval = hr_median_interval(values, count);
+    if (is_metered && count > 1 && values[0] == values[count - 1]) {
+        interval = (hr_interval){values[0], values[0]};
+    }
     double lower = values[(count - 1) / 2];
     double upper = values[count / 2];
     bool harmonic = hr_metric_is_rate(metric) && lower > 0 && lower != upper;

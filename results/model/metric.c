@@ -89,9 +89,11 @@ bool hr_metric_is_twin_of_time(const hr_metric *metric) {
            (hr_metric_is_rate(metric) && metric->better == HR_BENCH_HIGHER_IS_BETTER);
 }
 
-double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time) {
+double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, unsigned traits) {
     const char *given = hr_pairs_get(thresholds, metric->name);
-    if (!given && cell_has_time && metric == HR_METRIC(throughput)) {
+    bool is_pause = g_strcmp0(metric->events, HR_METRIC(pause_max)->events) == 0;
+    if (!given && (((traits & HR_HAS_TIME) && metric == HR_METRIC(throughput)) ||
+                   ((traits & HR_HAS_MALLOC) && is_pause))) {
         return 0;
     }
     bool is_declared = metric->family == HR_FAMILY_OWN && metric->threshold != own_threshold;

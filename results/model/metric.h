@@ -26,10 +26,14 @@ const hr_metric *hr_metric_status(void);
  * that is better when higher. */
 bool hr_metric_is_twin_of_time(const hr_metric *metric);
 
+/* A cell's traits. One whose malloc was metered has a `heap_peak`. */
+enum { HR_HAS_TIME = 1, HR_HAS_MALLOC = 2 };
+
 /* The smallest change that counts, from an experiment's `thresholds` (see hr_run) or by default; 0
  * if the metric is not judged. One on `time` holds for each twin that was given none. Throughput
- * only restates time, so by default it is not judged in a cell that has one. */
-double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, bool cell_has_time);
+ * only restates time, so by default it is not judged in a cell that has one. Nor are the pauses of
+ * a malloc, as two samples cannot tell them from the scheduler's. */
+double hr_threshold(const hr_pairs *thresholds, const hr_metric *metric, unsigned traits);
 
 /* The metric that a user's name means when no figure tells: heaprig's own, or else a bare one. */
 const hr_metric *hr_metric_named(const char *name);

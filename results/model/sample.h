@@ -25,6 +25,8 @@ typedef struct {
 
 /* In a metered sample's `effective`: its meter's name. */
 #define HR_METER_FACT "meter"
+/* The distribution of the bytes that allocations asked for, rounded up to powers of two. */
+#define HR_SIZE_EVENTS "size"
 
 hr_sample *hr_sample_new(int round);
 void hr_sample_free(hr_sample *sample);

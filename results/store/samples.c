@@ -172,10 +172,11 @@ GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **err
 
 bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,
                             GError **error) {
-    g_auto(hr_query) rows = hr_query_start(
-        store,
-        "SELECT timeline FROM samples WHERE cell = ? AND timeline IS NOT NULL ORDER BY round DESC",
-        SQL_VALUES(SQL_INTEGER(cell->id)));
+    g_auto(hr_query) rows =
+        hr_query_start(store,
+                       "SELECT timeline FROM samples WHERE cell = ? AND timeline IS NOT NULL "
+                       "ORDER BY round >= 0, round DESC",
+                       SQL_VALUES(SQL_INTEGER(cell->id)));
     *timeline = hr_query_next(&rows) ? json_tokener_parse(hr_query_text(&rows)) : NULL;
     return hr_store_check(store, error);
 }

@@ -115,7 +115,8 @@ GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **err
 bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name, hr_events *events,
                           GError **error);
 
-/* Sets `timeline`, which the caller owns, to that of the cell's last sample with one, or NULL. */
+/* Sets `timeline`, which the caller owns, to that of a metered sample, or else of the cell's last
+ * sample with one, or to NULL. */
 bool hr_store_load_timeline(hr_store *store, const hr_cell *cell, json_object **timeline,
                             GError **error);
 

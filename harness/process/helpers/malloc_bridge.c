@@ -1,7 +1,8 @@
 /* Preloaded behind an allocator, this leads the other ways to allocate to its malloc: operator new,
  * and jemalloc's own functions. Where the allocator lacks one, a second allocator that the program
  * links would otherwise serve it, and the two would free each other's blocks. */
-#include <dlfcn.h>
+#include "cxx_library.h"
+
 #include <malloc.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -18,15 +19,6 @@ static void *allocate(size_t bytes, size_t alignment) {
 
 /* ---- C++ ---- */
 
-/* The C++ library's operators call malloc, or a program's replacement of a simpler operator. Each
- * function here finds its counterpart there at its first call, past any allocator in between. */
-static void *standard_operator(const char *symbol) {
-    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    library = library ? library : dlopen("libc++.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    library = library ? library : dlopen("libstdc++.so.6", RTLD_LAZY);
-    return dlsym(library ? library : RTLD_NEXT, symbol);
-}
-
 /* No operator has more than three arguments, and all are passed in integer registers. */
 typedef void *operator_function(size_t, size_t, size_t);
 
@@ -35,7 +27,7 @@ typedef void *operator_function(size_t, size_t, size_t);
         static operator_function *_Atomic standard;                                                \
         operator_function *known = standard;                                                       \
         if (!known) {                                                                              \
-            standard = known = (operator_function *)standard_operator(#symbol);                    \
+            standard = known = (operator_function *)hr_cxx_library_function(#symbol);              \
         }                                                                                          \
         return known(first, second, third);                                                        \
     }

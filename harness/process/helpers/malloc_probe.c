@@ -3,12 +3,15 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <gnu/lib-names.h>
+#include <limits.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#pragma weak hr_metered_malloc
 
 static const char *provider_of(void *scope, const char *function) {
     Dl_info found;
@@ -18,6 +21,11 @@ static const char *provider_of(void *scope, const char *function) {
     }
     /* An executable that is not position-independent may hold just a stub that calls onward. */
     if (symbol && symbol->st_shndx == SHN_UNDEF && !dladdr(dlsym(RTLD_NEXT, function), &found)) {
+        return NULL;
+    }
+    Dl_info meter;
+    if (hr_metered_malloc && dladdr(hr_metered_malloc, &meter) &&
+        meter.dli_fbase == found.dli_fbase && !dladdr(hr_metered_malloc(), &found)) {
         return NULL;
     }
     return found.dli_fname;
@@ -78,8 +86,9 @@ __attribute__((constructor)) static void report_malloc(void) {
     if (file < 0) {
         return;
     }
-    dprintf(file, "%d malloc %s\n", getpid(), provider);
-    if (getenv(HR_MALLOC_IMPORTS_VARIABLE)) {
+    char line[PATH_MAX + 32]; /* dprintf would allocate, and the meter would count that */
+    snprintf(line, sizeof line, "%d malloc %s\n", getpid(), provider);
+    if (write(file, line, strlen(line)) > 0 && getenv(HR_MALLOC_IMPORTS_VARIABLE)) {
         for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
             report_imports(file, object, DT_JMPREL, DT_PLTRELSZ);
             report_imports(file, object, DT_RELA, DT_RELASZ);

@@ -8,4 +8,8 @@
 #define HR_MALLOC_PROBE_VARIABLE "HEAPRIG_MALLOC_PROBE"
 #define HR_MALLOC_IMPORTS_VARIABLE "HEAPRIG_MALLOC_IMPORTS"
 
+/* Only the allocation meter defines this. It stands before the allocator, whose malloc this gives.
+ */
+void *hr_metered_malloc(void);
+
 #endif

@@ -128,7 +128,7 @@ static struct rusage usage_of_children(void) {
     return usage;
 }
 
-/* Returns whether it is certain that no process is left. It leaves the warm-up's `cpu_ns`. */
+/* Returns whether it is certain that no process is left. It leaves the warm-up's usage. */
 static bool supervise(const request *asked, const hr_tracer *tracer, hr_supervision *report) {
     report->warm_ns = report->start_ns = now_ns();
     for (bool first = true, more = true; more; first = false) {
@@ -141,6 +141,7 @@ static bool supervise(const request *asked, const hr_tracer *tracer, hr_supervis
         if (more && first && report->end_ns - report->start_ns < asked->warm_up_ns) {
             struct rusage usage = usage_of_children();
             report->cpu_ns = hr_usage_cpu_ns(&usage);
+            report->page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
             report->warm_ns = now_ns();
         } else {
             report->runs++;
@@ -184,6 +185,7 @@ int main(int count, char **words) {
     }
     struct rusage usage = usage_of_children();
     report.cpu_ns = hr_usage_cpu_ns(&usage) - report.cpu_ns;
+    report.page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt) - report.page_faults;
     report.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return write(HR_SUPERVISION_FD, &report, sizeof report) != sizeof report;
 }

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t start_ns, end_ns; /* on CLOCK_MONOTONIC */
     uint64_t warm_ns;          /* when the runs that count began */
     uint64_t cpu_ns;           /* of those runs and their descendants */
+    uint64_t page_faults;      /* likewise */
     uint64_t peak_rss_bytes;   /* of the largest single process */
 } hr_supervision;
 

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <time.h>
 
+enum { NS_PER_SECOND = 1000000000 };
+
 static int (*next_clock)(clockid_t, struct timespec *);
 static int (*next_broadcast)(pthread_cond_t *);
 static bool is_watching;
@@ -18,12 +20,30 @@ static _Atomic(void *) timer;                    /* where the library reads the 
 static atomic_flag beginning = ATOMIC_FLAG_INIT;
 static _Thread_local bool is_timing __attribute__((tls_model("initial-exec")));
 
+/* Where the search is steered, which takes a benchmark of one thread. */
+static const char *passes; /* those to come */
+static unsigned long long seeming_ns, pass_ns;
+static bool may_be_last = true;
+
 /* Before glibc 2.36, dlsym gives the oldest version of a function. */
 __attribute__((constructor)) static void find_functions(void) {
     next_broadcast = dlvsym(RTLD_NEXT, "pthread_cond_broadcast", "GLIBC_2.3.2")
                          ?: dlsym(RTLD_NEXT, "pthread_cond_broadcast");
     next_clock = dlsym(RTLD_NEXT, "clock_gettime");
     is_watching = strcmp(getenv(HR_TIMED_LOOP_VARIABLE) ?: "", HR_LOOP_OF_LIBRARY) == 0;
+    passes = getenv(HR_PASSES_VARIABLE);
+}
+
+bool hr_timed_loop_may_be_last(void) {
+    return may_be_last;
+}
+
+/* A pass that was not foreseen takes as long as the last, which ends any search. */
+static void take_pass(void) {
+    char *end = NULL;
+    pass_ns = *passes ? strtoull(passes, &end, 10) : pass_ns;
+    may_be_last = end && *end == ';';
+    passes = end && *end ? end + 1 : "";
 }
 
 static void set_timing(bool timing) {
@@ -61,6 +81,9 @@ static void begin_pass(void *caller) {
         sched_yield();
     }
     if (!barrier && last_broadcast && may_be_timer(caller)) {
+        if (passes) {
+            take_pass();
+        }
         hr_timed_loop(HR_LOOP_BEGINS);
         timer = caller;
         barrier = last_broadcast;
@@ -77,7 +100,8 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
         return next_clock(clock, time);
     }
     void *caller = __builtin_return_address(0);
-    if (!barrier) {
+    bool begins = !barrier;
+    if (begins) {
         begin_pass(caller);
     }
     bool is_timer = barrier && may_be_timer(caller);
@@ -86,6 +110,11 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
         set_timing(false);
     }
     int result = next_clock(clock, time);
+    if (is_timer && passes) {
+        *time = (struct timespec){(time_t)(seeming_ns / NS_PER_SECOND),
+                                  (long)(seeming_ns % NS_PER_SECOND)};
+        seeming_ns += begins ? pass_ns : 0;
+    }
     if (resumes) {
         set_timing(true);
     }
