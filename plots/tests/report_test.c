@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include "charts/canvas.h"
+#include "model/profile.h"
 #include "report/plot.h"
 #include "report/report.h"
 
@@ -265,9 +266,17 @@ TEST(a_comparison_is_drawn_as_a_forest_plot_with_regressions_first) {
         judgement->ci_low = judgement->ratio - 0.01;
         judgement->ci_high = judgement->ratio + 0.01;
     }
+    const hr_cause cause = {HR_METRIC(instructions), {"parse<int>", "parse.h", 12}, 1200, 48123};
+    ((hr_judgement *)comparison->judgements->pdata[1])->causes =
+        g_array_append_val(g_array_new(FALSE, FALSE, sizeof cause), cause);
     hr_comparison_conclude(comparison);
     g_autofree char *page = hr_report_write_comparison(".", comparison, NULL);
     ASSERT_HAS(hr_fixture_read(page), "slow: time regressed, +20.0% (+19.0% to +21.0%).");
+    static const char *const why[] = {"Why slow regressed", "48,123", "parse&lt;int&gt;",
+                                      "parse.h:12"};
+    for (size_t i = 0; i < G_N_ELEMENTS(why); i++) {
+        ASSERT_HAS(hr_fixture_read(page), why[i]);
+    }
     ASSERT_HAS(
         hr_fixture_xml_text("report/charts/time-for-one-operation-candidate-over-baseline.svg"),
         "slow\n+20.0% regressed\nsteady\n+0.0% unchanged\n");
