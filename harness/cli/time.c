@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-#define SHOWN_METRICS                                                                              \
-    "cpu_time allocations allocated heap_peak peak_rss pause_p99 pause_max throttled"
+#define SHOWN_METRICS "cpu_time allocations allocated heap_peak peak_rss pause_max throttled"
 
 enum { MOST_ROUNDS = 50, CELL_NS = 1000000000, LONGEST_NAME_IN_TABLE = 32 };
 

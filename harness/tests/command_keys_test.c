@@ -97,3 +97,18 @@ TEST_EACH(a_mistake_in_a_commands_keys_is_named_with_its_place, COUNT_OF(mistake
     ASSERT_CONTAINS(output.err, "e.yaml:1:");
     ASSERT_CONTAINS(output.err, mistakes[_i].message);
 }
+
+TEST(a_costly_meters_process_has_the_keys_of_its_command) {
+    hr_test_write("data/in.txt", "1000\n");
+    COMPILE("app", "#include <stdio.h>\n#include <stdlib.h>\n"
+                   "int main(void) {\n"
+                   "    int count = 0;\n"
+                   "    if (remove(\"token\") != 0 || scanf(\"%d\", &count) != 1) return 0;\n"
+                   "    while (count--) { void *volatile block = malloc(8); free(block); }\n"
+                   "    return 5;\n"
+                   "}\n");
+    ASSERT_STATUS(RUN("programs: {name: app, command: ./app, cwd: data, stdin: in.txt,\n"
+                      "           prepare: [touch, token], exit_statuses: 5}\nsamples: 1"),
+                  0);
+    ck_assert_double_eq_tol(hr_test_median(hr_test_cell("app"), "allocations"), 1000, 5);
+}

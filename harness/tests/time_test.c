@@ -35,7 +35,7 @@ TEST(time_takes_ten_samples_or_more_and_as_many_of_each_command) {
 TEST(time_compares_one_command_under_several_mallocs) {
     hr_test_output output = TIME("true", "--set", "strategy=glibc,jemalloc");
     ASSERT_STATUS(output, 0);
-    assert_matches(output.out, "^strategy +time");
+    assert_matches(output.out, "^strategy +time .* allocations +allocated +heap_peak +peak_rss");
     assert_matches(output.out, "^(glibc|jemalloc) takes " RATIO
                                " as long as (glibc|jemalloc), with no interval");
 }

@@ -4,6 +4,7 @@
 #include "report/sections.h"
 
 enum { MOST_ROWS = 40 };
+static const double least_shown_above_one = 1.005;
 
 static bool has_time(const hr_cell *cell) {
     const hr_figure *time = hr_figure_of(cell, HR_METRIC(time));
@@ -79,7 +80,7 @@ static char *sentence_of(const hr_cell *cell, const hr_cell *fastest, const char
     g_autofree char *low = hr_format_quantity(ratio.low, HR_UNIT_RATIO);
     g_autofree char *high = hr_format_quantity(ratio.high, HR_UNIT_RATIO);
     return g_strdup_printf("%s (95%%: %s to %s)%s.", claim, low, high,
-                           ratio.low <= 1 ? ", which may be noise" : "");
+                           ratio.low < least_shown_above_one ? ", which may be noise" : "");
 }
 
 static void add_sentences(GPtrArray *sentences, const GPtrArray *cells, const char *context) {
