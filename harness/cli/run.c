@@ -6,6 +6,7 @@
 #include "formats/export.h"
 #include "formats/verdicts.h"
 #include "plan/estimate.h"
+#include "report/grid.h"
 #include "report/ratios.h"
 #include "report/report.h"
 #include "revision/places.h"
@@ -150,11 +151,6 @@ static bool write_report(const hr_invocation *call, const hr_run_options *asked,
     return true;
 }
 
-static double median_of(const hr_cell *cell, const hr_metric *metric) {
-    const hr_figure *figure = hr_figure_of(cell, metric);
-    return figure ? figure->median : NAN;
-}
-
 /* Half the width of the 95% interval, relative to the median. */
 static void add_margin(hr_table *table, const hr_figure *time) {
     if (time && !isnan(time->ci_low) && time->median > 0) {
@@ -192,10 +188,10 @@ hr_table *hr_closing_table(const hr_summary *summary, const char *names, bool wi
         if (with_status) {
             hr_table_add_text(table, hr_cell_status_name(cell->status));
         }
-        hr_table_add_quantity(table, median_of(cell, HR_METRIC(time)), HR_UNIT_NS);
+        hr_table_add_quantity(table, hr_measured(cell, HR_METRIC(time)).value, HR_UNIT_NS);
         add_margin(table, hr_figure_of(cell, HR_METRIC(time)));
         HR_EACH(const hr_metric, metric, shown) {
-            hr_table_add_quantity(table, median_of(cell, metric), metric->unit);
+            hr_table_add_quantity(table, hr_measured(cell, metric).value, metric->unit);
         }
     }
     return table;
@@ -203,14 +199,7 @@ hr_table *hr_closing_table(const hr_summary *summary, const char *names, bool wi
 
 void hr_print_lines(const GPtrArray *lines, hr_format format) {
     g_autoptr(GString) out = g_string_new(NULL);
-    for (unsigned i = 0; i < lines->len; i++) {
-        if (format == HR_FORMAT_MARKDOWN) {
-            hr_append_markdown(g_string_append(out, "- "), lines->pdata[i]);
-        } else {
-            hr_append_terminal(out, lines->pdata[i]);
-        }
-        g_string_append_c(out, '\n');
-    }
+    hr_append_lines(out, "", lines, format);
     fputs(out->str, stdout);
 }
 

@@ -92,12 +92,6 @@ static const char *settle_version(const hr_attempt *attempt, const hr_recorded_c
     return version && *version ? version : NULL;
 }
 
-static int fastest_first(const void *left, const void *right) {
-    double a = hr_sample_get(*(hr_sample *const *)left, HR_METRIC(time));
-    double b = hr_sample_get(*(hr_sample *const *)right, HR_METRIC(time));
-    return (a > b) - (a < b);
-}
-
 /* Threads that share a CPU cannot take less than their CPU time allows, though one that waited for
  * its first turn did not time that. A rate over CPU time supposes that each thread always has a
  * CPU. */
@@ -123,7 +117,7 @@ static void hold_to_cpus(const hr_attempt *attempt, hr_sample *sample) {
 /* A benchmark may insist on repetitions. They share a process, so they are one sample. */
 static void take_median(hr_attempt *attempt, hr_recorded_cell *recorded) {
     hr_sample *sample = attempt->sample;
-    g_ptr_array_sort(recorded->samples, fastest_first);
+    HR_SORT(hr_sample, each, recorded->samples, hr_sample_get(each, HR_METRIC(time)));
     hr_sample *median = recorded->samples->pdata[recorded->samples->len / 2];
     hold_to_cpus(attempt, median);
     if (attempt->is_shared) {

@@ -104,8 +104,7 @@ static bool check_axis(const hr_values *axis, const GArray *variants, GHashTable
                             "\"%s\" cannot be an axis, as it names a column of the results", name);
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < axis->count; i++) {
-        const hr_yaml_node *value = axis->values[i];
+    HR_EACH(const hr_yaml_node, value, HR_NODES(axis)) {
         const char *parsed = check_value(axis->key, value, variants, error);
         if (!parsed) {
             return false;
@@ -175,16 +174,15 @@ static bool check_need(const GArray *matrices, const hr_axis *axis, GError **err
 static bool check_exclusion(const hr_matrix *exclusion, const GArray *variants, GHashTable *taken,
                             GError **error) {
     HR_EACH(const hr_values, axis, exclusion->axes) {
-        for (unsigned i = 0; i < axis->count; i++) {
-            const char *parsed = check_value(axis->key, axis->values[i], variants, error);
+        HR_EACH(const hr_yaml_node, value, HR_NODES(axis)) {
+            const char *parsed = check_value(axis->key, value, variants, error);
             if (!parsed) {
                 return false;
             }
             g_autofree char *entry = g_strjoin(" ", axis->key->text, parsed, NULL);
             if (!g_hash_table_contains(taken, entry)) {
-                return hr_yaml_fail(axis->values[i], error,
-                                    "the matrix has no %s \"%s\" to exclude", axis->key->text,
-                                    axis->values[i]->text);
+                return hr_yaml_fail(value, error, "the matrix has no %s \"%s\" to exclude",
+                                    axis->key->text, value->text);
             }
         }
     }

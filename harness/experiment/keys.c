@@ -78,8 +78,7 @@ static hr_values as_list(entry given) {
 static bool read_scalars(void *target, entry given, GError **error) {
     hr_values *list = target;
     *list = as_list(given);
-    for (unsigned i = 0; i < list->count; i++) {
-        const hr_yaml_node *item = list->values[i];
+    HR_EACH(const hr_yaml_node, item, HR_NODES(list)) {
         if (item->kind != HR_YAML_SCALAR) {
             return hr_yaml_fail(
                 item, error, "each item of %s must be a single value%s", given.key->text,

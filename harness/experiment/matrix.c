@@ -80,18 +80,15 @@ static const hr_description *describe(const hr_workload *workload, const hr_stra
 
 static bool has_one_of(const hr_cell *cell, const hr_values *values) {
     const char *name = values->key->text;
-    for (unsigned i = 0; hr_pairs_get(&cell->axes, name) && i < values->count; i++) {
-        if (hr_cell_value(cell, name) ==
-            hr_axis_parse(hr_cell_axis(cell, name), values->values[i]->text, NULL)) {
-            return true;
-        }
-    }
-    return false;
+    return hr_pairs_get(&cell->axes, name) &&
+           HR_FIND(hr_yaml_node, value, HR_NODES(values),
+                   hr_cell_value(cell, name) ==
+                       hr_axis_parse(hr_cell_axis(cell, name), value->text, NULL));
 }
 
 static bool is_excluded(const hr_cell *cell, const hr_matrix *exclusion) {
     return hr_globs_match(&exclusion->benchmarks, cell->benchmark) &&
-           !HR_FIND(hr_values, values, exclusion->axes, !has_one_of(cell, values));
+           HR_ALL(hr_values, values, exclusion->axes, has_one_of(cell, values));
 }
 
 /* An axis that needs another has no label where that is at its default. */

@@ -19,8 +19,7 @@ static bool check_library(const hr_yaml_node *library, GError **error) {
             g_ptr_array_add(names, (char *)row->name);
         }
     }
-    g_ptr_array_add(names, NULL);
-    g_autofree char *advice = hr_did_you_mean(library->text, (const char *const *)names->pdata);
+    g_autofree char *advice = hr_did_you_mean(library->text, hr_terminated(names));
     return hr_yaml_fail(library, error, "\"%s\" is neither a malloc nor a path with a /; %s",
                         library->text, advice);
 }
@@ -40,8 +39,7 @@ bool hr_named_strategy_check(const hr_named_strategy *named, GError **error) {
         return hr_yaml_fail(preload, error,
                             "nothing would show that this served malloc; give it as `library:`");
     }
-    for (unsigned i = 0; i < named->jvm_options.count; i++) {
-        const hr_yaml_node *option = named->jvm_options.values[i];
+    HR_EACH(const hr_yaml_node, option, HR_NODES(&named->jvm_options)) {
         if (*option->text != '-' || strstr(option->text, " -X")) {
             return hr_yaml_fail(option, error,
                                 "\"%s\" is not one option; write a list such as [-Xmx1g, -Xss1m]",
@@ -74,10 +72,8 @@ const hr_named_strategy *hr_experiment_strategy(const hr_experiment *experiment,
 
 static const char *collector_of(const hr_values *options) {
     for (const hr_strategy *row = hr_strategies; row->name; row++) {
-        for (unsigned i = 0; i < options->count; i++) {
-            if (g_strcmp0(row->jvm_option, options->values[i]->text) == 0) {
-                return row->name;
-            }
+        if (hr_values_have(options, row->jvm_option)) {
+            return row->name;
         }
     }
     return USUAL_COLLECTOR;

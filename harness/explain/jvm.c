@@ -1,7 +1,5 @@
 #include "jvm.h"
 
-#include <string.h>
-
 #define BIT(number) (1U << (number))
 #define MIB ((uint64_t)1 << 20)
 

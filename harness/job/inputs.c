@@ -1,6 +1,7 @@
 #include "job/inputs.h"
 
-#include "process/prefix.h"
+#include "support/file.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

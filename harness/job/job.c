@@ -14,11 +14,7 @@ GPtrArray *hr_jobs_new(void) {
 }
 
 GPtrArray *hr_jobs_cells(const GPtrArray *jobs) {
-    GPtrArray *cells = g_ptr_array_sized_new(jobs->len);
-    for (unsigned i = 0; i < jobs->len; i++) {
-        g_ptr_array_add(cells, ((const hr_job *)jobs->pdata[i])->cell);
-    }
-    return cells;
+    return HR_MAP(hr_job, job, jobs, job->cell);
 }
 
 uint64_t hr_job_number(const hr_job *job, const char *axis) {

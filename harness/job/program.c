@@ -3,13 +3,13 @@
 #include "support/glob.h"
 #include "support/text.h"
 
+bool hr_values_have(const hr_values *values, const char *text) {
+    return HR_FIND(hr_yaml_node, value, HR_NODES(values), g_strcmp0(value->text, text) == 0);
+}
+
 bool hr_globs_match(const hr_values *globs, const char *name) {
-    for (unsigned i = 0; i < globs->count; i++) {
-        if (hr_glob_matches(globs->values[i]->text, name)) {
-            return true;
-        }
-    }
-    return !globs->count;
+    return !globs->count ||
+           HR_FIND(hr_yaml_node, glob, HR_NODES(globs), hr_glob_matches(glob->text, name));
 }
 
 static const char placeholder[] = "\\{(\\{[\\w-]+\\})\\}|(?<!\\$)\\{([^\\W\\d][\\w-]*)\\}";
@@ -46,7 +46,7 @@ static gboolean escape_one(const GMatchInfo *match, GString *out, void *kept) {
 }
 
 char *hr_placeholders_escape(const char *text, const char *const *kept) {
-    g_autoptr(GRegex) braces = g_regex_new("\\{([\\w-]+)\\}", 0, 0, NULL);
+    const GRegex *braces = hr_regex("\\{([\\w-]+)\\}", 0);
     return g_regex_replace_eval(braces, text, -1, 0, 0, escape_one, (void *)kept, NULL);
 }
 

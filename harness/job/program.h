@@ -3,6 +3,7 @@
 #define HR_JOB_PROGRAM_H
 
 #include "process/process.h"
+#include "support/list.h"
 #include "yaml/document.h"
 
 /* A key with its values; a scalar reads as a list of one. The nodes are scalars. */
@@ -11,6 +12,11 @@ typedef struct {
     const hr_yaml_node *const *values;
     unsigned count;
 } hr_values;
+
+/* Their nodes as a list for HR_EACH. */
+#define HR_NODES(of) (&(const GPtrArray){(void **)(of)->values, (of)->count})
+
+bool hr_values_have(const hr_values *values, const char *text);
 
 /* Whether a name matches one of the globs. With no globs, every name does. */
 bool hr_globs_match(const hr_values *globs, const char *name);

@@ -1,7 +1,7 @@
 #include "plan/build_id.h"
 
 #include "job/inputs.h"
-#include "process/prefix.h"
+#include "support/file.h"
 
 #include <stdlib.h>
 #include <string.h>

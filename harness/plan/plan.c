@@ -121,22 +121,13 @@ static void add_program_names(GPtrArray *workloads) {
     }
 }
 
-static bool spells_out(const hr_values *globs, const char *name) {
-    for (unsigned i = 0; i < globs->count; i++) {
-        if (g_str_equal(globs->values[i]->text, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *claim_of(const hr_experiment *experiment, const hr_workload *workload) {
     const hr_program *program = workload->program;
-    bool is_named = program
-                        ? !program->executable || spells_out(&program->filter, workload->own_name)
-                        : spells_out(&experiment->benchmarks, workload->name);
+    bool is_named =
+        program ? !program->executable || hr_values_have(&program->filter, workload->own_name)
+                : hr_values_have(&experiment->benchmarks, workload->name);
     HR_EACH(const hr_matrix, matrix, experiment->matrices) {
-        is_named |= spells_out(&matrix->benchmarks, workload->name);
+        is_named |= hr_values_have(&matrix->benchmarks, workload->name);
     }
     return is_named ? workload->name : program ? program->name->text : NULL;
 }

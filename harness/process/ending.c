@@ -2,7 +2,6 @@
 #include "process/process.h"
 #include "support/units.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
 bool hr_process_blame(const hr_process *process, hr_cell *cell, hr_cell_status status,

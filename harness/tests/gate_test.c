@@ -25,7 +25,7 @@ TEST(a_slowdown_that_only_waits_is_found_and_stored) {
     g_autoptr(hr_store) store = hr_store_open("archive", HR_STORE_READ, NULL);
     g_autoptr(hr_comparison) stored = NULL;
     ck_assert(hr_store_load_gate(store, NULL, &stored, NULL) && stored);
-    ck_assert_uint_eq(hr_comparison_count(stored).of[HR_VERDICT_REGRESSED], 1);
+    ck_assert_uint_eq(hr_comparison_count(stored, HR_VERDICT_REGRESSED), 1);
     ck_assert_uint_eq(stored->removed->len, 1);
 }
 

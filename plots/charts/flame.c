@@ -133,14 +133,6 @@ static char *label_of(const char *name, double width) {
     return start ? g_strconcat(start, "…", NULL) : NULL;
 }
 
-/* So the coloured parts, which start at the left, lead up to the function at fault. */
-static int most_grown_first(const void *left, const void *right) {
-    const hr_flame *a = *(hr_flame *const *)left;
-    const hr_flame *b = *(hr_flame *const *)right;
-    double lead = (a->candidate - a->baseline) - (b->candidate - b->baseline);
-    return (lead < 0) - (lead > 0);
-}
-
 static void draw_box(drawing *self, const hr_flame *flame, const char *callers, double x, int row) {
     double width = flame->extent * self->scale;
     if (width < least_width) {
@@ -171,7 +163,8 @@ static void draw_box(drawing *self, const hr_flame *flame, const char *callers, 
     hr_canvas_record(self->chart, "candidate", stack, HR_BARE_VALUE(flame->candidate), self->unit,
                      NULL);
     g_autoptr(GPtrArray) callees = callees_of(flame);
-    g_ptr_array_sort(callees, most_grown_first);
+    /* So the coloured parts, which start at the left, lead up to the function at fault. */
+    HR_SORT(hr_flame, each, callees, each->baseline - each->candidate);
     HR_EACH(const hr_flame, callee, callees) {
         draw_box(self, callee, stack, x, row + 1);
         x += callee->extent * self->scale;

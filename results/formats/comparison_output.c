@@ -86,26 +86,15 @@ static void render_json(const hr_comparison *comparison, GString *out) {
 
 /* ---- For people ---- */
 
-typedef void text_appender(GString *out, const char *text);
-
-static void append_lines(GString *out, const GPtrArray *lines, const char *bullet,
-                         const char *opening, text_appender *append) {
-    for (guint i = 0; i < lines->len; i++) {
-        g_string_append_printf(out, "%s%s", bullet, opening);
-        append(out, lines->pdata[i]);
-        g_string_append_c(out, '\n');
-    }
-}
-
 static void append_remarks(GString *out, const hr_comparison *comparison, const GArray *rows,
-                           const char *bullet, text_appender *append) {
+                           hr_format format) {
     g_autoptr(GPtrArray) lines = hr_verdict_folds(rows);
     g_ptr_array_add(lines, g_strdup_printf("The baseline is %s, and the candidate is %s.",
                                            comparison->baseline, comparison->candidate));
-    append_lines(out, lines, bullet, "", append);
-    append_lines(out, comparison->added, bullet, "Added: ", append);
-    append_lines(out, comparison->removed, bullet, "Removed: ", append);
-    append_lines(out, comparison->notes, bullet, "", append);
+    hr_append_lines(out, "", lines, format);
+    hr_append_lines(out, "Added: ", comparison->added, format);
+    hr_append_lines(out, "Removed: ", comparison->removed, format);
+    hr_append_lines(out, "", comparison->notes, format);
 }
 
 /* Causes are indented, which in Markdown makes them code. Anywhere else, GitHub finds an emoji in
@@ -137,7 +126,7 @@ static void render_text(const hr_comparison *comparison, GString *out) {
     g_autoptr(GArray) rows = hr_comparison_rows(comparison);
     g_autofree char *headline = hr_comparison_headline(comparison);
     append_changes(out, rows, HR_FORMAT_TEXT);
-    append_remarks(out, comparison, rows, "", hr_append_terminal);
+    append_remarks(out, comparison, rows, HR_FORMAT_TEXT);
     g_string_append_printf(out, "%s\n", headline);
 }
 
@@ -146,7 +135,7 @@ static void render_markdown(const hr_comparison *comparison, GString *out) {
     g_autofree char *headline = hr_comparison_headline(comparison);
     g_string_append_printf(out, "### heaprig %s\n\n", headline);
     append_changes(out, rows, HR_FORMAT_MARKDOWN);
-    append_remarks(out, comparison, rows, "- ", hr_append_markdown);
+    append_remarks(out, comparison, rows, HR_FORMAT_MARKDOWN);
     for (int verdict = HR_VERDICT_MOVED; verdict >= HR_VERDICT_UNCHANGED; verdict--) {
         g_autoptr(hr_table) fold = hr_verdict_table(rows, (hr_verdict)verdict, (hr_verdict)verdict);
         size_t count = hr_table_row_count(fold);
@@ -245,8 +234,10 @@ static void render_junit(const hr_comparison *comparison, GString *out) {
                            "errors=\"%u\" skipped=\"%u\">\n%s    <system-out>",
                            counts[PASSED] + counts[SKIPPED] + counts[ERROR] + counts[FAILURE],
                            counts[FAILURE], counts[ERROR], counts[SKIPPED], cases->str);
-    append_remarks(out, comparison, rows, "", hr_append_xml);
-    g_string_append(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
+    g_autoptr(GString) remarks = g_string_new(NULL);
+    append_remarks(remarks, comparison, rows, HR_FORMAT_TEXT);
+    g_autofree char *escaped = g_markup_escape_text(remarks->str, -1);
+    g_string_append_printf(out, "%s</system-out>\n  </testsuite>\n</testsuites>\n", escaped);
 }
 
 /* ---- Delivery ---- */

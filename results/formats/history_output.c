@@ -1,7 +1,5 @@
 #include "formats/verdicts.h"
 
-#include "support/text.h"
-
 enum { MOST_REMARKS = 10 };
 
 static const char *status_name(const hr_series *series, double value) {
@@ -116,21 +114,6 @@ static GPtrArray *list_remarks(const hr_history *history) {
     return lines;
 }
 
-/* A table for programs has no place for prose, so there the remarks go to standard error. */
-static void add_remarks(const hr_history *history, hr_format format, GString *out) {
-    g_autoptr(GPtrArray) lines = list_remarks(history);
-    bool markdown = format == HR_FORMAT_MARKDOWN;
-    for (guint i = 0; i < lines->len; i++) {
-        if (format == HR_FORMAT_CSV) {
-            hr_note("%s", (const char *)lines->pdata[i]);
-            continue;
-        }
-        g_string_append(out, !markdown ? "Note: " : i == 0 ? "\n- " : "- ");
-        (markdown ? hr_append_markdown : hr_append_terminal)(out, lines->pdata[i]);
-        g_string_append_c(out, '\n');
-    }
-}
-
 void hr_history_render(const hr_history *history, hr_format format, GString *out) {
     if (format == HR_FORMAT_JSON) {
         render_json(history, out);
@@ -170,5 +153,8 @@ void hr_history_render(const hr_history *history, hr_format format, GString *out
                                changes > 0 ? "\n" : "", changes, changes == 1 ? "" : "s",
                                history->series->len, open, open == 1 ? "" : "s");
     }
-    add_remarks(history, format, out);
+    g_autoptr(GPtrArray) remarks = list_remarks(history);
+    bool is_list = format == HR_FORMAT_MARKDOWN;
+    g_string_append(out, is_list && remarks->len ? "\n" : "");
+    hr_append_lines(out, is_list ? "" : "Note: ", remarks, format);
 }

@@ -89,12 +89,8 @@ char *hr_judgement_title(const hr_judgement *judgement) {
     return hr_cell_title(&(hr_cell){.benchmark = judgement->benchmark, .axes = judgement->axes});
 }
 
-hr_verdict_counts hr_comparison_count(const hr_comparison *comparison) {
-    hr_verdict_counts counts = {0};
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        counts.of[((const hr_judgement *)comparison->judgements->pdata[i])->verdict]++;
-    }
-    return counts;
+size_t hr_comparison_count(const hr_comparison *comparison, hr_verdict verdict) {
+    return HR_COUNT(hr_judgement, each, comparison->judgements, each->verdict == verdict);
 }
 
 /* Footprint is nearly always decided, so it must not outvote times that are not. */
@@ -113,18 +109,18 @@ bool hr_comparison_is_undecided(const hr_comparison *comparison) {
     }
     size_t all = comparison->judgements->len;
     return all == 0 || 5 * undecided_times > times ||
-           5 * hr_comparison_count(comparison).of[HR_VERDICT_UNDECIDED] > all;
+           5 * hr_comparison_count(comparison, HR_VERDICT_UNDECIDED) > all;
 }
 
 void hr_comparison_conclude(hr_comparison *comparison) {
-    hr_verdict_counts counts = hr_comparison_count(comparison);
-    if (counts.of[HR_VERDICT_REGRESSED] > 0) {
+    if (hr_comparison_count(comparison, HR_VERDICT_REGRESSED) > 0) {
         comparison->verdict = HR_VERDICT_REGRESSED;
     } else if (hr_comparison_is_undecided(comparison)) {
         comparison->verdict = HR_VERDICT_UNDECIDED;
     } else {
-        comparison->verdict =
-            counts.of[HR_VERDICT_IMPROVED] > 0 ? HR_VERDICT_IMPROVED : HR_VERDICT_UNCHANGED;
+        comparison->verdict = hr_comparison_count(comparison, HR_VERDICT_IMPROVED)
+                                  ? HR_VERDICT_IMPROVED
+                                  : HR_VERDICT_UNCHANGED;
     }
 }
 
@@ -205,13 +201,13 @@ GArray *hr_comparison_rows(const hr_comparison *comparison) {
 
 char *hr_comparison_headline(const hr_comparison *comparison) {
     g_autoptr(GArray) rows = hr_comparison_rows(comparison);
-    hr_verdict_counts counts = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        counts.of[g_array_index(rows, hr_verdict_row, i).lead->verdict]++;
+    size_t counts[HR_VERDICT_REGRESSED + 1] = {0};
+    HR_EACH(const hr_verdict_row, row, rows) {
+        counts[row->lead->verdict]++;
     }
-    g_autofree char *moved = g_strdup_printf("%zu moved, ", counts.of[HR_VERDICT_MOVED]);
+    g_autofree char *moved = g_strdup_printf("%zu moved, ", counts[HR_VERDICT_MOVED]);
     return g_strdup_printf("%s: %zu regressed, %zu improved, %s%zu unchanged, %zu undecided",
-                           hr_verdict_name(comparison->verdict), counts.of[HR_VERDICT_REGRESSED],
-                           counts.of[HR_VERDICT_IMPROVED], counts.of[HR_VERDICT_MOVED] ? moved : "",
-                           counts.of[HR_VERDICT_UNCHANGED], counts.of[HR_VERDICT_UNDECIDED]);
+                           hr_verdict_name(comparison->verdict), counts[HR_VERDICT_REGRESSED],
+                           counts[HR_VERDICT_IMPROVED], counts[HR_VERDICT_MOVED] ? moved : "",
+                           counts[HR_VERDICT_UNCHANGED], counts[HR_VERDICT_UNDECIDED]);
 }

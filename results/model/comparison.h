@@ -72,11 +72,7 @@ void hr_comparison_note(hr_comparison *comparison, const char *format, ...) G_GN
 /* "objects/ring cores=2". The caller frees it. */
 char *hr_judgement_title(const hr_judgement *judgement);
 
-typedef struct {
-    size_t of[HR_VERDICT_REGRESSED + 1];
-} hr_verdict_counts;
-
-hr_verdict_counts hr_comparison_count(const hr_comparison *comparison);
+size_t hr_comparison_count(const hr_comparison *comparison, hr_verdict verdict);
 
 /* Whether a required judgement is undecided, or more than a fifth of all are or of those on time,
  * or there are none. */

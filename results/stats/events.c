@@ -1,5 +1,6 @@
 #include "stats/events.h"
 
+#include "stats/order.h"
 #include "stats/student.h"
 
 #include <math.h>
@@ -30,15 +31,9 @@ void hr_events_add(hr_events *events, double value, uint64_t count) {
     events->buckets[events->bucket_count++] = (hr_bucket){value, count};
 }
 
-static int compare_buckets(const void *left, const void *right) {
-    double a = ((const hr_bucket *)left)->value;
-    double b = ((const hr_bucket *)right)->value;
-    return (a > b) - (a < b);
-}
-
 void hr_events_add_buckets(hr_events *events, hr_bucket *buckets, size_t count) {
     if (count > 1) {
-        qsort(buckets, count, sizeof *buckets, compare_buckets);
+        qsort(buckets, count, sizeof *buckets, hr_compare_numbers);
     }
     g_auto(hr_events) more = {0};
     for (size_t i = 0; i < count; i++) {

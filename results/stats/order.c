@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static int compare_values(const void *left, const void *right) {
+int hr_compare_numbers(const void *left, const void *right) {
     double a = *(const double *)left;
     double b = *(const double *)right;
     return (a > b) - (a < b);
@@ -13,7 +13,7 @@ static int compare_values(const void *left, const void *right) {
 
 void hr_sort(double *values, size_t count) {
     if (count > 1) {
-        qsort(values, count, sizeof *values, compare_values);
+        qsort(values, count, sizeof *values, hr_compare_numbers);
     }
 }
 

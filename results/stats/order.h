@@ -24,4 +24,7 @@ hr_interval hr_median_interval(const double *sorted, size_t count);
  * steps, trends and spikes barely touch. It is 0 when most neighbours are equal. */
 double hr_series_noise(const double *values, size_t count);
 
+/* For sorting doubles, or structures whose first member is one. */
+int hr_compare_numbers(const void *left, const void *right);
+
 #endif

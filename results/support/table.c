@@ -1,5 +1,6 @@
 #include "support/table.h"
 
+#include "support/error.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -225,4 +226,17 @@ void hr_table_print(const hr_table *table, hr_format format) {
     g_autoptr(GString) out = g_string_new(NULL);
     hr_table_render(table, format, out);
     fputs(out->str, stdout);
+}
+
+void hr_append_lines(GString *out, const char *opening, const GPtrArray *lines, hr_format format) {
+    bool is_list = format == HR_FORMAT_MARKDOWN;
+    HR_EACH(const char, line, lines) {
+        if (format == HR_FORMAT_CSV) {
+            hr_note("%s", line);
+            continue;
+        }
+        g_string_append_printf(out, "%s%s", is_list ? "- " : "", opening);
+        (is_list ? hr_append_markdown : hr_append_terminal)(out, line);
+        g_string_append_c(out, '\n');
+    }
 }

@@ -58,4 +58,8 @@ void hr_table_render(const hr_table *table, hr_format format, GString *out);
 /* Writes to standard output. */
 void hr_table_print(const hr_table *table, hr_format format);
 
+/* The sentences that go with a table, each after `opening`. Markdown has them as a list. CSV has no
+ * place for prose, so there they go to standard error. */
+void hr_append_lines(GString *out, const char *opening, const GPtrArray *lines, hr_format format);
+
 #endif

@@ -83,7 +83,7 @@ TEST_EACH(the_cpu_time_of_a_sleeper_gets_a_wider_threshold_only_in_the_end, 2) {
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
     hr_judge_pairs(comparison, after->cell, before->samples, after->samples,
                    &(hr_paired_rules){&no_thresholds, 1e-4, _i == 1});
-    ck_assert_uint_eq(hr_comparison_count(comparison).of[HR_VERDICT_UNDECIDED], _i == 0);
+    ck_assert_uint_eq(hr_comparison_count(comparison, HR_VERDICT_UNDECIDED), _i == 0);
 }
 
 static const struct {
@@ -207,7 +207,7 @@ TEST(a_calm_history_narrows_the_margin) {
         add_night(store, random, 0.005, night == 20 ? 1.1 : 1);
     }
     g_autoptr(hr_comparison) comparison = compare_nights(store, 19, 20);
-    ck_assert_uint_eq(hr_comparison_count(comparison).of[HR_VERDICT_REGRESSED], 1);
+    ck_assert_uint_eq(hr_comparison_count(comparison, HR_VERDICT_REGRESSED), 1);
 }
 
 TEST_EACH(drift_between_nights_rarely_fails_a_comparison, 2) {
