@@ -98,7 +98,10 @@ GPtrArray *hr_ratio_sentences(const hr_summary *summary, bool with_settings) {
         g_autofree char *setting = hr_pairs_text(&group->setting);
         add_sentences(sentences, group->cells, setting);
     }
-    g_autoptr(GPtrArray) grids = with_settings ? hr_grids_new(summary->cells, summary->axes) : NULL;
+    if (!with_settings) {
+        return sentences;
+    }
+    g_autoptr(GPtrArray) grids = hr_grids_new(summary->cells, summary->axes);
     HR_EACH(const hr_grid, command, grids) {
         g_autofree char *name = quoted_if_spaced(command->name);
         add_sentences(sentences, command->cells, grids->len > 1 ? name : "");
