@@ -7,6 +7,9 @@
 
 enum { CLOCK_TRIALS = 1000, RATE_WAIT_US = 1000 };
 
+/* A compiler or an interpreter has megabytes of stacks, which each run would store. */
+enum { MOST_WHOLE_STACKS = 128 };
+
 /* ---- The clock ---- */
 
 /* Of many trials, it takes the moment of the one that was disturbed least. */
@@ -167,15 +170,31 @@ static void add_pauses(hr_attempt *attempt, const hr_ledger *ledger, const hr_ti
     }
 }
 
+static int largest_first(const void *left, const void *right) {
+    const hr_cost *a = left;
+    const hr_cost *b = right;
+    return (a->value < b->value) - (a->value > b->value);
+}
+
 static GArray *profile_of(const hr_stack_table *table, double operations) {
     const hr_metric *const metrics[] = {HR_METRIC(allocations), HR_METRIC(allocated)};
     GArray *profile = hr_profile_new();
-    for (uint32_t row = 0; row < hr_stack_count(table); row++) {
-        const hr_stack *stack = &table->stacks[row];
-        for (size_t i = 0; i < G_N_ELEMENTS(metrics) && stack->sums[i]; i++) {
-            hr_profile_add_captured(profile, metrics[i], table, stack,
-                                    (double)stack->sums[i] / operations);
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+        g_autoptr(GArray) costs = hr_profile_new();
+        for (uint32_t row = 0; row < hr_stack_count(table); row++) {
+            const hr_stack *stack = &table->stacks[row];
+            if (stack->sums[i]) {
+                hr_profile_add_captured(costs, metrics[i], table, stack,
+                                        (double)stack->sums[i] / operations);
+            }
         }
+        hr_profile_merge(costs);
+        g_array_sort(costs, largest_first);
+        for (guint row = MOST_WHOLE_STACKS; row < costs->len; row++) {
+            hr_cost *cost = &g_array_index(costs, hr_cost, row);
+            cost->callers = cost->callees = g_intern_static_string("");
+        }
+        g_array_append_vals(profile, costs->data, costs->len);
     }
     hr_profile_merge(profile);
     return profile;

@@ -128,11 +128,13 @@ static const char *unseen_program(const hr_job *job, const hr_ledger *ledger) {
     return ledger->program_count ? NULL : job->executable;
 }
 
-/* A counter of the program's own keeps its name. */
+/* A counter of the program's own keeps its name. Google Benchmark gets `allocs_per_iter` from a
+ * last pass, whose count it does not report. */
 static bool measures_itself(const hr_sample *sample) {
     bool does = !isnan(hr_sample_get(sample, HR_METRIC(paused_share)));
     for (guint i = 0; i < sample->readings->len; i++) {
-        does |= hr_words_have(METRICS, g_array_index(sample->readings, hr_reading, i).metric->name);
+        does |= hr_words_have(METRICS " allocs_per_iter",
+                              g_array_index(sample->readings, hr_reading, i).metric->name);
     }
     return does;
 }
@@ -144,7 +146,8 @@ static bool has_seen_all(const hr_attempt *attempt, const hr_ledger *ledger) {
                         HR_MOST_ACCOUNTS);
     } else if (unseen) {
         hr_attempt_miss(attempt,
-                        "%s did not load the meter: it is statically linked or setuid, or was "
+                        "%s did not load the meter: it is statically linked or setuid, runs only "
+                        "at times, or was "
                         "started without LD_PRELOAD and " HR_LEDGER_VARIABLE,
                         unseen);
     } else if (*ledger->own_malloc) {

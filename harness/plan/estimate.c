@@ -2,6 +2,7 @@
 
 #include "formats/export.h"
 #include "job/attempt.h"
+#include "meters/meters.h"
 #include "store/store.h"
 #include "support/units.h"
 
@@ -54,11 +55,18 @@ typedef struct {
 } tally;
 
 /* NAN for a command that was never timed. */
-static double estimate_job(tally *estimate, const hr_job *job, unsigned samples,
+static double estimate_job(tally *estimate, const hr_job *job, const hr_experiment *experiment,
                            GHashTable *elapsed) {
     g_autofree char *key = hr_cell_key(job->cell, NULL);
     const char *earlier_ns = g_hash_table_lookup(elapsed, key);
-    unsigned steps = samples + 1; /* calibration takes about a sample */
+    unsigned steps = experiment->samples + 1; /* calibration takes about a sample */
+    for (const hr_costly_meter *const *row = hr_costly_meters; *row; row++) {
+        const hr_costly_meter *meter = *row;
+        if (hr_experiment_uses(experiment, meter, false) &&
+            (!meter->in_sample.applies || meter->in_sample.applies(job))) {
+            steps += MIN((unsigned)meter->samples, experiment->samples);
+        }
+    }
     double ns = steps * (earlier_ns ? g_ascii_strtod(earlier_ns, NULL) : hr_job_least_cost_ns(job));
     estimate->total_ns += ns;
     if (!earlier_ns && is_command(job)) {
@@ -111,8 +119,7 @@ hr_table *hr_plan_estimate(const hr_plan *plan, const char *directory, char **to
     tally estimate = {0};
     HR_EACH(const hr_job, job, plan->jobs) {
         bool will_run = job->cell->status == HR_CELL_OK;
-        double ns =
-            will_run ? estimate_job(&estimate, job, plan->experiment->samples, elapsed) : NAN;
+        double ns = will_run ? estimate_job(&estimate, job, plan->experiment, elapsed) : NAN;
         hr_table_add_cell(table, job->cell, axes);
         hr_table_add_text(table, will_run ? "planned" : hr_cell_status_name(job->cell->status));
         hr_table_add_text(table, hr_pairs_get(&job->cell->asked, "affinity"));

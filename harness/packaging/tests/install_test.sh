@@ -15,7 +15,7 @@ test_a_moved_prefix_runs_quick_through_a_link() {
 test_every_suite_helper_and_experiment_is_installed() {
   diff <("$build_folder/bin/heaprig" list --format json) <("$heaprig" list --format json)
   local file
-  for file in helpers/{supervise,neighbour,malloc_probe.so} peers/{idle,twins.jar}; do
+  for file in helpers/{supervise,neighbour,malloc_probe.so,allocations.so} peers/{idle,twins.jar}; do
     [[ ! -e $build_folder/libexec/heaprig/$file || -s $prefix/libexec/heaprig/$file ]] ||
       fail "$file is not installed"
   done

@@ -38,8 +38,7 @@ static inline void *map_unshared(size_t bytes) {
         return NULL;
     }
     madvise(memory, bytes, MADV_NOHUGEPAGE);
-    madvise(memory, bytes, MADV_WIPEONFORK);
-    return memory;
+    return madvise(memory, bytes, MADV_WIPEONFORK) == 0 ? memory : NULL;
 }
 
 static inline _Atomic(region *) *region_of(block_sizes *sizes, const void *block) {
