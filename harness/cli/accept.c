@@ -42,9 +42,8 @@ static bool is_chosen_change(const hr_history *history, const hr_series *series,
 static bool accept_chosen(hr_store *store, const hr_history *history, const hr_run *run,
                           size_t *accepted, GError **error) {
     HR_EACH(const hr_series, series, history->series) {
-        for (guint i = 0; i < series->changes->len && is_chosen_series(series); i++) {
-            hr_change *change = &g_array_index(series->changes, hr_change, i);
-            if (!is_chosen_change(history, series, change, run)) {
+        HR_EACH(hr_change, change, series->changes) {
+            if (!is_chosen_series(series) || !is_chosen_change(history, series, change, run)) {
                 continue;
             }
             if (!hr_history_accept(store, series, change, reason, error)) {

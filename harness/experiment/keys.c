@@ -261,13 +261,9 @@ static bool read_axes(hr_matrix *matrix, const hr_yaml_node *map, GError **error
 
 static bool read_matrices(GArray *matrices, entry given, const char *what, GError **error) {
     hr_values list = as_list(given);
-    for (unsigned i = 0; i < list.count; i++) {
-        if (!hr_yaml_expect(list.values[i], HR_YAML_MAP, what, error) ||
-            !read_axes(hr_matrices_add(matrices), list.values[i], error)) {
-            return false;
-        }
-    }
-    return true;
+    return HR_ALL(hr_yaml_node, map, HR_NODES(&list),
+                  hr_yaml_expect(map, HR_YAML_MAP, what, error) &&
+                      read_axes(hr_matrices_add(matrices), map, error));
 }
 
 static bool read_matrix(void *target, entry given, GError **error) {

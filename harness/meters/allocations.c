@@ -131,12 +131,9 @@ static const char *unseen_program(const hr_job *job, const hr_ledger *ledger) {
 /* A counter of the program's own keeps its name. Google Benchmark gets `allocs_per_iter` from a
  * last pass, whose count it does not report. */
 static bool measures_itself(const hr_sample *sample) {
-    bool does = !isnan(hr_sample_get(sample, HR_METRIC(paused_share)));
-    for (guint i = 0; i < sample->readings->len; i++) {
-        does |= hr_words_have(METRICS " allocs_per_iter",
-                              g_array_index(sample->readings, hr_reading, i).metric->name);
-    }
-    return does;
+    return !isnan(hr_sample_get(sample, HR_METRIC(paused_share))) ||
+           HR_FIND(hr_reading, each, sample->readings,
+                   hr_words_have(METRICS " allocs_per_iter", each->metric->name));
 }
 
 static bool has_seen_all(const hr_attempt *attempt, const hr_ledger *ledger) {

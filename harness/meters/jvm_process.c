@@ -73,12 +73,11 @@ static const char *find_name(const char *process) {
 static GStrv read_list(const char *process, const char *file) {
     size_t length = 0;
     g_autofree char *text = hr_proc_read(process, file, &length);
-    GPtrArray *words = g_ptr_array_new();
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (const char *word = text; word < text + length; word += strlen(word) + 1) {
-        g_ptr_array_add(words, g_strdup(word));
+        g_strv_builder_add(words, word);
     }
-    g_ptr_array_add(words, NULL);
-    return (GStrv)g_ptr_array_free(words, FALSE);
+    return g_strv_builder_end(words);
 }
 
 typedef struct {

@@ -10,11 +10,10 @@ static void adopt(hr_workload *workload, const hr_driver *driver, hr_inquiry *in
     workload->driver = driver;
     workload->program = inquiry->program;
     workload->executable = g_intern_string(inquiry->executable);
-    for (unsigned i = 0; i < workload->axes->len; i++) {
-        const char *name = g_array_index(workload->axes, hr_axis, i).name;
-        if (name && hr_harness_axis(name)) {
+    HR_EACH(const hr_axis, axis, workload->axes) {
+        if (axis->name && hr_harness_axis(axis->name)) {
             hr_process_blame(&inquiry->listed.process, inquiry->verdict, HR_CELL_FAILED,
-                             "its axis \"%s\" is the harness's; rename it", name);
+                             "its axis \"%s\" is the harness's; rename it", axis->name);
         }
     }
 }

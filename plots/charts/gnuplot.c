@@ -60,13 +60,9 @@ static bool run(const char *folder, char *script_name, GError **error) {
 bool hr_gnuplot_draw(const GPtrArray *charts, const char *folder, const char *format,
                      GError **error) {
     g_autoptr(GString) batch = g_string_new(NULL);
-    for (unsigned i = 0; i < charts->len; i++) {
-        if (!prepare(charts->pdata[i], folder, format, batch, error)) {
-            return false;
-        }
-    }
     char batch_name[] = ".all-charts";
-    bool drawn = hr_write_file(folder, batch_name, batch, error) && run(folder, batch_name, error);
+    bool drawn = HR_ALL(hr_chart, chart, charts, prepare(chart, folder, format, batch, error)) &&
+                 hr_write_file(folder, batch_name, batch, error) && run(folder, batch_name, error);
     g_autofree char *batch_path = g_build_filename(folder, batch_name, NULL);
     g_unlink(batch_path);
     return drawn;

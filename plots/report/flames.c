@@ -20,12 +20,8 @@ static void add_stacks(hr_flame *flame, const GArray *profile, const hr_metric *
 
 /* A metric that is zero has no rows, so only a cause tells it from an absent one. */
 static bool explains(const hr_judgement *judgement, const hr_metric *metric, double baseline) {
-    for (guint i = 0; judgement->causes && i < judgement->causes->len; i++) {
-        if (g_array_index(judgement->causes, hr_cause, i).metric == metric) {
-            return true;
-        }
-    }
-    return baseline > 0 && (!judgement->causes || metric == judgement->metric);
+    return HR_FIND(hr_cause, cause, judgement->causes, cause->metric == metric) ||
+           (baseline > 0 && (!judgement->causes || metric == judgement->metric));
 }
 
 static void add_graph(hr_document *document, const char *title, const GArray *baseline,

@@ -39,8 +39,7 @@ static void add_repetition(json_object *rows, const hr_cell *cell, const GPtrArr
     hr_json_set_number(row, "repetition_index", index);
     hr_json_set_number(row, "iterations", (double)MAX(cell->operations, 1));
     hr_json_set_text(row, "time_unit", "ns");
-    for (guint i = 0; i < cell->figures->len; i++) {
-        const hr_figure *figure = &g_array_index(cell->figures, hr_figure, i);
+    HR_EACH(const hr_figure, figure, cell->figures) {
         const hr_metric *metric = figure->metric;
         const char *key = metric == HR_METRIC(time) ? "real_time" : metric->name;
         /* What only metered samples have goes into each repetition. */

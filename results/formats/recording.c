@@ -86,11 +86,9 @@ bool hr_store_add_recording(hr_store *store, hr_recording *recording, GError **e
     }
     recording->run->finished = true;
     bool added = hr_store_add_run(store, recording->run, cells, error);
-    for (guint i = 0; added && i < recording->cells->len; i++) {
-        const hr_recorded_cell *recorded = recording->cells->pdata[i];
-        for (guint s = 0; added && s < recorded->samples->len; s++) {
-            added = hr_store_add_sample(store, recorded->cell, recorded->samples->pdata[s], error);
-        }
+    HR_EACH(const hr_recorded_cell, recorded, recording->cells) {
+        added = added && HR_ALL(hr_sample, sample, recorded->samples,
+                                hr_store_add_sample(store, recorded->cell, sample, error));
         if (added) {
             hr_cell_summarise(recorded->cell, recorded->samples);
             hr_store_save_figures(store, recorded->cell);

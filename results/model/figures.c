@@ -4,8 +4,7 @@ static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples
     g_autofree double *values = g_new(double, samples->len);
     size_t count = 0;
     bool is_metered = true;
-    for (guint i = 0; i < samples->len; i++) {
-        const hr_sample *sample = samples->pdata[i];
+    HR_EACH(const hr_sample, sample, samples) {
         values[count] = hr_sample_get(sample, metric);
         is_metered &= sample->round < 0 || isnan(values[count]);
         count += isnan(values[count]) ? 0 : 1;
