@@ -17,7 +17,8 @@ static json_object *find_named(json_object *list, const char *name) {
     return NULL;
 }
 
-static json_object *put(json_object *list, const hr_field *fields, const void *descriptor) {
+static json_object *put(json_object *list, const hr_descriptor_field *fields,
+                        const void *descriptor) {
     return hr_reply_put(list, NULL, hr_descriptor_write(fields, descriptor));
 }
 

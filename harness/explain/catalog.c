@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* `jdks` has the hr_acceptance for each of OpenJDK 11, 21 and 25, as those JVMs answered.
+/* `jdks` has the hr_option_standing for each of OpenJDK 11, 21 and 25, as those JVMs answered.
  *
  * A name without a dash follows -XX:. It is a switch, unless it ends in = for a whole number, in :
  * for other text, or in * for any ending. The first name that fits counts. */
@@ -151,10 +151,10 @@ static bool is_whole_number(const char *text) {
     return hr_matches("^-?(\\d+|0x[[:xdigit:]]+)[kmgt]?\\z", text, G_REGEX_CASELESS | G_REGEX_RAW);
 }
 
-static hr_acceptance acceptance_of(const struct row *row, hr_cpu_policy jdk) {
+static hr_option_standing acceptance_of(const struct row *row, hr_cpu_policy jdk) {
     static const int columns[HR_CPU_POLICY_COUNT] = {
         [HR_CPU_POLICY_JDK11] = 0, [HR_CPU_POLICY_JDK21] = 1, [HR_CPU_POLICY_JDK25] = 2};
-    return (hr_acceptance)row->jdks[columns[jdk]];
+    return (hr_option_standing)row->jdks[columns[jdk]];
 }
 
 hr_option_facts hr_catalog_look_up(const char *option, hr_cpu_policy jdk) {

@@ -19,16 +19,16 @@ typedef enum hr_bearing {
 } hr_bearing;
 
 /* Each is its letter in the catalog. */
-typedef enum hr_acceptance {
+typedef enum hr_option_standing {
     HR_UNKNOWN_OPTION = '?', /* or it depends on the build */
     HR_TAKEN = 'y',
     HR_REFUSED = '-',
     HR_EXPERIMENTAL = 'x', /* taken after -XX:+UnlockExperimentalVMOptions */
     HR_DIAGNOSTIC = 'd',   /* taken after -XX:+UnlockDiagnosticVMOptions */
-} hr_acceptance;
+} hr_option_standing;
 
 typedef struct hr_option_facts {
-    hr_acceptance acceptance;
+    hr_option_standing acceptance;
     hr_bearing bearing;
     bool launcher_only;
     bool malformed; /* a switch with a value, a setting with none, or a bad number */

@@ -150,8 +150,9 @@ static const GArray *functions_of(hr_source *source, Dwarf_Die *unit) {
 }
 
 void hr_source_frames(hr_source *source, uint64_t address, GArray *frames) {
-    hr_span *span = hr_span_at(source->units, address);
-    const hr_span *function = span ? hr_span_at(functions_of(source, &span->entry), address) : NULL;
+    hr_code_span *span = hr_span_at(source->units, address);
+    const hr_code_span *function =
+        span ? hr_span_at(functions_of(source, &span->entry), address) : NULL;
     if (!function) {
         return;
     }

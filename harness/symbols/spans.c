@@ -1,11 +1,11 @@
 #include "symbols/spans.h"
 
 GArray *hr_spans_new(void) {
-    return g_array_new(FALSE, FALSE, sizeof(hr_span));
+    return g_array_new(FALSE, FALSE, sizeof(hr_code_span));
 }
 
 void hr_spans_add_entry(GArray *spans, Dwarf_Die *entry) {
-    hr_span span = {.entry = *entry};
+    hr_code_span span = {.entry = *entry};
     Dwarf_Addr base = 0;
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(entry, next, &base, &span.start, &span.end)) > 0;) {
@@ -16,8 +16,8 @@ void hr_spans_add_entry(GArray *spans, Dwarf_Die *entry) {
 }
 
 static int by_start_with_plainest_last(const void *left, const void *right) {
-    const hr_span *a = left;
-    const hr_span *b = right;
+    const hr_code_span *a = left;
+    const hr_code_span *b = right;
     if (a->start != b->start || !a->symbol) {
         return (a->start > b->start) - (a->start < b->start);
     }
@@ -30,16 +30,16 @@ GArray *hr_spans_finish(GArray *spans) {
     return spans;
 }
 
-hr_span *hr_span_at(const GArray *spans, uint64_t address) {
+hr_code_span *hr_span_at(const GArray *spans, uint64_t address) {
     guint before = 0;
     for (guint after = spans->len; before < after;) {
         guint middle = before + (after - before) / 2;
-        if (g_array_index(spans, hr_span, middle).start <= address) {
+        if (g_array_index(spans, hr_code_span, middle).start <= address) {
             before = middle + 1;
         } else {
             after = middle;
         }
     }
-    hr_span *span = before ? &g_array_index(spans, hr_span, before - 1) : NULL;
+    hr_code_span *span = before ? &g_array_index(spans, hr_code_span, before - 1) : NULL;
     return span && address < span->end ? span : NULL;
 }

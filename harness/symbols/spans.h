@@ -9,7 +9,7 @@ typedef struct {
     uint64_t start, end;
     const char *symbol;
     Dwarf_Die entry;
-} hr_span;
+} hr_code_span;
 
 GArray *hr_spans_new(void);
 
@@ -20,6 +20,6 @@ void hr_spans_add_entry(GArray *spans, Dwarf_Die *entry);
 GArray *hr_spans_finish(GArray *spans);
 
 /* NULL if none holds the address. Of a function's several symbols, it gives the plainest. */
-hr_span *hr_span_at(const GArray *spans, uint64_t address);
+hr_code_span *hr_span_at(const GArray *spans, uint64_t address);
 
 #endif

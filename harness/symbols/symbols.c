@@ -59,7 +59,7 @@ static GArray *read_symbols(Dwfl_Module *module) {
     GArray *symbols = hr_spans_new();
     for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
         GElf_Sym symbol;
-        hr_span span = {0};
+        hr_code_span span = {0};
         span.symbol = dwfl_module_getsym_info(module, i, &symbol, &span.start, NULL, NULL, NULL);
         if (span.symbol && symbol.st_size && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
             span.end = span.start + symbol.st_size;
@@ -135,7 +135,7 @@ static GArray *find_frames(const object_file *object, uint64_t address) {
         hr_source_frames(object->source, address, frames);
     }
     if (frames->len == 0) {
-        const hr_span *span = hr_span_at(object->symbols, address);
+        const hr_code_span *span = hr_span_at(object->symbols, address);
         hr_frame frame = object->nameless;
         frame.place.function = span ? hr_plain_name(span->symbol) : frame.place.function;
         /* Where there is debug information, only the linker's stubs have no name. */
@@ -173,7 +173,7 @@ hr_place hr_place_at(const char *object, uint64_t address) {
 }
 
 /* The function that the instruction which ends at `last` calls directly, or NULL. */
-static const hr_span *called_at(const object_file *object, uint64_t last) {
+static const hr_code_span *called_at(const object_file *object, uint64_t last) {
     enum { CALL_BYTES = 5, X86_CALL = 0xe8, ARM_CALL = 0x25 };
     Dwarf_Addr offset = last;
     Dwarf_Addr bias = 0;
@@ -191,15 +191,15 @@ static const hr_span *called_at(const object_file *object, uint64_t last) {
 #else
     uint64_t target = *bytes == X86_CALL ? last + 1 + (uint64_t)(int32_t)word : 0;
 #endif
-    const hr_span *span = hr_span_at(object->symbols, target);
+    const hr_code_span *span = hr_span_at(object->symbols, target);
     return span && span->start == target ? span : NULL;
 }
 
 /* A function that ends by jumping to another has left the stack, but the call still names it.
  * `inner` is the next address on the stack, or 0 if that is in another file. */
 static void append_departed(object_file *caller, uint64_t call, uint64_t inner, GArray *frames) {
-    const hr_span *called = called_at(caller, call);
-    const hr_span *running = hr_span_at(caller->symbols, inner);
+    const hr_code_span *called = called_at(caller, call);
+    const hr_code_span *running = hr_span_at(caller->symbols, inner);
     if (called && called != running &&
         (!running || hr_plain_name(running->symbol) != hr_plain_name(called->symbol))) {
         guint depth = frames->len;

@@ -11,7 +11,7 @@ enum { TEXT, WORDS, ENUM, FLAG, SMALL, WHOLE, REAL };
 
 // clang-format off
 #define AXIS(key, member, ...) {key, offsetof(hr_bench_axis, member), .type = __VA_ARGS__}
-const hr_field hr_axis_fields[] = {
+const hr_descriptor_field hr_axis_fields[] = {
     AXIS("name", name, TEXT), AXIS("description", description, TEXT),
     AXIS("type", type, ENUM, "count bytes choice heap cpu duration number text"),
     AXIS("default", default_value, TEXT), AXIS("choices", choices, WORDS),
@@ -20,7 +20,7 @@ const hr_field hr_axis_fields[] = {
     AXIS("verbatim", verbatim, FLAG), {0}};
 
 #define STRATEGY(key, member, ...) {key, offsetof(hr_strategy, member), .type = __VA_ARGS__}
-const hr_field hr_strategy_fields[] = {
+const hr_descriptor_field hr_strategy_fields[] = {
     STRATEGY("name", name, TEXT), STRATEGY("description", description, TEXT),
     STRATEGY("role", role, ENUM, "user ours peer"), STRATEGY("colour", colour, SMALL),
     STRATEGY("marker", marker, SMALL), STRATEGY("libraries", libraries, TEXT),
@@ -30,7 +30,7 @@ const hr_field hr_strategy_fields[] = {
     STRATEGY("guest", is_guest, FLAG), {0}};
 
 #define METRIC(key, member, ...) {key, offsetof(hr_metric, member), .type = __VA_ARGS__}
-const hr_field hr_metric_fields[] = {
+const hr_descriptor_field hr_metric_fields[] = {
     METRIC("name", name, TEXT), METRIC("description", description, TEXT),
     METRIC("unit", unit, TEXT), METRIC("better", better, ENUM, "lower higher neither"),
     METRIC("per_operation", per_operation, FLAG), METRIC("title", title, TEXT),
@@ -46,7 +46,7 @@ static json_object *write_words(const char *words) {
     return list;
 }
 
-static json_object *write_field(const hr_field *field, const void *member) {
+static json_object *write_field(const hr_descriptor_field *field, const void *member) {
     hr_word name;
     const char *names = field->names;
     switch (field->type) {
@@ -71,9 +71,9 @@ static json_object *write_field(const hr_field *field, const void *member) {
     }
 }
 
-json_object *hr_descriptor_write(const hr_field *fields, const void *descriptor) {
+json_object *hr_descriptor_write(const hr_descriptor_field *fields, const void *descriptor) {
     json_object *object = json_object_new_object();
-    for (const hr_field *field = fields; field->key; field++) {
+    for (const hr_descriptor_field *field = fields; field->key; field++) {
         json_object *value = write_field(field, (const char *)descriptor + field->offset);
         if (value) {
             json_object_object_add(object, field->key, value);
@@ -96,7 +96,7 @@ static const char *read_words(json_object *list, const char *(*keep)(const char 
     return kept;
 }
 
-static bool read_field(const hr_field *field, json_object *value, void *member,
+static bool read_field(const hr_descriptor_field *field, json_object *value, void *member,
                        const char *(*keep)(const char *)) {
     switch (field->type) {
     case TEXT:
@@ -122,9 +122,9 @@ static bool read_field(const hr_field *field, json_object *value, void *member,
     }
 }
 
-const char *hr_descriptor_read(const hr_field *fields, json_object *object, void *descriptor,
-                               const char *(*keep)(const char *text)) {
-    for (const hr_field *field = fields; field->key; field++) {
+const char *hr_descriptor_read(const hr_descriptor_field *fields, json_object *object,
+                               void *descriptor, const char *(*keep)(const char *text)) {
+    for (const hr_descriptor_field *field = fields; field->key; field++) {
         json_object *value = json_object_object_get(object, field->key);
         if (value && !read_field(field, value, (char *)descriptor + field->offset, keep)) {
             return field->key;

@@ -13,17 +13,17 @@ typedef struct {
     size_t offset;
     int type;
     const char *names; /* of an enumeration's values */
-} hr_field;
+} hr_descriptor_field;
 
 /* Of hr_bench_axis, hr_strategy and hr_metric. */
-extern const hr_field hr_axis_fields[], hr_strategy_fields[], hr_metric_fields[];
+extern const hr_descriptor_field hr_axis_fields[], hr_strategy_fields[], hr_metric_fields[];
 
 /* The caller owns the object. */
-json_object *hr_descriptor_write(const hr_field *fields, const void *descriptor);
+json_object *hr_descriptor_write(const hr_descriptor_field *fields, const void *descriptor);
 
 /* Sets the members that `object` has, with texts that `keep` has made lasting. Returns NULL, or the
  * key of a value that is not valid. */
-const char *hr_descriptor_read(const hr_field *fields, json_object *object, void *descriptor,
-                               const char *(*keep)(const char *text));
+const char *hr_descriptor_read(const hr_descriptor_field *fields, json_object *object,
+                               void *descriptor, const char *(*keep)(const char *text));
 
 #endif
