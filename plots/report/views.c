@@ -146,7 +146,8 @@ static void add_front(hr_lines *lines, GArray *points) {
     g_array_sort(points, compare_points);
     hr_curve *front =
         hr_lines_add(lines, "Pareto front", (hr_style){HR_GREY, HR_NO_MARKER, true}, HR_SHAPE_LINE);
-    double best = HR_HIGHEST(hr_point, point, points, point->y.value)->y.value;
+    const hr_point *highest = HR_HIGHEST(hr_point, point, points, point->y.value);
+    double best = highest ? highest->y.value : NAN;
     HR_EACH(const hr_point, point, points) {
         hr_curve_add(front, (hr_point){.x = point->x, .y = HR_BARE_VALUE(best)});
         if (point->y.value < best) {
