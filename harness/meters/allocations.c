@@ -14,7 +14,7 @@
  * count on any machine, so that growth which is spread over the iterations repeats too. */
 enum { LOOP_NS = 5000000, FEWEST_ITERATIONS = 10, MOST_ITERATIONS = 10000 };
 
-enum { FIRST_INTERVAL_US = 2000, INTERVAL_IN_COSTS = 50 };
+enum { FIRST_INTERVAL_US = 2000, INTERVAL_IN_COSTS = 25 };
 
 /* An allocator may hand out a few blocks by itself as it starts. */
 enum { MOST_UNKNOWN_FREES = 64 };

@@ -8,7 +8,8 @@
 #define COMMAND(words) "programs: {name: p, command: [" words "]}\nsamples: 2\n"
 #define C_HEAD                                                                                     \
     "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <pthread.h>\n#include <signal.h>\n"         \
-    "#include <stdlib.h>\n#include <string.h>\n#include <sys/wait.h>\n#include <unistd.h>\n"
+    "#include <stdlib.h>\n#include <string.h>\n#include <sys/stat.h>\n#include "                   \
+    "<sys/wait.h>\n#include <unistd.h>\n"
 
 enum { MIB = 1 << 20 };
 
@@ -81,6 +82,35 @@ TEST(compare_budgets_and_export_use_the_counts) {
     ck_assert(g_regex_match_simple("allocations,.*regressed", verdicts.out, 0, 0));
     ASSERT_LACKS(verdicts.out, "pause_max");
     ASSERT_CONTAINS(HEAPRIG("export", "out", "--format", "gbench").out, "\"allocations\": 101");
+}
+
+/* It makes $COUNT allocations, and one more in every second run. */
+TEST(compare_finds_a_small_rise_in_a_count_that_wavers) {
+    COMPILE("p", C_HEAD
+            "void *volatile block;\n"
+            "int main(void) {\n"
+            "  int count = atoi(getenv(\"COUNT\")) + (rmdir(\"odd\") && !mkdir(\"odd\", 0700));\n"
+            "  while (count--) free(block = malloc(8));\n"
+            "}\n");
+    g_setenv("COUNT", "50000", TRUE);
+    ASSERT_STATUS(RUN(COMMAND("./p"), "--label", "before"), 0);
+    g_setenv("COUNT", "50500", TRUE);
+    ASSERT_STATUS(RUN(COMMAND("./p")), 0);
+    ck_assert_double_eq(hr_test_median(hr_test_cell("p"), "allocations"), 50500.5);
+    ck_assert(g_regex_match_simple("allocations,.*regressed",
+                                   HEAPRIG("compare", "out@before", "out", "--format", "csv").out,
+                                   0, 0));
+}
+
+TEST(history_finds_the_run_that_allocates_once_more) {
+    for (int run = 0; run < 9; run++) {
+        if (run == 6) {
+            g_setenv("EXTRA", "1", TRUE);
+        }
+        ASSERT_STATUS(RUN(ONLY("steady"), "--samples", "1", "--sample-time", "1ms"), 0);
+    }
+    ck_assert(g_regex_match_simple("allocations,.*100.*101",
+                                   HEAPRIG("history", "out", "--format", "csv").out, 0, 0));
 }
 
 /* Each child leaks 1 MiB and ends in its own way. No two of those blocks live at once. */

@@ -94,6 +94,11 @@ static bool is_past(const hr_judgement *judgement, double threshold) {
             (metric->better != HR_BENCH_LOWER_IS_BETTER && high < 1 / (1 + threshold)));
 }
 
+/* No other figure has an interval from so few samples. */
+static bool is_metered_count(const hr_figure *figure) {
+    return figure->samples < HR_FEWEST_FOR_INTERVAL && !isnan(figure->ci_low);
+}
+
 static void judge_figures(comparer *with, const hr_cell *cell, const hr_figure *before,
                           const hr_figure *after, double threshold) {
     hr_judgement *judgement = hr_comparison_add(with->comparison, cell, after->metric);
@@ -104,7 +109,8 @@ static void judge_figures(comparer *with, const hr_cell *cell, const hr_figure *
      */
     bool is_given = hr_pairs_get(with->thresholds, after->metric->name) != NULL;
     bool repeats = before->ci_low == before->ci_high && after->ci_low == after->ci_high;
-    bool is_counted = repeats && judgement->samples < HR_FEWEST_FOR_INTERVAL;
+    bool is_counted =
+        after->metric->per_operation && is_metered_count(before) && is_metered_count(after);
     bool is_exact = is_counted || (is_given && (repeats || threshold <= HR_ANY_CHANGE));
     judgement->threshold =
         is_exact ? threshold : fmax(threshold, drift_margin(with, cell, after->metric));

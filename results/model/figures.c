@@ -1,5 +1,22 @@
 #include "model/figures.h"
 
+#include "stats/student.h"
+
+/* Student's, for sorted values. It is a point if they are equal. */
+static hr_interval interval_of_few(const double *values, size_t count) {
+    double mean = values[0];
+    for (size_t i = 0; i < count; i++) {
+        mean += (values[i] - values[0]) / (double)count;
+    }
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        squares += pow(values[i] - mean, 2);
+    }
+    double reach =
+        hr_student_critical(0.025, count - 1) * sqrt(squares / (double)(count * (count - 1)));
+    return (hr_interval){fmax(mean - reach, 0), mean + reach};
+}
+
 static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples) {
     g_autofree double *values = g_new(double, samples->len);
     size_t count = 0;
@@ -11,8 +28,8 @@ static hr_figure scalar_figure(const hr_metric *metric, const GPtrArray *samples
     }
     hr_sort(values, count);
     hr_interval interval = hr_median_interval(values, count);
-    if (is_metered && count > 1 && values[0] == values[count - 1]) {
-        interval = (hr_interval){values[0], values[0]};
+    if (is_metered && metric->threshold > 0 && count > 1 && count < HR_FEWEST_FOR_INTERVAL) {
+        interval = interval_of_few(values, count);
     }
     double lower = values[(count - 1) / 2];
     double upper = values[count / 2];

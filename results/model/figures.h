@@ -1,7 +1,7 @@
 /* From a cell's samples to its figures.
  *
  * A scalar's figure is the median of the samples, with the distribution-free interval of a median.
- * A count that a meter got twice or more, and always the same, is its own interval.
+ * A metered count has too few samples for that and hardly varies, so it gets Student's interval.
  * A percentile's is taken over the events of all samples, with an interval from resampling whole
  * samples. Only a cell whose status is ok has figures. */
 #ifndef HR_MODEL_FIGURES_H
