@@ -116,15 +116,15 @@ static void append_text(GString *out, double x, int y, const char *attributes, c
     g_string_append(out, "</text>");
 }
 
-/* A name that is too long first loses its namespaces and template arguments. NULL if nothing fits.
- */
+/* A name that is too long first loses its template arguments, and then its scopes. NULL if nothing
+ * fits. */
 static char *label_of(const char *name, double width) {
+    static const char *const spared[] = {"(?<=\\w)(<(?:[^<>]++|(?1))*+>)", "\\w+::"};
     glong room = (glong)((width - 2 * INSET) / letter_width);
     g_autofree char *label = g_utf8_make_valid(name, -1);
-    if (g_utf8_strlen(label, -1) > room) {
+    for (size_t i = 0; i < G_N_ELEMENTS(spared) && label && g_utf8_strlen(label, -1) > room; i++) {
         g_autofree char *whole = label;
-        label = g_regex_replace_literal(hr_regex("(?<=\\w)(<(?:[^<>]++|(?1))*+>)(::)?|\\w+::", 0),
-                                        whole, -1, 0, "", 0, NULL);
+        label = g_regex_replace_literal(hr_regex(spared[i], 0), whole, -1, 0, "", 0, NULL);
     }
     if (!label || g_utf8_strlen(label, -1) <= room) {
         return g_steal_pointer(&label);

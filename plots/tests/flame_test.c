@@ -78,6 +78,14 @@ TEST_EACH(a_metric_that_the_baseline_lacks_is_drawn_only_if_a_cause_says_it_was_
     ck_assert_int_eq(strstr(page, "parse: allocated by function") != NULL, _i);
 }
 
+TEST(a_name_that_does_not_fit_loses_its_template_arguments) {
+    g_autofree char *argument = g_strnfill(200, 'x');
+    g_autofree char *name = g_strdup_printf("list<pair<%s>>::grow", argument);
+    const hr_cost costs[] = {{HR_METRIC(time), "main\n", {.function = name}, 1, ""}, {0}};
+    report_gate(HR_VERDICT_REGRESSED, before, costs, NULL);
+    ASSERT_HAS(hr_fixture_xml_text(GRAPH ".svg"), "\nlist::grow\n");
+}
+
 TEST(only_a_regression_gets_a_flame_graph) {
     ASSERT_HAS_NO(report_gate(HR_VERDICT_MOVED, before, after, NULL), "Flame graphs");
 }
