@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* Recursion makes depths without end, so past MOST_DEEP_SITES a new site is its address alone. */
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS, MOST_DEEP_SITES = SLOTS / 2, MOST_PROBES = 32 };
@@ -50,7 +49,7 @@ static bool is_due(void) {
     return true;
 }
 
-void hr_sites_charge(hr_stack_table *table, const void *caller, size_t bytes) {
+void hr_sites_charge(hr_stack_table *table, const void *caller, size_t bytes, bool is_alone) {
     /* A thread's variables lie at the top of its stack, so threads agree on a depth. */
     uint64_t depth = (uintptr_t)&thread - (uintptr_t)__builtin_frame_address(0);
     uint64_t key = (uintptr_t)caller ^ depth << 36;
@@ -66,6 +65,11 @@ void hr_sites_charge(hr_stack_table *table, const void *caller, size_t bytes) {
         slot->key = key;
         errno = saved_errno;
     }
-    stack->sums[0]++;
-    stack->sums[1] += bytes;
+    if (is_alone) {
+        atomic_store_explicit(&stack->sums[0], stack->sums[0] + 1, memory_order_relaxed);
+        atomic_store_explicit(&stack->sums[1], stack->sums[1] + bytes, memory_order_relaxed);
+    } else {
+        stack->sums[0]++;
+        stack->sums[1] += bytes;
+    }
 }

@@ -7,6 +7,7 @@
 
 #include "../stacks.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #pragma GCC visibility push(hidden)
@@ -20,7 +21,8 @@ static inline uint32_t hr_random_gap(uint64_t *state, int mean_bits) {
 /* Has the calling thread's next `count` allocations unwound. */
 void hr_sites_unwind_next(uint32_t count);
 
-void hr_sites_charge(hr_stack_table *table, const void *caller, size_t bytes);
+/* `is_alone` says that no other thread uses the table. */
+void hr_sites_charge(hr_stack_table *table, const void *caller, size_t bytes, bool is_alone);
 
 #pragma GCC visibility pop
 

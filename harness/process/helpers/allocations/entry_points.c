@@ -120,8 +120,15 @@ INLINE void *release(next_function *next, call with) {
     if (!with.first || !hr_enter()) {
         return pass_on(behind, with);
     }
-    hr_forget(pointer(with.first));
-    return leave(pass_on_timed(behind, with), NULL, 0, with);
+    bool forgets_later = hr_may_forget_later(pointer(with.first));
+    if (!forgets_later) {
+        hr_forget(pointer(with.first));
+    }
+    timed made = pass_on_timed(behind, with);
+    if (forgets_later) {
+        hr_forget(pointer(with.first));
+    }
+    return leave(made, NULL, 0, with);
 }
 
 /* It counts as a free and an allocation. Given no bytes, it may just free. */

@@ -40,7 +40,7 @@ static void close_process(hr_ledger *ledger, uint64_t process) {
     const hr_account *end = ledger->accounts + ledger->account_count;
     for (hr_account *each = ledger->accounts; each < end; each++) {
         if (each->process == process) {
-            ledger->live_bytes -= each->live_bytes;
+            ledger->shared_bytes -= each->live_bytes;
             ledger->own_pages -= each->own_pages;
             each->live_bytes = each->own_pages = 0;
             each->process = 0;
@@ -64,7 +64,7 @@ void hr_ledger_sweep(hr_ledger *ledger) {
 }
 
 int64_t hr_ledger_live_bytes(const hr_ledger *ledger) {
-    int64_t bytes = ledger->live_bytes;
+    int64_t bytes = ledger->lone_bytes + ledger->shared_bytes;
     const hr_account *end = ledger->accounts + ledger->account_count;
     for (const hr_account *first = ledger->accounts; first < end; first++) {
         const hr_account *each = awaits_closing(ledger, first) ? ledger->accounts : end;

@@ -64,7 +64,10 @@ typedef struct {
     _Atomic int timing;         /* threads in the timed loop; 1 where the whole process counts */
     _Atomic unsigned processes; /* that are not known to have ended */
 
-    _Alignas(HR_LINE_BYTES) _Atomic int64_t live_bytes;
+    /* The live bytes are the sum of these. A thread that is alone in the sample adds to the first
+     * with no atomic instruction, which would make it wait for all of its cache misses. */
+    _Alignas(HR_LINE_BYTES) _Atomic int64_t lone_bytes;
+    _Atomic int64_t shared_bytes;
     _Alignas(HR_LINE_BYTES) _Atomic int64_t peak_bytes;
     _Atomic int64_t own_pages, own_faults;
     _Atomic uint64_t unknown_frees; /* of blocks that nobody was seen to allocate */
@@ -99,10 +102,10 @@ hr_account *hr_ledger_join(hr_ledger *ledger, uint64_t *process);
 /* Notes a program that has loaded the meter. */
 void hr_ledger_add_program(hr_ledger *ledger, const char *path, bool has_own_malloc);
 
-/* Takes what the processes that have ended had not freed out of `live_bytes`. */
+/* Takes what the processes that have ended had not freed out of the live bytes. */
 void hr_ledger_sweep(hr_ledger *ledger);
 
-/* What `live_bytes` would then be. It takes no lock, so no process can hold the harness up. */
+/* What they would then be. It takes no lock, so no process can hold the harness up. */
 int64_t hr_ledger_live_bytes(const hr_ledger *ledger);
 
 /* The cheapest clock that all CPUs share. */

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -122,17 +123,31 @@ __attribute__((constructor)) static void report_program(void) {
 
 /* ---- Live bytes ---- */
 
-static int64_t add_live(int64_t bytes) {
-    thread.account->live_bytes += bytes;
-    return atomic_fetch_add_explicit(&ledger->live_bytes, bytes, memory_order_relaxed) + bytes;
+static inline bool is_alone(void) {
+    return __libc_single_threaded && ledger->processes == 1;
 }
 
-static void raise_peak(int64_t live_bytes) {
-    if (ledger->processes > 1) {
-        int64_t before = ledger->live_bytes;
-        unsigned processes = ledger->processes;
+static inline int64_t add_live(int64_t bytes) {
+    thread.account->live_bytes += bytes;
+    if (!is_alone()) {
+        return atomic_fetch_add(&ledger->shared_bytes, bytes) + bytes + ledger->lone_bytes;
+    }
+    int64_t lone_bytes = ledger->lone_bytes + bytes;
+    atomic_store_explicit(&ledger->lone_bytes, lone_bytes, memory_order_relaxed);
+    return lone_bytes + ledger->shared_bytes;
+}
+
+static inline void raise_peak(int64_t live_bytes) {
+    if (is_alone()) {
+        atomic_store_explicit(&ledger->peak_bytes, live_bytes, memory_order_relaxed);
+        return;
+    }
+    unsigned processes = ledger->processes;
+    if (processes > 1) {
         hr_ledger_sweep(ledger);
-        live_bytes += processes == ledger->processes ? 0 : ledger->live_bytes - before;
+    }
+    if (processes != ledger->processes) {
+        live_bytes = ledger->lone_bytes + ledger->shared_bytes;
     }
     int64_t peak = ledger->peak_bytes;
     while (live_bytes > peak &&
@@ -167,6 +182,14 @@ int64_t hr_forget(const void *block) {
         ledger->unknown_frees++;
     }
     return bytes;
+}
+
+bool hr_may_forget_later(const void *block) {
+    region *within = *region_of(&process->sizes, block);
+    if (within) {
+        __builtin_prefetch(byte_of(within, block), 1);
+    }
+    return __libc_single_threaded;
 }
 
 /* ---- Calls ---- */
@@ -234,7 +257,7 @@ static inline void count_allocation(hr_tally *tally, size_t bytes, const void *c
     tally->bytes += bytes;
     tally->sizes[hr_size_class(bytes)]++;
     if (ledger->with_profile) {
-        hr_sites_charge(&ledger->stacks, caller, bytes);
+        hr_sites_charge(&ledger->stacks, caller, bytes, is_alone());
     }
 }
 
@@ -285,7 +308,7 @@ static void begin_pass(void) {
     hr_ledger_sweep(ledger);
     ledger->long_calls[0] = (hr_long_call){0}; /* so that its page faults now */
     ledger->long_call_count = 0;
-    ledger->peak_bytes = ledger->pass.live_bytes = ledger->live_bytes;
+    ledger->peak_bytes = ledger->pass.live_bytes = hr_ledger_live_bytes(ledger);
     ledger->pass.faults = -programs_faults();
     ledger->pass.end_ticks = 0;
     ledger->pass.start_ticks = hr_ticks();

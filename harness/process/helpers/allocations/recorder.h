@@ -28,7 +28,10 @@ bool hr_enter(void);
  * size, or -1 if it is not known. */
 int64_t hr_forget(const void *block);
 
-/* Undoes that. */
+/* Unless there is no other. The size is then on its way from memory while the block is freed. */
+bool hr_may_forget_later(const void *block);
+
+/* Undoes hr_forget. */
 void hr_recall(const void *block, size_t bytes);
 
 /* `block` is NULL if the call allocated nothing. `caller` is the entry point's return address. */
