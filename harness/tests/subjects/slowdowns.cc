@@ -94,7 +94,24 @@ APART static void false_sharing(int thread) {
     }
 }
 
+// On a busy machine the threads would take turns on one CPU, and never meet.
+static void take_own_cpu(int thread) {
+    static const cpu_set_t allowed = [] {
+        cpu_set_t cpus;
+        sched_getaffinity(0, sizeof cpus, &cpus);
+        return cpus;
+    }();
+    cpu_set_t own = {};
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &allowed) && thread-- == 0) {
+            CPU_SET(cpu, &own);
+        }
+    }
+    sched_setaffinity(0, sizeof own, &own);
+}
+
 template <void function(int)> void on_each_thread(benchmark::State &state) {
+    take_own_cpu(state.thread_index());
     for (auto _ : state) {
         steady(1000);
         function(state.thread_index());
