@@ -61,7 +61,7 @@ __attribute__((noinline, cold)) static function *find(next_function *next) {
     function *found = dlsym(RTLD_NEXT, next->symbol_name);
     is_finding = false;
     if (*next->symbol_name == '_') {
-        found = found ?: hr_cxx_library_function(next->symbol_name);
+        found = found ?: (function *)hr_cxx_library_function(next->symbol_name);
         next->is_allocators = has_malloc(found);
     }
     next->call = found ?: refuse;
