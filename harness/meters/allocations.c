@@ -12,7 +12,7 @@
 
 /* A benchmark's loop gets a power of ten of iterations that takes about so long. Most get the same
  * count on any machine, so that growth which is spread over the iterations repeats too. */
-enum { LOOP_NS = 5000000, FEWEST_ITERATIONS = 10, MOST_ITERATIONS = 10000 };
+enum { LOOP_NS = 2000000, FEWEST_ITERATIONS = 10, MOST_ITERATIONS = 10000 };
 
 enum { FIRST_INTERVAL_US = 2000, INTERVAL_IN_COSTS = 25 };
 

@@ -331,7 +331,7 @@ void hr_timed_loop(hr_loop_event event) {
         ledger->timing += event == HR_LOOP_RESUMES ? 1 : -1;
         if (known_pass != ledger->pass.start_ticks) {
             known_pass = ledger->pass.start_ticks;
-            hr_sites_unwind_next(UNWOUND_IN_LOOP);
+            hr_sites_unwind_next(hr_timed_loop_may_be_last() ? UNWOUND_IN_LOOP : 0);
             start_burst(FIRST_BURST);
         }
     }
