@@ -65,7 +65,7 @@ TEST(an_estimate_counts_what_a_suite_says_of_its_warm_up_and_shortest_sample) {
                                   "\"minimum_ns\": 2000000000, \"strategies\": [{\"name\": \"s\", "
                                   "\"warm_up_ns\": 3000000000}]}]}' >$HEAPRIG_REPLY");
     ASSERT_CONTAINS(RUN("programs: {name: p, benchmark: suite}\nsamples: 9", "--dry-run").err,
-                    "at least 50 s, and 1 min 40 s or more if");
+                    "at least 1 min 0 s, and 2 min 0 s or more if");
 }
 
 TEST(an_estimate_goes_by_the_whole_time_of_an_earlier_sample) {
