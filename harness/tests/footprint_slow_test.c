@@ -28,7 +28,8 @@ TEST(memory_that_is_mapped_three_times_counts_once) {
                   0);
     ASSERT_STATUS(RUN("programs:\n- {name: memory, command: ./thrice}\n"
                       "- {name: disk, command: ./thrice, env: {DISK: 1}}\n"
-                      "- {name: micro, benchmark: thrice}\nsamples: 1\nsample_time: 1ms"),
+                      "- {name: micro, benchmark: thrice}\nsamples: 1\nsample_time: 1ms\n"
+                      "meters: {allocations: false}"),
                   0);
     static const char *const cells[] = {"memory", "disk", "rest"};
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
