@@ -2,12 +2,14 @@
 #include "report/views.h"
 
 hr_chart *hr_view_sizes(hr_view view, const hr_events *sizes) {
+    if (!sizes->total) {
+        return NULL;
+    }
     const hr_cell *cell = view.cells->pdata[0];
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(hr_row));
     const hr_bucket *bucket = sizes->buckets;
     /* Empty classes between the others keep their rows, as in any histogram. */
-    for (int power = sizes->total ? ilogb(bucket->value) : 0;
-         bucket < sizes->buckets + sizes->bucket_count; power++) {
+    for (int power = ilogb(bucket->value); bucket < sizes->buckets + sizes->bucket_count; power++) {
         double most_bytes = ldexp(1, power);
         uint64_t count = bucket->value <= most_bytes ? bucket++->count : 0;
         g_autofree char *size = hr_format_quantity(most_bytes, HR_UNIT_BYTES);
@@ -16,7 +18,6 @@ hr_chart *hr_view_sizes(hr_view view, const hr_events *sizes) {
                                    NULL, hr_cell_style(cell, NULL)});
     }
     hr_ruler ruler = {"Share of the allocations", HR_UNIT_FRACTION, .kind = HR_RULER_FROM_ZERO};
-    return rows->len ? hr_chart_draw_rows(hr_view_chart(view, "sizes of allocations"), ruler,
-                                          (const hr_row *)(void *)rows->data, rows->len)
-                     : NULL;
+    return hr_chart_draw_rows(hr_view_chart(view, "sizes of allocations"), ruler,
+                              (const hr_row *)(void *)rows->data, rows->len);
 }

@@ -8,7 +8,7 @@ char *hr_place_text(const hr_place *place) {
 }
 
 GArray *hr_profile_new(void) {
-    return g_array_new(FALSE, FALSE, sizeof(hr_cost));
+    return g_array_sized_new(FALSE, FALSE, sizeof(hr_cost), 1);
 }
 
 void hr_profile_add(GArray *profile, hr_cost cost) {
