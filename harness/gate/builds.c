@@ -81,11 +81,13 @@ hr_comparison *hr_gate_builds(const hr_experiment *experiment, const hr_gate_opt
         named.baseline = builds[0]->folder;
         named.baseline_title = builds[0]->commit.title;
         named.baseline_commit = builds[0]->commit.id;
+        named.checkouts[0] = builds[0]->entry->folder;
     }
     if (builds[1]) {
         named.candidate = builds[1]->folder;
         named.candidate_title = builds[1]->commit.title;
         named.candidate_commit = builds[1]->commit.id;
+        named.checkouts[1] = builds[1]->entry->folder;
     }
     hr_comparison *comparison = hr_gate(experiment, &named, finished, error);
     for (int side = 0; side < 2; side++) {

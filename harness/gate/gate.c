@@ -209,6 +209,8 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
     }
     hr_plan_report_losses(self.plans[HR_CANDIDATE]);
 
+    hr_comparison_shorten_files(comparison, options->checkouts[HR_BASELINE]);
+    hr_comparison_shorten_files(comparison, options->checkouts[HR_CANDIDATE]);
     /* The verdict is worth more than its record, so a full disk does not cost it. */
     if (*finished && !finish(&self, comparison, options->store, &cause)) {
         hr_comparison_note(comparison, "The gate was not stored: %s", cause->message);

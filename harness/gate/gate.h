@@ -15,6 +15,7 @@ typedef struct {
     const char *baseline, *candidate; /* build folders */
     /* What to call the two sides, and their commits. With NULL, the folders tell. */
     const char *baseline_title, *candidate_title, *baseline_commit, *candidate_commit;
+    const char *checkouts[2]; /* of the commits, from which the causes name their files */
     unsigned most_pairs;
     int64_t deadline_us; /* as g_get_monotonic_time counts; 0 for none */
     hr_store *store;     /* keeps both runs and the verdicts */

@@ -2,6 +2,7 @@
 #include "formats/verdicts.h"
 
 #include "model/profile.h"
+#include "support/list.h"
 
 #include <string.h>
 
@@ -53,16 +54,6 @@ const GArray *hr_verdict_row_causes(const hr_verdict_row *row) {
     return causes && causes->len > 0 ? causes : NULL;
 }
 
-static bool are_alike(const GArray *causes, const GArray *others) {
-    bool alike = others && causes->len == others->len;
-    for (guint i = 0; alike && i < causes->len; i++) {
-        const hr_cause *a = &g_array_index(causes, hr_cause, i);
-        const hr_cause *b = &g_array_index(others, hr_cause, i);
-        alike = a->metric == b->metric && g_str_equal(a->place.function, b->place.function);
-    }
-    return alike;
-}
-
 static void add_cause(hr_table *table, const hr_cause *cause) {
     char *before = NULL;
     char *after = NULL;
@@ -77,20 +68,29 @@ static void add_cause(hr_table *table, const hr_cause *cause) {
 
 hr_table *hr_cause_table(const GArray *rows, guint index) {
     const hr_verdict_row *row = &g_array_index(rows, hr_verdict_row, index);
-    const GArray *causes = hr_verdict_row_causes(row);
-    if (!causes) {
+    if (!hr_verdict_row_causes(row)) {
         return NULL;
     }
-    for (guint i = 0; i < index; i++) {
-        const hr_verdict_row *earlier = &g_array_index(rows, hr_verdict_row, i);
-        if (g_str_equal(earlier->title, row->title) &&
-            are_alike(causes, hr_verdict_row_causes(earlier))) {
-            return NULL;
-        }
+    g_autoptr(GPtrArray) explained =
+        HR_FILTER(const hr_verdict_row, each, rows,
+                  hr_verdict_row_causes(each) && g_str_equal(each->title, row->title));
+    if (explained->pdata[0] != row) {
+        return NULL;
     }
     hr_table *table = hr_table_new("metric", "baseline", "candidate", "function", "where", NULL);
-    for (guint i = 0; i < MIN(causes->len, MOST_CAUSES); i++) {
-        add_cause(table, &g_array_index(causes, hr_cause, i));
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    HR_EACH(const hr_verdict_row, each, explained) {
+        const GArray *causes = hr_verdict_row_causes(each);
+        for (guint i = 0; i < MIN(causes->len, MOST_CAUSES); i++) {
+            const hr_cause *cause = &g_array_index(causes, hr_cause, i);
+            if (HR_ALL(const hr_cause, other, shown,
+                       other->metric != cause->metric ||
+                           !g_str_equal(other->place.function, cause->place.function) ||
+                           g_strcmp0(other->place.file, cause->place.file) != 0)) {
+                g_ptr_array_add(shown, (void *)cause);
+                add_cause(table, cause);
+            }
+        }
     }
     return table;
 }

@@ -21,8 +21,8 @@ char *hr_verdict_row_text(const hr_verdict_row *row);
 /* The causes (hr_cause) of a row, or NULL. */
 const GArray *hr_verdict_row_causes(const hr_verdict_row *row);
 
-/* The first causes of the row at `index`, with long names shortened. NULL if it has none, or if an
- * earlier row of its cell has the same. */
+/* The first causes of each row of a cell, once each and with long names shortened. NULL unless the
+ * row at `index` is the first of its cell to have any. */
 hr_table *hr_cause_table(const GArray *rows, guint index);
 
 /* `format` is one of HR_COMPARISON_FORMATS. */

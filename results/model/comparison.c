@@ -1,6 +1,10 @@
 #include "model/comparison.h"
 
+#include "model/profile.h"
+#include "support/list.h"
+
 #include <math.h>
+#include <string.h>
 
 const char *const hr_verdict_names[] = {"unchanged", "moved",     "improved",
                                         "undecided", "regressed", NULL};
@@ -83,6 +87,17 @@ void hr_comparison_note(hr_comparison *comparison, const char *format, ...) {
 void hr_judgement_fit_profiles(const hr_judgement *time, GArray *baseline, GArray *candidate) {
     hr_profile_scale(baseline, HR_METRIC(time), time->baseline);
     hr_profile_scale(candidate, HR_METRIC(time), time->baseline * time->ratio);
+}
+
+void hr_comparison_shorten_files(hr_comparison *comparison, const char *folder) {
+    g_autofree char *start = g_strconcat(folder, "/", NULL);
+    HR_EACH(hr_judgement, judgement, comparison->judgements) {
+        HR_EACH(hr_cause, cause, judgement->causes) {
+            if (start && cause->place.file && g_str_has_prefix(cause->place.file, start)) {
+                cause->place.file = g_intern_string(cause->place.file + strlen(start));
+            }
+        }
+    }
 }
 
 char *hr_judgement_title(const hr_judgement *judgement) {

@@ -69,6 +69,9 @@ extern const hr_cell hr_every_cell;
 /* Adds a sentence to the notes, unless it is there. */
 void hr_comparison_note(hr_comparison *comparison, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Makes the causes' files that are inside `folder`, which may be NULL, relative to it. */
+void hr_comparison_shorten_files(hr_comparison *comparison, const char *folder);
+
 /* "objects/ring cores=2". The caller frees it. */
 char *hr_judgement_title(const hr_judgement *judgement);
 

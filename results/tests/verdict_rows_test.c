@@ -151,25 +151,32 @@ static hr_comparison *explained(void) {
     const hr_cause causes[] = {
         {HR_METRIC(instructions), {LONG_NAME, "src/map.h", 12}, 1200, 48123},
         {HR_METRIC(time), {"a|b\n<i>\033[1m\xff", NULL, 0}, 0, 1500},
+        {HR_METRIC(allocated), {"grow", NULL, 0}, 8, 16},
     };
     hr_judgement *regressed[] = {
         add_speed(comparison, "slow", HR_VERDICT_REGRESSED, 1.2),
         add(comparison, "slow", HR_METRIC(allocated), HR_VERDICT_REGRESSED, 8, 2)};
     for (size_t i = 0; i < G_N_ELEMENTS(regressed); i++) {
         regressed[i]->causes =
-            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(hr_cause)), causes, 2);
+            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(hr_cause)), causes, 2 + (guint)i);
     }
     return comparison;
 }
 
 TEST(people_read_a_cells_causes_once_with_short_names) {
     g_autoptr(hr_comparison) comparison = explained();
+    hr_comparison_shorten_files(comparison, NULL);
+    hr_comparison_shorten_files(comparison, "sr");
     const char *text = rendered(comparison, "text");
     ASSERT_CONTAINS(text, "Why slow regressed:\n metric baseline candidate function where\n"
                           " instructions 1,200 48,123 std::map<…>::operator<<(…) src/map.h:12\n"
                           " time 0 ns 1.50 µs a|b");
+    ASSERT_CONTAINS(text, "\n allocated 8 B 16 B grow\n");
     ASSERT_LACKS(strstr(text, "Why") + 1, "Why");
+    ASSERT_LACKS(strstr(text, "map.h") + 1, "map.h");
     ASSERT_LACKS(text, "\033");
+    hr_comparison_shorten_files(comparison, "src");
+    ASSERT_CONTAINS(rendered(comparison, "text"), "(…) map.h:12\n");
     const char *markdown = rendered(comparison, "markdown");
     ASSERT_CONTAINS(markdown, "Why slow regressed:\n\n    metric");
     ASSERT_LACKS(markdown, "\n<i>");
