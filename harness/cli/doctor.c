@@ -9,6 +9,7 @@
 #include "stats/order.h"
 #include "support/text.h"
 #include "support/units.h"
+#include "witness/witness.h"
 
 #include <heaprig/container.h>
 #include <signal.h>
@@ -164,6 +165,13 @@ static void check_gnuplot(findings *out) {
            "%s", path ?: "not on the PATH: no charts can be drawn");
 }
 
+static void check_witness(findings *out) {
+    g_autofree char *path = hr_witness_path();
+    report(out, "witness", path != NULL ? OK : WARNING, "sudo apt-get install valgrind", "%s%s",
+           path != NULL ? "Valgrind counts instructions: " : "",
+           path ?: "none: a gate goes by the clock alone, and cannot tell moved code");
+}
+
 static void check_peer(findings *out, const hr_strategy *strategy) {
     g_autoptr(GError) error = NULL;
     const char *found = strategy->libraries ? hr_allocator_find(strategy, "/", &error) : NULL;
@@ -270,6 +278,7 @@ static bool examine(findings *out, GError **error) {
     g_autoptr(hr_cgroups) cgroups = hr_cgroups_open();
     check_cgroups(out, cgroups);
     check_gnuplot(out);
+    check_witness(out);
     if (!check_peers(out, error)) {
         return false;
     }

@@ -1,6 +1,7 @@
 /* One benchmark of an unmodified Google Benchmark executable. */
 #include "drivers/drivers.h"
 #include "drivers/google_benchmark_report.h"
+#include "drivers/google_benchmark_steering.h"
 #include "process/helpers/timed_loop.h"
 
 #include <inttypes.h>
@@ -80,8 +81,8 @@ static bool discover(hr_inquiry *inquiry, GPtrArray *found, GError **error) {
 }
 
 /* It means the same in each of the regular expression libraries that the program may use. */
-static char *exact_pattern(const char *name) {
-    GString *pattern = g_string_new("^");
+static void add_exact_pattern(GString *pattern, const char *name) {
+    g_string_append(pattern, pattern->len ? "|^" : "^");
     for (; *name; name++) {
         g_string_append_printf(pattern,
                                strchr("\\^[", *name)         ? "\\%c"
@@ -89,7 +90,7 @@ static char *exact_pattern(const char *name) {
                                                              : "%c",
                                *name);
     }
-    return g_string_free(g_string_append_c(pattern, '$'), FALSE);
+    g_string_append_c(pattern, '$');
 }
 
 static double threads_of(const hr_job *job) {
@@ -145,13 +146,21 @@ static void ask_for_few(hr_attempt *attempt) {
 
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
-    g_autofree char *pattern = exact_pattern(attempt->job->workload->own_name);
-    hr_process_add_word(process, "--benchmark_filter=%s", pattern);
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    add_exact_pattern(pattern, attempt->job->workload->own_name);
+    for (unsigned i = 1; i < attempt->share_count; i++) {
+        add_exact_pattern(pattern, attempt->shares[i].job->workload->own_name);
+    }
+    hr_process_add_word(process, "--benchmark_filter=%s", pattern->str);
     hr_process_add_word(process, "--benchmark_repetitions=1");
     hr_process_add_word(process, "--benchmark_out_format=json");
     hr_process_add_word(process, "--benchmark_out=%s", hr_mailbox_path(&attempt->reply));
-    if (attempt->job->workload->namesakes > 1) {
+    if (attempt->job->workload->namesakes > 1 || attempt->share_count > 1) {
         hr_process_add_word(process, "--benchmark_enable_random_interleaving=false");
+    }
+    if (attempt->share_count) {
+        hr_gbench_steer(attempt);
+        return;
     }
     if (attempt->few_iterations) {
         ask_for_few(attempt);
@@ -172,6 +181,9 @@ static void ask(hr_attempt *attempt) {
 /* From 1.9 the library's search sums the wall time of all threads, and so stops too soon. */
 static bool read_report(hr_attempt *attempt) {
     const hr_job *job = attempt->job;
+    if (attempt->share_count) {
+        return hr_gbench_read_steered(attempt);
+    }
     if (!hr_gbench_read_attempt(attempt)) {
         return false;
     }
@@ -194,5 +206,6 @@ const hr_driver hr_google_benchmark_driver = {"benchmark",
                                               .has_unlisted_metrics = true,
                                               .timed_loop = HR_LOOP_OF_LIBRARY,
                                               .discover = discover,
+                                              .can_steer = hr_gbench_can_steer,
                                               .ask = ask,
                                               .read = read_report};

@@ -177,6 +177,10 @@ bool hr_gbench_read_attempt(hr_attempt *attempt) {
     if (!own) {
         return error && hr_attempt_fail(attempt, error);
     }
+    size_t length = 0;
+    g_autofree char *text =
+        attempt->metered ? hr_mailbox_read(&attempt->reply, &length, NULL) : NULL;
+    attempt->later_passes = text && strstr(text, "\"allocs_per_iter\""); /* a MemoryManager's */
     attempt->threads = (unsigned)own->threads;
     attempt->is_shared = attempt->job->workload->namesakes > 1;
     attempt->operations = MAX(own->cell->operations, 1);

@@ -232,14 +232,23 @@ void hr_experiment_free(hr_experiment *experiment) {
     g_free(experiment);
 }
 
-bool hr_experiment_uses(const hr_experiment *experiment, const hr_costly_meter *meter,
-                        bool in_gate) {
-    const char *choice = hr_pairs_get(&experiment->meters, meter->name);
-    bool used = in_gate ? meter->in_gate : meter->in_run;
+bool hr_experiment_refuses(const hr_experiment *experiment, const hr_costly_meter *meter) {
+    return g_strcmp0(hr_pairs_get(&experiment->meters, meter->name), "false") == 0;
+}
+
+bool hr_experiment_asks_for(const hr_experiment *experiment, const hr_costly_meter *meter) {
+    bool asks = hr_pairs_get(&experiment->meters, meter->name);
     hr_word metric;
     for (const char *rest = meter->metrics; hr_words_next(&rest, &metric);) {
-        used = used || hr_pairs_get(&experiment->thresholds, metric.text) ||
+        asks = asks || hr_pairs_get(&experiment->thresholds, metric.text) ||
                hr_pairs_get(&experiment->budgets, metric.text);
     }
-    return choice ? g_str_equal(choice, "true") : used;
+    return asks && !hr_experiment_refuses(experiment, meter);
+}
+
+bool hr_experiment_uses(const hr_experiment *experiment, const hr_costly_meter *meter,
+                        bool in_gate) {
+    return hr_experiment_asks_for(experiment, meter) ||
+           ((in_gate ? meter->in_gate : meter->in_run) &&
+            !hr_experiment_refuses(experiment, meter));
 }

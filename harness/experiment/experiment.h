@@ -75,7 +75,11 @@ hr_experiment *hr_experiment_parse(const char *text, const char *source,
 void hr_experiment_free(hr_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hr_experiment, hr_experiment_free)
 
-/* Whether the experiment asks for a costly meter, or has it by default in a run or a gate. */
+/* Whether the experiment turns a costly meter off; whether it turns it on, by name or by a
+ * threshold or a budget; and whether it has it, on that account or by default in a run or a gate.
+ */
+bool hr_experiment_refuses(const hr_experiment *experiment, const hr_costly_meter *meter);
+bool hr_experiment_asks_for(const hr_experiment *experiment, const hr_costly_meter *meter);
 bool hr_experiment_uses(const hr_experiment *experiment, const hr_costly_meter *meter,
                         bool in_gate);
 

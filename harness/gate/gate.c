@@ -3,13 +3,19 @@
 #include "compare/budgets.h"
 #include "compare/coverage.h"
 #include "compare/match.h"
+#include "gate/causes.h"
 #include "gate/looks.h"
+#include "meters/meters.h"
 #include "plan/build_id.h"
+#include "process/interruption.h"
 
 #include <string.h>
 
 /* Short samples keep the two of a pair close in time, which matters more than their length. */
 enum { SAMPLE_NS = 10 * 1000 * 1000 };
+
+/* With a deadline, the timed pairs leave one part in so many of the time to the costly meters. */
+enum { KEPT_FOR_WITNESS = 4 };
 
 static const char *const side_names[] = {"baseline", "candidate"};
 
@@ -94,9 +100,13 @@ static void describe_runs(gate *self, const hr_gate_options *options) {
     self->runs[HR_CANDIDATE]->label = g_strdup(label ? label : "candidate");
 }
 
+static const char *build_id(const gate *self, int side) {
+    return hr_pairs_get(&self->runs[side]->facts, HR_BUILD_ID_FACT);
+}
+
 static void note_builds(const gate *self, hr_comparison *comparison) {
-    const char *baseline = hr_pairs_get(&self->runs[HR_BASELINE]->facts, HR_BUILD_ID_FACT);
-    const char *candidate = hr_pairs_get(&self->runs[HR_CANDIDATE]->facts, HR_BUILD_ID_FACT);
+    const char *baseline = build_id(self, HR_BASELINE);
+    const char *candidate = build_id(self, HR_CANDIDATE);
     if (g_strcmp0(baseline, candidate) != 0) {
         hr_comparison_note(comparison, "Build ids: baseline %s, candidate %s.", baseline,
                            candidate);
@@ -148,6 +158,60 @@ static bool open_runs(gate *self, const hr_gate_options *options, GError **error
     return hr_store_end(options->store, opened, error);
 }
 
+/* Time that runs out ends the measuring, and is no failure. */
+static bool is_done(const gate *self, bool succeeded, hr_comparison *comparison, GError **error) {
+    if (succeeded || hr_interrupted() || !hr_rig_is_late(self->rig)) {
+        return succeeded;
+    }
+    g_clear_error(error);
+    hr_comparison_note(comparison, "The time that --max-time allows ran out, so the verdicts rest "
+                                   "on fewer samples.");
+    return true;
+}
+
+static bool measure(gate *self, hr_looks *looks, int64_t deadline_us, hr_comparison *comparison,
+                    GError **error) {
+    const hr_stop_rule rule = {looks->most_pairs, .look = hr_look, .context = looks};
+    int64_t left_us = deadline_us - g_get_monotonic_time();
+    self->rig->deadline_us = deadline_us ? deadline_us - MAX(left_us, 0) / KEPT_FOR_WITNESS : 0;
+    bool scheduled = hr_schedule(self->rig, looks->inquest.store, self->tasks,
+                                 self->runs[HR_CANDIDATE]->seed, &rule, error);
+    if (!is_done(self, scheduled, comparison, error)) {
+        return false;
+    }
+    self->rig->deadline_us = deadline_us;
+    return is_done(self, hr_looks_close(looks, error), comparison, error);
+}
+
+/* A verdict stands without its causes. */
+static void explain(const gate *self, const hr_inquest *inquest, bool may_measure,
+                    hr_comparison *comparison) {
+    for (guint i = 0; may_measure && i < self->tasks->len; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!hr_inquest_explain(inquest, &g_array_index(self->tasks, hr_task, i), comparison,
+                                &error)) {
+            hr_comparison_note(comparison, "Some regressions lack their causes: %s.",
+                               error->message);
+        }
+    }
+}
+
+static void note_meters(const gate *self, const hr_inquest *inquest, hr_comparison *comparison) {
+    for (const hr_costly_meter *const *meter = hr_costly_meters; *meter; meter++) {
+        for (guint i = 0; i < self->tasks->len * HR_SIDES; i++) {
+            const hr_task *task = &g_array_index(self->tasks, hr_task, i / HR_SIDES);
+            const hr_job *job = task->sides[i % HR_SIDES];
+            const char *reason = job ? hr_inquest_obstacle(inquest, job, *meter) : NULL;
+            if (reason) {
+                hr_comparison_note(
+                    comparison, "Where the meter `%s` cannot see, %s: %s.", (*meter)->name,
+                    (*meter)->emulates ? "the clock alone decides" : "its figures are absent",
+                    reason);
+            }
+        }
+    }
+}
+
 static bool judge(const gate *self, hr_looks *looks, hr_comparison *comparison, GError **error) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     for (guint i = 0; i < self->tasks->len; i++) {
@@ -188,15 +252,16 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
         return NULL;
     }
     unsigned fewest_pairs = experiment->samples_given ? experiment->samples : 0;
-    hr_looks looks = {options->store,
-                      self.tasks,
-                      (int)CLAMP(fewest_pairs, HR_GATE_FEWEST_PAIRS, options->most_pairs),
-                      (int)options->most_pairs,
-                      {.thresholds = &experiment->thresholds}};
-    const hr_stop_rule rule = {looks.most_pairs, .look = hr_look, .context = &looks};
+    hr_looks looks = {
+        {self.rig, options->store, experiment, .rules.thresholds = &experiment->thresholds},
+        self.tasks,
+        (int)CLAMP(fewest_pairs, HR_GATE_FEWEST_PAIRS, options->most_pairs),
+        (int)options->most_pairs,
+        {self.plans[HR_BASELINE], self.plans[HR_CANDIDATE]},
+        .ids_are_same =
+            g_strcmp0(build_id(&self, HR_BASELINE), build_id(&self, HR_CANDIDATE)) == 0};
     g_autoptr(GError) cause = NULL;
-    *finished = hr_schedule(self.rig, options->store, self.tasks, self.runs[HR_CANDIDATE]->seed,
-                            &rule, &cause);
+    *finished = measure(&self, &looks, options->deadline_us, comparison, &cause);
     if (!*finished) {
         hr_comparison_lack(
             comparison, &hr_every_cell, hr_metric_status(),
@@ -207,6 +272,8 @@ hr_comparison *hr_gate(const hr_experiment *experiment, const hr_gate_options *o
     if (!judge(&self, &looks, comparison, error)) {
         return NULL;
     }
+    explain(&self, &looks.inquest, *finished, comparison);
+    note_meters(&self, &looks.inquest, comparison);
     hr_plan_report_losses(self.plans[HR_CANDIDATE]);
 
     hr_comparison_shorten_files(comparison, options->checkouts[HR_BASELINE]);

@@ -13,6 +13,13 @@
 #include "process/mailbox.h"
 #include "protocol/pauses.h"
 
+/* One job's part of a costly meter's process. */
+typedef struct {
+    hr_job *job;
+    hr_sample *metered;
+    uint64_t operations;
+} hr_share;
+
 typedef struct {
     hr_job *job;
     const hr_rig *rig;
@@ -29,6 +36,11 @@ typedef struct {
     hr_sample *metered; /* NULL, unless the process is a costly meter's */
     bool with_profile;  /* for `metered` */
     uint64_t wanted_ns; /* how long a costly meter would like it to measure, or 0 */
+    /* If there are any, the driver steers the process through exactly these, in order. The first is
+     * `job` and `metered`. The driver rounds their operations, in the same way for any build. */
+    hr_share *shares;
+    unsigned share_count;
+    unsigned later_passes; /* that the program made after the one that it reports */
     /* These are the whole process's, unless the driver knows better. */
     hr_time_span measured;
     unsigned threads;
@@ -43,6 +55,7 @@ static inline bool hr_attempt_fail(const hr_attempt *attempt, const GError *caus
 
 /* For a costly meter that cannot see this program: its figures are absent, for this reason. */
 void hr_attempt_miss(const hr_attempt *attempt, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool hr_attempt_has_missed(const hr_attempt *attempt);
 
 /* Any function may be NULL. `state` is zeroed memory that lasts for the attempt. */
 typedef struct {
@@ -60,6 +73,9 @@ typedef struct hr_costly_meter {
     bool in_run, in_gate; /* whether it is on by default */
     int samples;          /* that a run takes of each cell. Only the first has a profile */
     hr_meter in_sample;
+    /* The program runs many times slower and larger under it. So it runs without its limits, and a
+     * sample with no profile is brief, and shares its process with others where it can. */
+    bool emulates;
 } hr_costly_meter;
 
 typedef struct hr_inquiry hr_inquiry;
@@ -73,6 +89,7 @@ struct hr_driver {
     bool has_unlisted_metrics; /* whose names are known only once it has run */
     bool reports_allocator; /* as `allocator` in the sample's `effective`, so it needs no probe */
     bool reports_footprint; /* so its memory need not be watched */
+    bool aligns_code; /* so that a gate need not count its instructions, unless it regresses */
     const char *timed_loop; /* how a costly meter finds it; see process/helpers/timed_loop.h */
 
     /* Adds the program's hr_workload to `found`, or none if it is of another kind. It fails only if
@@ -81,6 +98,8 @@ struct hr_driver {
     /* Runs what must come before each process, unseen by its cgroup and meters. It may be NULL, and
      * may blame the cell. */
     bool (*prepare)(hr_job *job, GError **error);
+    /* Whether the job can be one of an attempt's `shares`. It may be NULL. */
+    bool (*can_steer)(const hr_job *job);
     /* Completes the process's command line. */
     void (*ask)(hr_attempt *attempt);
     /* Reads the result of a process that ended well. Returns false once it has blamed the cell. */

@@ -19,6 +19,7 @@ typedef struct {
     hr_cgroups *cgroups;
     hr_outer_limits outer;
     GHashTable *placements; /* by their CPUs, so that equal ones are shared */
+    int64_t deadline_us;    /* as g_get_monotonic_time counts; 0 for none */
 } hr_rig;
 
 typedef struct {
@@ -36,9 +37,10 @@ typedef struct {
     const char *allocator; /* the library that must serve malloc, or NULL for any */
     uint64_t least_ns;     /* how long a sample must measure, to span enough periods of its quota */
 
-    uint64_t target_ns; /* how long it should */
-    bool repeats;       /* a command runs again until then */
-    uint64_t aim_ns;    /* `least_ns` with a margin, as a sample may run faster than calibration */
+    uint64_t target_ns;  /* how long it should */
+    bool repeats;        /* a command runs again until then */
+    double operation_ns; /* how long an operation took when it last ran; 0 until then */
+    uint64_t aim_ns;     /* `least_ns` with a margin, as a sample may run faster than calibration */
     /* Of the samples that fell short of `least_ns`: how many, and the first one's operations. */
     unsigned short_samples;
     uint64_t first_short_operations;

@@ -1,5 +1,7 @@
 #include "meters/meters.h"
 
+#include "witness/witness.h"
+
 extern const hr_meter hr_cgroup_meter, hr_footprint_meter, hr_jvm_meter, hr_others_meter;
 extern const hr_costly_meter hr_allocations_meter;
 
@@ -10,6 +12,7 @@ const hr_meter *const hr_meters[] = {
 };
 
 const hr_costly_meter *const hr_costly_meters[] = {
+    &hr_instruction_meter,
     &hr_profile_meter,
     &hr_allocations_meter,
     NULL,

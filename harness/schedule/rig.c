@@ -6,10 +6,15 @@
 #include "plan/estimate.h"
 #include "process/helpers/timed_loop.h"
 #include "process/interruption.h"
+#include "support/error.h"
 
 #include <inttypes.h>
 
 enum { MOST_RECALIBRATIONS = 4 };
+
+/* Under a meter that emulates. */
+enum { USUAL_SLOWDOWN = 100, MOST_SLOWDOWN = 1000 };
+static const double emulated_start_ns = 60e9;
 
 /* Calibration first aims this far past a job's `least_ns`. */
 static const double quota_margin = 1.15;
@@ -117,18 +122,47 @@ static void interpret(hr_attempt *attempt, const GArray *meters) {
     }
 }
 
+bool hr_rig_is_late(const hr_rig *rig) {
+    return rig->deadline_us && g_get_monotonic_time() >= rig->deadline_us;
+}
+
+/* A process that the deadline cuts short is not to blame. */
+static bool run_in_time(hr_attempt *attempt, GError **error) {
+    hr_process *process = &attempt->process;
+    const hr_rig *rig = attempt->rig;
+    if (rig->deadline_us) {
+        int64_t left_us = MAX(rig->deadline_us - g_get_monotonic_time(), 0);
+        process->timeout_ns = MIN(process->timeout_ns, (uint64_t)(left_us + 1000) * 1000);
+    }
+    bool is_late = hr_rig_is_late(rig);
+    if (!is_late && !hr_process_run(process, error)) {
+        return false;
+    }
+    return !(is_late || (process->timed_out && hr_rig_is_late(rig))) ||
+           hr_cannot_measure(error, "the time is up");
+}
+
 static bool run_in_group(hr_attempt *attempt, const hr_meter *const *wanted, GError **error) {
     g_autoptr(GArray) meters = g_array_new(FALSE, FALSE, sizeof(begun_meter));
     g_array_set_clear_func(meters, clear_meter);
     if (!begin_meters(attempt, wanted, meters, error)) {
         return false;
     }
+    if (attempt->metered && hr_attempt_has_missed(attempt)) {
+        return true;
+    }
     attempt->job->workload->driver->ask(attempt);
-    if (!hr_process_run(&attempt->process, error)) {
+    if (!run_in_time(attempt, error)) {
         return false;
     }
     interpret(attempt, meters);
     return true;
+}
+
+static void forgive(hr_cell *cell) {
+    cell->status = HR_CELL_OK;
+    g_clear_pointer(&cell->message, g_free);
+    g_clear_pointer(&cell->output, g_free);
 }
 
 static bool run_attempt(hr_attempt *attempt, const hr_meter *const *meters, GError **error) {
@@ -147,6 +181,10 @@ static bool run_attempt(hr_attempt *attempt, const hr_meter *const *meters, GErr
     if (!attempt->metered && cpu_time_ns > 0) {
         attempt->job->cpu_time_ns = cpu_time_ns;
     }
+    double operation_ns = hr_sample_get(attempt->sample, HR_METRIC(time));
+    if (!attempt->metered && operation_ns > 0) {
+        attempt->job->operation_ns = operation_ns;
+    }
     return hr_cgroup_remove(group, ran ? error : NULL) && ran;
 }
 
@@ -158,12 +196,6 @@ static bool must_repeat(const hr_attempt *attempt) {
            ((speed_matters && hr_trace_next(trace, HR_TRACE_SLOWED, NULL)) ||
             (attempt->job->cell->status != HR_CELL_OK &&
              hr_trace_next(trace, HR_TRACE_BLIND, NULL)));
-}
-
-static void forgive(hr_cell *cell) {
-    cell->status = HR_CELL_OK;
-    g_clear_pointer(&cell->message, g_free);
-    g_clear_pointer(&cell->output, g_free);
 }
 
 bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
@@ -218,25 +250,49 @@ static bool retrace(hr_rig *rig, hr_job *job, GError **error) {
     return ran;
 }
 
-bool hr_rig_meter(hr_rig *rig, hr_job *job, const hr_costly_meter *meter, bool with_profile,
-                  hr_sample *sample, GError **error) {
-    hr_cell *cell = job->cell;
-    hr_pairs_set(&sample->effective, HR_METER_FACT, meter->name);
-    bool ran = retrace(rig, job, error);
-    if (!ran || cell->status != HR_CELL_OK) {
-        return ran;
+/* An emulated program that searches for its count by the time finds a smaller one. */
+static void allow_for_emulation(hr_attempt *attempt, const hr_share *shares, unsigned count) {
+    hr_job *job = attempt->job;
+    job->limits = (hr_cgroup_limits){0};
+    job->least_ns = job->aim_ns = 0;
+    job->target_ns *= attempt->with_profile ? USUAL_SLOWDOWN : 1;
+    double native_ns = 0;
+    for (unsigned i = 0; i < count; i++) {
+        native_ns += (double)shares[i].operations * shares[i].job->operation_ns;
     }
-    g_auto(hr_attempt) attempt = new_attempt(rig, job, cell->operations, sample->round);
-    attempt.metered = sample;
-    attempt.with_profile = with_profile;
-    if (job->workload->driver->timed_loop) {
-        hr_pairs_set(&attempt.process.environment, HR_TIMED_LOOP_VARIABLE,
-                     job->workload->driver->timed_loop);
+    attempt->process.timeout_ns = (uint64_t)(emulated_start_ns + native_ns * MOST_SLOWDOWN);
+}
+
+bool hr_rig_meter(hr_rig *rig, hr_batch *batch, GError **error) {
+    const hr_costly_meter *meter = batch->meter;
+    hr_share *shares = batch->shares;
+    unsigned count = batch->count;
+    for (unsigned i = 0; i < count; i++) {
+        hr_pairs_set(&shares[i].metered->effective, HR_METER_FACT, meter->name);
+        bool ran = retrace(rig, shares[i].job, error);
+        if (!ran || shares[i].job->cell->status != HR_CELL_OK) {
+            return ran;
+        }
     }
-    ran = run_attempt(&attempt, (const hr_meter *[]){&meter->in_sample, NULL}, error);
-    if (cell->status != HR_CELL_OK) {
-        hr_attempt_miss(&attempt, "the program does not bear this meter: %s", cell->message);
-        forgive(cell);
+    hr_job job = *shares->job;
+    const hr_driver *driver = job.workload->driver;
+    g_auto(hr_attempt) attempt = new_attempt(rig, &job, shares->operations, shares->metered->round);
+    attempt.metered = shares->metered;
+    attempt.with_profile = batch->with_profile;
+    attempt.process.watch = batch->watch;
+    attempt.process.watcher = batch->watcher;
+    if (driver->timed_loop) {
+        hr_pairs_set(&attempt.process.environment, HR_TIMED_LOOP_VARIABLE, driver->timed_loop);
+    }
+    if (meter->emulates) {
+        allow_for_emulation(&attempt, shares, count);
+        attempt.shares = shares;
+        attempt.share_count = driver->can_steer && driver->can_steer(&job) ? count : 0;
+    }
+    bool ran = run_attempt(&attempt, (const hr_meter *[]){&meter->in_sample, NULL}, error);
+    if (job.cell->status != HR_CELL_OK) {
+        hr_attempt_miss(&attempt, "the program does not bear this meter: %s", job.cell->message);
+        forgive(job.cell);
     }
     return ran;
 }

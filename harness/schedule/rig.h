@@ -26,9 +26,25 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error);
 bool hr_rig_sample(hr_rig *rig, hr_job *job, int round, bool with_timeline, hr_sample **sample,
                    GError **error);
 
-/* Fills in a metered sample of a calibrated job. The cell stays ok whatever becomes of the process:
- * its `metered` then says why the figures are absent. */
-bool hr_rig_meter(hr_rig *rig, hr_job *job, const hr_costly_meter *meter, bool with_profile,
-                  hr_sample *sample, GError **error);
+enum { HR_MOST_SHARES = 32 };
+
+/* One process of a costly meter. Several shares must be of one program and its same settings, under
+ * a meter that emulates and a driver that can steer them. */
+typedef struct {
+    const hr_costly_meter *meter;
+    bool with_profile;
+    hr_share shares[HR_MOST_SHARES];
+    unsigned count;
+    /* As an hr_process's, for a meter that does not watch. It may run another process. */
+    int64_t (*watch)(void *watcher, pid_t supervisor);
+    void *watcher;
+} hr_batch;
+
+/* Fills in the metered samples of calibrated jobs. The cells stay ok whatever becomes of the
+ * process: the first one's `metered` then says why the figures are absent. */
+bool hr_rig_meter(hr_rig *rig, hr_batch *batch, GError **error);
+
+/* Whether its deadline has passed, which makes the calls above fail. */
+bool hr_rig_is_late(const hr_rig *rig);
 
 #endif

@@ -41,6 +41,10 @@ static bool matches(const char *const *patterns, const char *text) {
     return *patterns != NULL;
 }
 
+bool hr_is_system_object(const char *path) {
+    return matches(system_objects, path);
+}
+
 /* Where this variable is set, libdw would ask a server for what it does not find here. */
 static int find_local_debug_file(Dwfl_Module *module, void **data, const char *name,
                                  Dwarf_Addr base, const char *path, const char *link,

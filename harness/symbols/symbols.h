@@ -7,6 +7,9 @@
 #include "model/profile.h"
 #include "process/helpers/stacks.h"
 
+/* Whether the file is a library that came with the system, or one of heaprig's own. */
+bool hr_is_system_object(const char *path);
+
 /* Appends the hr_frame of each function that is under way at the address: first the one that the
  * file has code for, and then those inlined into it. There is always at least one. Code without a
  * symbol is named for its file, as "[libfoo.so]". */

@@ -1,5 +1,6 @@
 #include "compare/judge.h"
 
+#include "stats/student.h"
 #include "support/units.h"
 
 #include <math.h>
@@ -97,6 +98,14 @@ void hr_require_cost(hr_comparison *comparison, const hr_cell *cell, guint first
                        "it can run on both sides, but its cost was never compared");
 }
 
+bool hr_any_is_open(const hr_comparison *comparison, guint first) {
+    while (first < comparison->judgements->len &&
+           !((const hr_judgement *)comparison->judgements->pdata[first])->is_open) {
+        first++;
+    }
+    return first < comparison->judgements->len;
+}
+
 hr_evidence hr_evidence_start(const hr_judgement *judgement, bool all_positive) {
     double difference = judgement->threshold * fabs(judgement->baseline);
     double resolution = judgement->metric->resolution;
@@ -104,6 +113,29 @@ hr_evidence hr_evidence_start(const hr_judgement *judgement, bool all_positive) 
         return (hr_evidence){.logarithmic = true, .margin = log1p(judgement->threshold)};
     }
     return (hr_evidence){.margin = fmax(difference, resolution)};
+}
+
+double hr_evidence_difference(const hr_evidence *evidence, double baseline, double candidate) {
+    return evidence->logarithmic ? log(candidate / baseline) : candidate - baseline;
+}
+
+bool hr_evidence_is_far_past(const hr_evidence *evidence, const double *differences, size_t count,
+                             double alpha) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double distance =
+            (evidence->shift > 0 ? differences[i] : -differences[i]) - evidence->margin;
+        if (!(distance > 0)) {
+            return false;
+        }
+        sum += distance;
+        squares += distance * distance;
+    }
+    double mean = sum / (double)count;
+    double error = sqrt(fmax(squares / (double)count - mean * mean, 0) / (double)(count - 1));
+    return count >= HR_FEWEST_FOR_INTERVAL &&
+           (error == 0 || hr_student_tail(mean / error, count - 1) <= alpha);
 }
 
 static double ratio_of(const hr_judgement *judgement, const hr_evidence *evidence, double shift) {
@@ -124,7 +156,7 @@ static char *what_could_hide(const hr_judgement *judgement) {
     return g_strdup_printf("a change of up to %s could be hiding", change);
 }
 
-bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
+void hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
     judgement->ratio = ratio_of(judgement, evidence, evidence->shift);
     judgement->ci_low = ratio_of(judgement, evidence, evidence->interval.low);
     judgement->ci_high = ratio_of(judgement, evidence, evidence->interval.high);
@@ -144,21 +176,20 @@ bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence) {
     if (evidence->significant && worsening > margin) {
         judgement->verdict = HR_VERDICT_REGRESSED;
         /* A change just short of the threshold will stray past it if looked at often enough. */
-        return least > margin;
-    }
-    if (evidence->significant && worsening < -margin) {
+        judgement->is_open = !(least > margin);
+    } else if (evidence->significant && worsening < -margin) {
         judgement->verdict = HR_VERDICT_IMPROVED;
-        return true;
-    }
-    if (most < margin || most <= 0) {
+        judgement->is_open = false;
+    } else if (most < margin || most <= 0) {
         judgement->verdict = HR_VERDICT_UNCHANGED;
-        return !(worsening < -margin && most < 0);
+        judgement->is_open = worsening < -margin && most < 0;
+    } else {
+        judgement->verdict = HR_VERDICT_UNDECIDED;
+        judgement->is_open = true;
+        judgement->is_required |= least > margin;
+        judgement->note = least > margin
+                              ? g_strdup("its interval is past the threshold, but among so many "
+                                         "verdicts that may be chance; take more samples")
+                              : what_could_hide(judgement);
     }
-    judgement->verdict = HR_VERDICT_UNDECIDED;
-    judgement->is_required |= least > margin;
-    judgement->note = least > margin
-                          ? g_strdup("its interval is past the threshold, but among so many "
-                                     "verdicts that may be chance; take more samples")
-                          : what_could_hide(judgement);
-    return false;
 }

@@ -32,10 +32,12 @@ typedef struct {
     bool last_look;
 } hr_paired_rules;
 
-/* Judges each metric of a cell from samples (hr_sample) that were taken in pairs. Returns true if
- * every verdict is so clear that more pairs would be wasted. */
-bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
+/* Judges each metric of a cell from samples (hr_sample) that were taken in pairs. */
+void hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
                     const GPtrArray *candidate, const hr_paired_rules *rules);
+
+/* Whether more pairs could change any of the judgements from `first` on. */
+bool hr_any_is_open(const hr_comparison *comparison, guint first);
 
 /* ---- For the two kinds of comparison ---- */
 
@@ -52,7 +54,15 @@ typedef struct {
  * Ratios suit positive values, unless the threshold is finer than the meter's resolution. */
 hr_evidence hr_evidence_start(const hr_judgement *judgement, bool all_positive);
 
-/* Sets the judgement's ratio, interval, verdict and note. Returns true if the verdict is clear. */
-bool hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence);
+/* From baseline to candidate, on the evidence's scale. */
+double hr_evidence_difference(const hr_evidence *evidence, double baseline, double candidate);
+
+/* Whether every difference is past the margin on the side of the shift, and by Student's test so
+ * far past that chance is below `alpha`. */
+bool hr_evidence_is_far_past(const hr_evidence *evidence, const double *differences, size_t count,
+                             double alpha);
+
+/* Sets the judgement's ratio, interval, verdict and note, and whether it is open. */
+void hr_judgement_decide(hr_judgement *judgement, const hr_evidence *evidence);
 
 #endif

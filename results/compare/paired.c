@@ -1,7 +1,6 @@
 #include "compare/judge.h"
 
 #include "stats/signed_rank.h"
-#include "stats/student.h"
 
 #include <math.h>
 
@@ -63,7 +62,7 @@ static fallback fallback_for(const hr_metric *metric, const GPtrArray *baseline,
 
 /* It goes by the median of the pairs, which the preempted ones move least. A change that shows
  * through the noise stays undecided. */
-static bool rule_out_wider(hr_judgement *judgement, double *differences, size_t count,
+static void rule_out_wider(hr_judgement *judgement, double *differences, size_t count,
                            fallback wider) {
     hr_evidence evidence = {.logarithmic = true, .margin = log1p(wider.threshold)};
     evidence.shift = hr_median(differences, count);
@@ -71,12 +70,12 @@ static bool rule_out_wider(hr_judgement *judgement, double *differences, size_t 
     evidence.interval = hr_median_interval(differences, count);
     if (!(evidence.interval.high < evidence.margin) ||
         evidence.interval.low > log1p(judgement->threshold) / 2) {
-        return false;
+        return;
     }
     g_free(judgement->note);
     judgement->note = g_strconcat("a wider threshold, since ", wider.reason, NULL);
     judgement->threshold = wider.threshold;
-    return hr_judgement_decide(judgement, &evidence);
+    hr_judgement_decide(judgement, &evidence);
 }
 
 typedef struct {
@@ -85,28 +84,7 @@ typedef struct {
     fallback wider;
 } paired_values;
 
-/* Ranks cannot tell a tenfold change from a slight one, and so need many pairs for both. Where
- * every pair is past the margin, Student's test of the distance from it may decide sooner. */
-static bool is_far_past(const double *differences, size_t count, const hr_evidence *evidence,
-                        double alpha) {
-    double sum = 0;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        double distance =
-            (evidence->shift > 0 ? differences[i] : -differences[i]) - evidence->margin;
-        if (!(distance > 0)) {
-            return false;
-        }
-        sum += distance;
-        squares += distance * distance;
-    }
-    double mean = sum / (double)count;
-    double error = sqrt(fmax(squares / (double)count - mean * mean, 0) / (double)(count - 1));
-    return count >= HR_FEWEST_FOR_INTERVAL &&
-           (error == 0 || hr_student_tail(mean / error, count - 1) <= alpha);
-}
-
-static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, double alpha) {
+static void judge_metric(hr_judgement *judgement, const paired_values *pairs, double alpha) {
     size_t count = pairs->count;
     judgement->samples = (int64_t)count;
     judgement->baseline = median_of(pairs->baseline, count);
@@ -118,23 +96,22 @@ static bool judge_metric(hr_judgement *judgement, const paired_values *pairs, do
     hr_evidence evidence = hr_evidence_start(judgement, all_positive);
     g_autofree double *differences = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
-        differences[i] = evidence.logarithmic ? log(pairs->candidate[i] / pairs->baseline[i])
-                                              : pairs->candidate[i] - pairs->baseline[i];
+        differences[i] = hr_evidence_difference(&evidence, pairs->baseline[i], pairs->candidate[i]);
     }
     hr_signed_rank test = hr_signed_rank_test(differences, count);
     evidence.shift = test.shift;
     evidence.interval = test.interval;
+    /* Ranks cannot tell a tenfold change from a slight one, and so need many pairs for both. */
     evidence.significant = (test.shift > 0 ? test.p_greater : test.p_less) <= alpha ||
-                           is_far_past(differences, count, &evidence, alpha);
-    bool clear = hr_judgement_decide(judgement, &evidence);
+                           hr_evidence_is_far_past(&evidence, differences, count, alpha);
+    hr_judgement_decide(judgement, &evidence);
     if (judgement->verdict == HR_VERDICT_UNDECIDED && !judgement->is_required &&
         pairs->wider.threshold > judgement->threshold && all_positive) {
-        return rule_out_wider(judgement, differences, count, pairs->wider);
+        rule_out_wider(judgement, differences, count, pairs->wider);
     }
-    return clear;
 }
 
-bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
+void hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrArray *baseline,
                     const GPtrArray *candidate, const hr_paired_rules *rules) {
     g_autoptr(GPtrArray) baseline_metrics = hr_samples_metrics(baseline);
     g_autoptr(GPtrArray) metrics = g_ptr_array_copy(baseline_metrics, NULL, NULL);
@@ -146,7 +123,6 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
     guint pairs = MIN(baseline->len, candidate->len);
     g_autofree double *before = g_new(double, pairs);
     g_autofree double *after = g_new(double, pairs);
-    bool clear = true;
     guint first = comparison->judgements->len;
     for (guint m = 0; m < metrics->len; m++) {
         const hr_metric *metric = metrics->pdata[m];
@@ -167,9 +143,8 @@ bool hr_judge_pairs(hr_comparison *comparison, const hr_cell *cell, const GPtrAr
             hr_judgement *judgement = hr_comparison_add(comparison, cell, metric);
             judgement->threshold = threshold;
             paired_values values = {before, after, count, fallback_for(metric, baseline, rules)};
-            clear = judge_metric(judgement, &values, rules->alpha) && clear;
+            judge_metric(judgement, &values, rules->alpha);
         }
     }
     hr_require_cost(comparison, cell, first);
-    return clear;
 }

@@ -34,6 +34,7 @@ typedef struct {
         *causes; /* hr_cause, the largest change first; NULL unless it regressed and is explained */
     /* While it is undecided the whole is, whatever the others say. A store does not keep these. */
     bool is_required;
+    bool is_open;        /* more samples could still change its verdict */
     const hr_cell *cell; /* that it was made for; only its address is of use */
 } hr_judgement;
 

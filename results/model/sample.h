@@ -25,6 +25,8 @@ typedef struct {
 
 /* In a metered sample's `effective`: its meter's name. */
 #define HR_METER_FACT "meter"
+/* There too, if what it counts depends on how threads take turns. */
+#define HR_THREADED_FACT "threaded"
 /* The distribution of the bytes that allocations asked for, rounded up to powers of two. */
 #define HR_SIZE_EVENTS "size"
 

@@ -23,6 +23,15 @@ void hr_pairs_printf(hr_pairs *pairs, const char *name, const char *format, ...)
     take(pairs, name, HR_FORMATTED(format));
 }
 
+void hr_pairs_remove(hr_pairs *pairs, const char *name) {
+    hr_pair *pair = find(pairs, name);
+    if (pair) {
+        g_free(pair->name);
+        g_free(pair->value);
+        memmove(pair, pair + 1, (size_t)(pairs->items + --pairs->count - pair) * sizeof *pair);
+    }
+}
+
 void hr_pairs_set_all(hr_pairs *pairs, const hr_pairs *more) {
     for (size_t i = 0; i < more->count; i++) {
         hr_pairs_set(pairs, more->items[i].name, more->items[i].value);

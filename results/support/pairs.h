@@ -19,6 +19,7 @@ typedef struct {
 void hr_pairs_set(hr_pairs *pairs, const char *name, const char *value);
 void hr_pairs_printf(hr_pairs *pairs, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+void hr_pairs_remove(hr_pairs *pairs, const char *name);
 void hr_pairs_set_all(hr_pairs *pairs, const hr_pairs *more);
 
 /* NULL if there is no such name. */

@@ -43,8 +43,9 @@ TEST_EACH(pairs_are_judged_in_the_metrics_direction_through_drift, COUNT_OF(pair
         }
     }
     g_autoptr(hr_comparison) comparison = hr_comparison_new("a", "b", true);
-    bool clear = hr_judge_pairs(comparison, sides[1]->cell, sides[0]->samples, sides[1]->samples,
-                                &(hr_paired_rules){&no_thresholds, 1e-4, false});
+    hr_judge_pairs(comparison, sides[1]->cell, sides[0]->samples, sides[1]->samples,
+                   &(hr_paired_rules){&no_thresholds, 1e-4, false});
+    bool clear = !hr_any_is_open(comparison, 0);
     ck_assert_str_eq(hr_verdict_name(first_of(comparison)->verdict),
                      hr_verdict_name(paired[_i].verdict));
     ck_assert(clear == (paired[_i].verdict != HR_VERDICT_UNDECIDED));

@@ -6,8 +6,13 @@
 
 #include <stdio.h>
 
-/* Large enough for every page size, since it is protected as a whole. */
+/* Large enough for every page size of the processor, since it is protected as a whole. It is no
+ * larger, as Valgrind finds no symbols in a program whose data is aligned past a page. */
+#if defined(__x86_64__)
+enum { HR_POLL_PAGE_BYTES = 4096 };
+#else
 enum { HR_POLL_PAGE_BYTES = 65536 };
+#endif
 extern char hr_poll_page[HR_POLL_PAGE_BYTES];
 
 /* The slow path of the flag poll. */
