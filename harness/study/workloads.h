@@ -3,12 +3,10 @@
 #ifndef STUDY_WORKLOADS_H
 #define STUDY_WORKLOADS_H
 
+#include "injection.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-/* What differs between the builds. It is data, so that their code is the same. */
-extern const unsigned hr_study_percent[2]; /* of slowdown, for even and odd workloads */
-extern const unsigned hr_study_bloated;
 
 /* An operation is STUDY_STEPS steps, and one more for each percent of slowdown. */
 enum { STUDY_WORKLOADS = 10, STUDY_STEPS = 100 };
@@ -66,7 +64,6 @@ static void copy(size_t bytes) {
     }
 }
 
-/* A name ends in -even or -odd, which tells study.sh what was injected. */
 static const struct {
     const char *name;
     void (*step)(size_t bytes);
