@@ -3,6 +3,7 @@
 #include "drivers/google_benchmark_report.h"
 #include "drivers/google_benchmark_steering.h"
 #include "process/helpers/timed_loop.h"
+#include "process/prefix.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -144,8 +145,24 @@ static void ask_for_few(hr_attempt *attempt) {
     }
 }
 
+/* A costly meter's library can spread them too. */
+static void spread_threads(hr_attempt *attempt) {
+    hr_process *process = &attempt->process;
+    double threads = threads_of(attempt->job);
+    if (threads == 1 || threads > attempt->job->placement->hardware_threads) {
+        return;
+    }
+    hr_pairs_set(&process->environment, HR_SPREAD_VARIABLE, "1");
+    if (!attempt->metered) {
+        hr_process_preload(process, hr_helper_path("spread.so"));
+        hr_pairs_set(&process->environment, HR_TIMED_LOOP_VARIABLE, HR_LOOP_OF_LIBRARY);
+        hr_process_prepend_path(process, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    }
+}
+
 static void ask(hr_attempt *attempt) {
     hr_process *process = &attempt->process;
+    spread_threads(attempt);
     g_autoptr(GString) pattern = g_string_new(NULL);
     add_exact_pattern(pattern, attempt->job->workload->own_name);
     for (unsigned i = 1; i < attempt->share_count; i++) {

@@ -92,9 +92,11 @@ bool hr_inquest_explain(const hr_inquest *inquest, const hr_task *task, hr_compa
     if (!load(inquest, task, &self, taken ? error : NULL)) {
         return false;
     }
-    for (guint i = 0; i < regressions->len; i++) {
-        hr_judgement_explain(regressions->pdata[i], time, self.of[HR_BASELINE],
-                             self.of[HR_CANDIDATE]);
+    if (time) {
+        hr_judgement_fit_profiles(time, self.of[HR_BASELINE], self.of[HR_CANDIDATE]);
+    }
+    HR_EACH(hr_judgement, each, regressions) {
+        hr_judgement_explain(each, time, self.of[HR_BASELINE], self.of[HR_CANDIDATE]);
     }
     return taken;
 }

@@ -121,6 +121,14 @@ static void note_builds(const gate *self, hr_comparison *comparison) {
     }
 }
 
+/* A library that searches for its count, or warms up, runs the loop about twice in a sample. */
+static void shorten_samples(const hr_plan *plan) {
+    HR_EACH(hr_job, job, plan->experiment->sample_ns ? NULL : plan->jobs) {
+        const hr_driver *driver = job->workload->driver;
+        job->target_ns /= driver->can_steer && driver->can_steer(job) ? 2 : 1;
+    }
+}
+
 static bool set_up(gate *self, const hr_experiment *experiment, const hr_gate_options *options,
                    hr_comparison *comparison, GError **error) {
     const char *builds[HR_SIDES] = {options->baseline, options->candidate};
@@ -135,6 +143,8 @@ static bool set_up(gate *self, const hr_experiment *experiment, const hr_gate_op
         !hr_plan_prepare(self->plans[HR_CANDIDATE], self->rig, SAMPLE_NS, error)) {
         return false;
     }
+    shorten_samples(self->plans[HR_BASELINE]);
+    shorten_samples(self->plans[HR_CANDIDATE]);
     match_cells(self, comparison);
     describe_runs(self, options);
     return true;

@@ -1,5 +1,5 @@
-/* What differs between the study's builds. It is data, so that their code is the same. A benchmark's
- * name ends in -even or -odd, which tells study.sh what was injected. */
+/* What differs between the study's builds. It is data, so that their code is the same. A
+ * benchmark's name ends in -even or -odd, which tells study.sh what was injected. */
 #ifndef STUDY_INJECTION_H
 #define STUDY_INJECTION_H
 

@@ -15,20 +15,11 @@ typedef struct {
     double weight;
 } suspect;
 
-static double total_of(const GArray *profile, const hr_metric *metric) {
-    double total = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const hr_cost *cost = &g_array_index(profile, hr_cost, i);
-        total += cost->metric == metric ? cost->value : 0;
-    }
-    return total;
-}
-
 bool hr_instructions_explain(const hr_judgement *time, const GArray *baseline,
                              const GArray *candidate) {
-    double rise =
-        total_of(candidate, HR_METRIC(instructions)) / total_of(baseline, HR_METRIC(instructions)) -
-        1;
+    double rise = hr_profile_total(candidate, HR_METRIC(instructions)) /
+                      hr_profile_total(baseline, HR_METRIC(instructions)) -
+                  1;
     return rise > 0 && rise > (time->ratio - 1) / 3;
 }
 
@@ -47,7 +38,7 @@ static void add_suspects(GArray *suspects, const hr_metric *metric, double weigh
 /* Each count is weighed by the time that one of its events roughly takes. */
 static void add_time_suspects(GArray *suspects, double time_ns, const GArray *baseline,
                               const GArray *candidate) {
-    double instructions = total_of(baseline, HR_METRIC(instructions));
+    double instructions = hr_profile_total(baseline, HR_METRIC(instructions));
     const struct {
         const hr_metric *metric;
         double ns;
@@ -59,7 +50,7 @@ static void add_time_suspects(GArray *suspects, double time_ns, const GArray *ba
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         add_suspects(suspects, events[i].metric, events[i].ns, time_ns / 2000, baseline, candidate);
     }
-    if (total_of(baseline, HR_METRIC(time)) > 0) {
+    if (hr_profile_total(baseline, HR_METRIC(time)) > 0) {
         add_suspects(suspects, HR_METRIC(time), 1, time_ns * least_sampled_share, baseline,
                      candidate);
     }

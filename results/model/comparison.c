@@ -146,8 +146,16 @@ hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison) {
     return comparison->verdict == HR_VERDICT_UNDECIDED ? HR_EXIT_CANNOT_MEASURE : HR_EXIT_OK;
 }
 
-static bool has_twins(const hr_judgement *judgement) {
-    return hr_metric_is_twin_of_time(judgement->metric) && !isnan(judgement->ratio);
+/* Twins share it. NULL for a judgement that has none. It has the title, since a stored judgement
+ * has no cell. */
+static char *twin_key(const hr_judgement *judgement) {
+    const hr_metric *metric = judgement->metric;
+    bool is_of_allocations = metric == HR_METRIC(allocations) || metric == HR_METRIC(allocated);
+    if (isnan(judgement->ratio) || !(is_of_allocations || hr_metric_is_twin_of_time(metric))) {
+        return NULL;
+    }
+    g_autofree char *title = hr_judgement_title(judgement);
+    return g_strconcat(is_of_allocations ? "allocations " : "time ", title, NULL);
 }
 
 static int gravity(const hr_judgement *judgement) {
@@ -170,17 +178,16 @@ static const hr_judgement *lead_of(const hr_judgement *judgement, const GPtrArra
     return lead;
 }
 
-/* By title, since a stored judgement has no cell. */
-static GHashTable *twins_by_title(const hr_comparison *comparison) {
+static GHashTable *twins_by_key(const hr_comparison *comparison) {
     GHashTable *cells =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     HR_EACH(hr_judgement, judgement, comparison->judgements) {
-        if (has_twins(judgement)) {
-            g_autofree char *title = hr_judgement_title(judgement);
-            if (!g_hash_table_contains(cells, title)) {
-                g_hash_table_insert(cells, g_strdup(title), g_ptr_array_new());
-            }
-            g_ptr_array_add(g_hash_table_lookup(cells, title), judgement);
+        g_autofree char *key = twin_key(judgement);
+        if (key && !g_hash_table_contains(cells, key)) {
+            g_hash_table_insert(cells, g_strdup(key), g_ptr_array_new());
+        }
+        if (key) {
+            g_ptr_array_add(g_hash_table_lookup(cells, key), judgement);
         }
     }
     return cells;
@@ -196,16 +203,16 @@ static int worst_first(const void *a, const void *b) {
 }
 
 GArray *hr_comparison_rows(const hr_comparison *comparison) {
-    g_autoptr(GHashTable) cells = twins_by_title(comparison);
+    g_autoptr(GHashTable) cells = twins_by_key(comparison);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(hr_verdict_row));
     g_array_set_clear_func(rows, clear_row);
     HR_EACH(const hr_judgement, judgement, comparison->judgements) {
-        g_autofree char *title = hr_judgement_title(judgement);
-        const GPtrArray *twins = has_twins(judgement) ? g_hash_table_lookup(cells, title) : NULL;
+        g_autofree char *key = twin_key(judgement);
+        const GPtrArray *twins = key ? g_hash_table_lookup(cells, key) : NULL;
         if (twins && lead_of(judgement, twins) != judgement) {
             continue;
         }
-        hr_verdict_row row = {judgement, g_steal_pointer(&title),
+        hr_verdict_row row = {judgement, hr_judgement_title(judgement),
                               HR_FILTER(hr_judgement, twin, twins,
                                         twin != judgement && lead_of(twin, twins) == judgement)};
         g_array_append_val(rows, row);

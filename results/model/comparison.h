@@ -88,7 +88,8 @@ void hr_comparison_conclude(hr_comparison *comparison);
 hr_exit_status hr_comparison_exit_status(const hr_comparison *comparison);
 
 /* What people read as one verdict. A cell's time and its twins are one row, under the worst of
- * them; any that improved while another did worse are a second. */
+ * them; any that improved while another did worse are a second. So are its counts of
+ * allocations and of their bytes. */
 typedef struct {
     const hr_judgement *lead;
     char *title;      /* of the cell */

@@ -144,16 +144,6 @@ bool hr_store_load_events(hr_store *store, const hr_cell *cell, const char *name
     return hr_store_check(store, error);
 }
 
-static double median_time(const GPtrArray *samples) {
-    g_autofree double *times = g_new(double, samples->len);
-    size_t count = 0;
-    for (guint i = 0; i < samples->len; i++) {
-        times[count] = hr_sample_get(samples->pdata[i], HR_METRIC(time));
-        count += isfinite(times[count]) ? 1 : 0;
-    }
-    return count ? hr_median(times, count) : NAN;
-}
-
 GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **error) {
     g_autoptr(GArray) profile = hr_profile_new();
     g_auto(hr_query) rows =
@@ -162,11 +152,6 @@ GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **err
     while (hr_query_next(&rows)) {
         hr_query_profile(&rows, profile);
     }
-    g_autoptr(GPtrArray) timed = hr_store_load_samples(store, cell, HR_TIMED, error);
-    if (!timed) {
-        return NULL;
-    }
-    hr_profile_scale(profile, HR_METRIC(time), median_time(timed));
     return hr_store_check(store, error) ? g_steal_pointer(&profile) : NULL;
 }
 

@@ -107,8 +107,8 @@ typedef enum { HR_TIMED = 1, HR_METERED = 2, HR_ALL_SAMPLES = 3 } hr_sample_kind
 GPtrArray *hr_store_load_samples(hr_store *store, const hr_cell *cell, hr_sample_kinds kinds,
                                  GError **error);
 
-/* The hr_cost of all the cell's samples. A meter profiles only one of its own. The costs in
- * `time` add up to the median of the timed samples: one sampled process gives only their shares. */
+/* The hr_cost of all the cell's samples, no two of which profile the same metric. Those in `time`
+ * are only shares; see hr_judgement_fit_profiles. */
 GArray *hr_store_load_profile(hr_store *store, const hr_cell *cell, GError **error);
 
 /* Pools the distribution `name` of all a cell's samples into `events`. */

@@ -1,5 +1,7 @@
 #include "timed_loop.h"
 
+#include "spread.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -12,7 +14,7 @@ enum { NS_PER_SECOND = 1000000000 };
 
 static int (*next_clock)(clockid_t, struct timespec *);
 static int (*next_broadcast)(pthread_cond_t *);
-static bool is_watching;
+static bool is_watching, spreads;
 
 static _Atomic(pthread_cond_t *) last_broadcast; /* since the last pass */
 static _Atomic(pthread_cond_t *) barrier;        /* of the pass under way, or NULL */
@@ -31,6 +33,7 @@ __attribute__((constructor)) static void find_functions(void) {
                          ?: dlsym(RTLD_NEXT, "pthread_cond_broadcast");
     next_clock = dlsym(RTLD_NEXT, "clock_gettime");
     is_watching = strcmp(getenv(HR_TIMED_LOOP_VARIABLE) ?: "", HR_LOOP_OF_LIBRARY) == 0;
+    spreads = getenv(HR_SPREAD_VARIABLE);
     passes = getenv(HR_PASSES_VARIABLE);
 }
 
@@ -46,10 +49,22 @@ static void take_pass(void) {
     passes = end && *end ? end + 1 : "";
 }
 
+/* A library that only spreads threads has none. */
+#pragma weak hr_timed_loop
+
+static void tell(hr_loop_event event) {
+    if (spreads) {
+        hr_spread_threads(event);
+    }
+    if (hr_timed_loop) {
+        hr_timed_loop(event);
+    }
+}
+
 static void set_timing(bool timing) {
     if (is_timing != timing) {
         is_timing = timing;
-        hr_timed_loop(timing ? HR_LOOP_RESUMES : HR_LOOP_PAUSES);
+        tell(timing ? HR_LOOP_RESUMES : HR_LOOP_PAUSES);
     }
 }
 
@@ -61,7 +76,7 @@ int pthread_cond_broadcast(pthread_cond_t *condition) {
     if (is_watching && condition == barrier) {
         set_timing(false);
         barrier = last_broadcast = NULL;
-        hr_timed_loop(HR_LOOP_ENDS);
+        tell(HR_LOOP_ENDS);
     } else if (is_watching && !barrier) {
         last_broadcast = condition;
     }
@@ -84,7 +99,7 @@ static void begin_pass(void *caller) {
         if (passes) {
             take_pass();
         }
-        hr_timed_loop(HR_LOOP_BEGINS);
+        tell(HR_LOOP_BEGINS);
         timer = caller;
         barrier = last_broadcast;
     }

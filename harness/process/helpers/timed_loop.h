@@ -14,6 +14,9 @@
 #define HR_LOOP_OF_LIBRARY "library"
 #define HR_LOOP_OF_SUITE "suite"
 
+/* If it is set, the library's threads are spread as spread.h says. */
+#define HR_SPREAD_VARIABLE "HEAPRIG_SPREAD"
+
 /* It steers the library's search for a count, by saying how much CPU time each pass seems to take.
  * Each time is in ns, and ends with a comma, or with a semicolon in a benchmark's last pass. */
 #define HR_PASSES_VARIABLE "HEAPRIG_PASSES"

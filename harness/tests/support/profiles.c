@@ -7,10 +7,7 @@ GArray *hr_test_profile(const char *program, const char *words) {
     const hr_cell *cell = hr_test_cell(words);
     ck_assert_pstr_eq(hr_pairs_get(&cell->metered, "profile"), NULL);
     g_autoptr(hr_store) store = hr_store_open("out", HR_STORE_READ, NULL);
-    GArray *profile = hr_store_load_profile(store, cell, NULL);
-    ck_assert_double_eq_tol(
-        hr_profile_total(profile, HR_METRIC(time)) / hr_test_median(cell, "time"), 1, 1e-6);
-    return profile;
+    return hr_store_load_profile(store, cell, NULL);
 }
 
 double hr_test_share(const GArray *profile, const char *function) {
