@@ -120,7 +120,8 @@ static void read_line(reader *self, const char *line) {
         self->dump->stretch = (int)strtol(line, NULL, 10);
     } else if (skip(&line, "thread: ")) {
         self->dump->thread = (int)strtol(line, NULL, 10);
-    } else if (skip(&line, "desc: Trigger: Client Request: ") && !self->dump->label) {
+    } else if (skip(&line, "desc: Trigger: ") && g_str_has_prefix(line, "dump ") &&
+               !self->dump->label) {
         self->dump->label = g_strdup(line);
     } else if (skip(&line, "totals:")) {
         self->is_whole = true;

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@ enum { DUMPED_PAUSES = 2 };
 static atomic_bool is_counted;       /* the pass under way */
 static _Atomic(const char *) ending; /* the label of the untimed stretch under way, or NULL */
 static atomic_uint pauses, running;
+static pthread_key_t at_thread_exit;
 static _Thread_local bool is_off __attribute__((tls_model("initial-exec")));
 
 /* A process keeps its id when it executes another program, whose dumps would replace its own. */
@@ -43,6 +45,11 @@ __attribute__((constructor)) static void keep_earlier_dumps(void) {
     closedir(folder);
 }
 
+/* Callgrind's own request would dump only the calling thread. */
+static void dump(const char *label) {
+    (void)VALGRIND_MONITOR_COMMAND(label);
+}
+
 static void switch_off(bool off) {
     if (is_off != off) {
         is_off = off;
@@ -50,22 +57,33 @@ static void switch_off(bool off) {
     }
 }
 
+/* A later thread gets this one's number from Valgrind, and its switch. */
+static void end_thread(void *unused) {
+    (void)unused;
+    switch_off(false);
+}
+
+__attribute__((constructor)) static void watch_threads(void) {
+    pthread_key_create(&at_thread_exit, end_thread);
+}
+
 static void resume(void) {
     running++;
     const char *label = atomic_exchange(&ending, NULL);
     switch_off(false);
     if (label) {
-        CALLGRIND_DUMP_STATS_AT(label);
+        dump(label);
     }
 }
 
 /* A dump ends the stretch of every thread. */
 static void suspend(void) {
     if (--running == 0 && pauses++ < DUMPED_PAUSES) {
-        CALLGRIND_DUMP_STATS_AT(HR_WITNESS_TIMED);
+        dump(HR_WITNESS_TIMED);
         ending = HR_WITNESS_PAUSED;
     } else {
         switch_off(true);
+        pthread_setspecific(at_thread_exit, &is_off);
     }
 }
 
@@ -79,7 +97,7 @@ void hr_timed_loop(hr_loop_event event) {
     } else if (is_counted && event == HR_LOOP_PAUSES) {
         suspend();
     } else if (is_counted && !ending) {
-        CALLGRIND_DUMP_STATS_AT(HR_WITNESS_TIMED);
+        dump(HR_WITNESS_TIMED);
         switch_off(false);
     }
 }
