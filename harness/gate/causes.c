@@ -3,6 +3,7 @@
 #include "compare/causes.h"
 #include "descriptors/words.h"
 #include "meters/meters.h"
+#include "model/work.h"
 #include "schedule/metering.h"
 
 #include <math.h>
@@ -61,10 +62,13 @@ static bool take_profiles(const hr_inquest *inquest, const hr_task *task, const 
             return false;
         }
     }
+    hr_work work = {0};
+    hr_work_read(hr_pairs_get(&task->sides[HR_CANDIDATE]->cell->metered, HR_WORK_FACT), &work);
     g_auto(profiles) self = {0};
     return !is_slower || !time ||
            (load(inquest, task, &self, error) &&
-            (hr_instructions_explain(time, self.of[HR_BASELINE], self.of[HR_CANDIDATE]) ||
+            ((!work.has_threads &&
+              hr_instructions_explain(time, self.of[HR_BASELINE], self.of[HR_CANDIDATE])) ||
              take_profile(inquest, task, &hr_profile_meter, error)));
 }
 

@@ -126,16 +126,20 @@ static bool does_more_work(const hr_hearing *hearing) {
     return count && count->verdict == HR_VERDICT_REGRESSED;
 }
 
-/* Whether the counts so far leave room for the work to be the same. */
+/* Whether the counts so far leave room for the work to be the same. A brief sample tells nothing
+ * against one of another length. */
 static bool may_be_same(const samples *self) {
-    int unused = 0;
-    const hr_counts counts = pair_up(self, &hr_instruction_meter, &unused);
+    const hr_counts counts = pair_up(self, &hr_instruction_meter, &(int){0});
     const hr_sample *baseline = counts.pairs[0].baseline;
-    return !counts.count ||
-           (!counts.has_profile && !hr_pairs_get(&baseline->effective, HR_THREADED_FACT) &&
-            hr_instructions_agree(
-                hr_sample_get(baseline, HR_METRIC(instructions)),
-                hr_sample_get(counts.pairs[0].candidate, HR_METRIC(instructions))));
+    const hr_sample *candidate = counts.pairs[0].candidate;
+    if (!counts.count || counts.has_profile ||
+        hr_pairs_get(&baseline->effective, HR_THREADED_FACT)) {
+        return !counts.count;
+    }
+    return g_strcmp0(hr_pairs_get(&baseline->effective, "operations"),
+                     hr_pairs_get(&candidate->effective, "operations")) != 0 ||
+           hr_instructions_agree(hr_sample_get(baseline, HR_METRIC(instructions)),
+                                 hr_sample_get(candidate, HR_METRIC(instructions)));
 }
 
 /* Returns true if it wants the witness's longest sample. */
@@ -155,7 +159,8 @@ static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const s
                                    !is_known || !work[HR_BASELINE].code ||
                                        work[HR_BASELINE].shape != work[HR_CANDIDATE].shape);
     } else if (inquest->builds_are_same || (is_known && !difference)) {
-        hr_excuse_same_work(hearing, !inquest->builds_are_same);
+        hr_excuse_same_work(hearing,
+                            is_known && work[HR_BASELINE].files != work[HR_CANDIDATE].files);
     } else if (is_known) {
         g_autofree char *note = g_strconcat("not moved code: ", difference, NULL);
         hr_qualify_regressions(hearing, HR_VERDICT_REGRESSED, note);

@@ -124,8 +124,8 @@ static void note_builds(const gate *self, hr_comparison *comparison) {
 /* A library that searches for its count, or warms up, runs the loop about twice in a sample. */
 static void shorten_samples(const hr_plan *plan) {
     HR_EACH(hr_job, job, plan->experiment->sample_ns ? NULL : plan->jobs) {
-        const hr_driver *driver = job->workload->driver;
-        job->target_ns /= driver->can_steer && driver->can_steer(job) ? 2 : 1;
+        const hr_driver *driver = job->cell->status == HR_CELL_OK ? job->workload->driver : NULL;
+        job->target_ns /= driver && driver->can_steer && driver->can_steer(job) ? 2 : 1;
     }
 }
 

@@ -13,7 +13,7 @@
 enum { MOST_RECALIBRATIONS = 4 };
 
 /* Under a meter that emulates. */
-enum { USUAL_SLOWDOWN = 100, MOST_SLOWDOWN = 1000 };
+enum { BRIEF_SLOWDOWN = 5, USUAL_SLOWDOWN = 100, MOST_SLOWDOWN = 1000 };
 static const double emulated_start_ns = 60e9;
 
 /* Calibration first aims this far past a job's `least_ns`. */
@@ -255,7 +255,7 @@ static void allow_for_emulation(hr_attempt *attempt, const hr_share *shares, uns
     hr_job *job = attempt->job;
     job->limits = (hr_cgroup_limits){0};
     job->least_ns = job->aim_ns = 0;
-    job->target_ns *= attempt->with_profile ? USUAL_SLOWDOWN : 1;
+    job->target_ns *= attempt->with_profile ? USUAL_SLOWDOWN : BRIEF_SLOWDOWN;
     double native_ns = 0;
     for (unsigned i = 0; i < count; i++) {
         native_ns += (double)shares[i].operations * shares[i].job->operation_ns;

@@ -92,7 +92,7 @@ TEST(a_gate_lengthens_both_builds_when_the_faster_spans_under_ten_periods) {
     hr_test_need_cgroups();
     write_suite("old/suite", "");
     write_suite("new/suite", "each=500000");
-    hr_test_write("e.yaml", UNDER_QUOTA);
+    hr_test_write("e.yaml", UNDER_QUOTA "\nmeters: {instructions: false, allocations: false}");
     ASSERT_STATUS(HEAPRIG("gate", "e.yaml", "--baseline=old", "--candidate=new", "--out=out"), 0);
     const hr_cell *cell = hr_test_cell("b");
     ck_assert_uint_eq(cell->operations, 2300);

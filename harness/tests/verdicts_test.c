@@ -10,9 +10,11 @@
     "cpu=2000; }"
 
 static void write_experiment(const char *programs, const char *thresholds, const char *more) {
-    hr_test_write("e.yaml", hr_test_keep(g_strdup_printf(
-                                "programs: [%s]\nthresholds: {peak_rss: 900%%, %s}\n%s", programs,
-                                thresholds, more)));
+    hr_test_write(
+        "e.yaml",
+        hr_test_keep(g_strdup_printf(
+            "programs: [%s]\nthresholds: {peak_rss: 900%%, %s}\n" HR_TEST_CLOCK_ALONE "%s",
+            programs, thresholds, more)));
 }
 
 #define MANY "a b c d e f"

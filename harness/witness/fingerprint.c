@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     uint64_t of[ROLES];
-    uint64_t shape;
+    uint64_t shape, files;
 } hashes;
 
 static uint64_t hash_text(const char *text) {
@@ -227,7 +227,7 @@ static hashes hash_objects(GHashTable *objects) {
             parts.of[UNTIMED] += whole;
         }
     }
-    wholes.shape = wholes.of[UNTIMED];
+    wholes.shape = wholes.files = parts.files = wholes.of[UNTIMED];
     return is_followed ? parts : wholes;
 }
 
@@ -265,4 +265,5 @@ void hr_execution_fingerprint(const hr_execution *execution, const hr_job *job, 
     work->inputs = hash_inputs(job, objects);
     work->registry = sums.of[REGISTRY];
     work->shape = sums.shape;
+    work->files = sums.files;
 }

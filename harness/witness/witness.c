@@ -174,6 +174,8 @@ static void describe_work(const hr_attempt *attempt, hr_execution *execution, bo
 static void count_share(const hr_execution *execution, const hr_share *share, hr_detail detail,
                         bool is_threaded) {
     hr_execution_count(execution, (double)share->operations, detail, share->metered);
+    hr_pairs_printf(&share->metered->effective, "operations", "%" G_GUINT64_FORMAT,
+                    share->operations);
     if (detail.profiles_misses) {
         hr_pairs_printf(&share->job->cell->metered, MISSES_FACT, "%.9g",
                         hr_sample_get(share->metered, HR_METRIC(cache_misses)));

@@ -23,7 +23,8 @@ static void add_changes(hr_lines *lines, const hr_series *series) {
         add_level(levels, (double)change->last_index - 0.5, change->after);
         bool worse = change->regression;
         hr_style style = {worse ? HR_VERMILION : HR_GREEN, worse ? HR_SQUARE : HR_DIAMOND, false};
-        const char *name = worse ? "regression" : "improvement";
+        style.colour = change->moved ? HR_BLACK : style.colour;
+        const char *name = change->moved ? "moved" : worse ? "regression" : "improvement";
         add_level(hr_lines_curve(lines, name, style, HR_SHAPE_MARKERS), (double)change->index,
                   change->after);
     }

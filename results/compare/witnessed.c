@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* Of the baseline's time. */
-static const double most_added_waiting = 0.015;
-
 /* An estimate leans past its threshold from this share of it, once it rests on so many pairs. */
 static const double leaning = 0.75;
 enum { TELLING_PAIRS = 15 };
@@ -66,7 +63,7 @@ static double least_waiting_ns(const GPtrArray *samples) {
 static bool waits_more(const hr_hearing *hearing) {
     const hr_judgement *time = hr_hearing_find(hearing, HR_METRIC(time));
     return !time || !(least_waiting_ns(hearing->candidate) - least_waiting_ns(hearing->baseline) <=
-                      most_added_waiting * time->baseline);
+                      HR_MOST_ADDED_WAITING * time->baseline);
 }
 
 bool hr_may_have_moved(const hr_hearing *hearing, bool at_last) {

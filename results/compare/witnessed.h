@@ -21,7 +21,7 @@ bool hr_is_by_clock(const hr_judgement *judgement);
  * undecided one counts only if it leans past its threshold: more pairs are the cheaper cure. */
 bool hr_may_have_moved(const hr_hearing *hearing, bool at_last);
 
-/* For work that is the same. A change of time becomes `moved`, unless the builds are the same to
+/* For work that is the same. A change of time becomes `moved`, unless the files are the same to
  * the byte, so that nothing can have. A time that stays undecided need rule out only a change that
  * moving could not explain. */
 void hr_excuse_same_work(const hr_hearing *hearing, bool could_move);

@@ -234,6 +234,9 @@ const char *hr_change_state(const hr_change *change) {
     if (change->accepted) {
         return "accepted";
     }
+    if (change->moved) {
+        return "moved";
+    }
     if (!change->confirmed) {
         return "suspected";
     }

@@ -16,6 +16,7 @@ typedef struct {
     bool confirmed;       /* by HR_RUNS_TO_CONFIRM points; suspected until then */
     bool accepted;        /* marked as intended */
     bool recovered;       /* a later change undid this regression */
+    bool moved;           /* the work stayed the same, so it is no regression */
     const char *reason;   /* why it was accepted; interned, or NULL */
 } hr_change;
 
@@ -31,7 +32,7 @@ GArray *hr_find_changes(const double *values, size_t count, const hr_metric *met
 /* A confirmed regression that is neither accepted nor recovered. */
 bool hr_change_is_open(const hr_change *change);
 
-/* "regression", "improvement", "accepted", "recovered" or "suspected". */
+/* "regression", "improvement", "accepted", "recovered", "moved" or "suspected". */
 const char *hr_change_state(const hr_change *change);
 /* "accepted: larger headers". The caller frees it. */
 char *hr_change_state_and_reason(const hr_change *change);

@@ -1,4 +1,5 @@
 /* A history's way out of the store, and an accepted change's way in. */
+#include "history/moved.h"
 #include "history/order.h"
 #include "history/statuses.h"
 #include "model/identity.h"
@@ -28,7 +29,8 @@ typedef struct {
     const hr_cell *first_measured; /* of a status's track */
     GArray *sightings, *acceptances;
     GPtrArray *series;
-    guint next; /* figures come in the same order in every run, so this is usually the one */
+    GPtrArray *works; /* of each sighting; may hold NULL */
+    guint next;       /* figures come in the same order in every run, so this is usually the one */
 } track;
 
 typedef struct {
@@ -44,6 +46,7 @@ static void free_track(void *item) {
     g_array_unref(gone->sightings);
     g_array_unref(gone->acceptances);
     g_ptr_array_unref(gone->series);
+    g_ptr_array_unref(gone->works);
     g_free(gone);
 }
 
@@ -85,7 +88,7 @@ static track *track_of(loader *load, size_t machine, const char *cell_key, const
         found = g_new(track, 1);
         *found = (track){machine, .sightings = g_array_new(FALSE, FALSE, sizeof(sighting)),
                          .acceptances = g_array_new(FALSE, FALSE, sizeof(acceptance)),
-                         .series = g_ptr_array_new()};
+                         .series = g_ptr_array_new(), .works = g_ptr_array_new()};
         g_ptr_array_add(load->tracks, found);
     }
     /* Backfilled runs may come before those that recorded no conditions, which then join them. */
@@ -115,6 +118,7 @@ static hr_series *series_of(hr_history *history, track *in, const hr_metric *met
 static void add_readings(loader *load, track *in, const hr_scanned_cell *scanned, guint run,
                          const hr_reading *readings, guint count) {
     g_array_append_vals(in->sightings, &(sighting){run, scanned->id}, 1);
+    g_ptr_array_add(in->works, (void *)scanned->work);
     HR_EACH(const hr_acceptance, each, scanned->accepted) {
         g_array_append_vals(in->acceptances, &(acceptance){run, *each}, 1);
     }
@@ -221,6 +225,7 @@ static void judge_track(void *item, void *history) {
             }
         }
     }
+    hr_mark_moved(of->series, of->works);
 }
 
 static bool load_series(hr_store *store, loader *load, GError **error) {

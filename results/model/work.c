@@ -6,7 +6,7 @@
 /* It changes with the way that the hashes are made. */
 #define METHOD "1"
 
-enum { HASHES = 5, COUNTS = 3, WORDS = 1 + HASHES + COUNTS + 1 };
+enum { HASHES = 6, COUNTS = 3, WORDS = 1 + HASHES + COUNTS + 1 };
 
 /* The same code has other paths in its arguments, and other conflicts in the cache. */
 static const double instruction_slack = 0.004;
@@ -15,10 +15,11 @@ static const double misses_in_an_instruction = 0.001, calls_in_an_instruction = 
 
 void hr_work_write(const hr_work *work, hr_cell *cell) {
     hr_pairs_printf(&cell->metered, HR_WORK_FACT,
-                    METHOD " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64
+                    METHOD " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64
                            " %.9g %.9g %.9g %d",
-                    work->code, work->inputs, work->shape, work->registry, work->registrations,
-                    work->instructions, work->cache_misses, work->system_calls, work->has_threads);
+                    work->code, work->inputs, work->shape, work->files, work->registry,
+                    work->registrations, work->instructions, work->cache_misses, work->system_calls,
+                    work->has_threads);
 }
 
 bool hr_work_read(const char *text, hr_work *work) {
@@ -26,8 +27,8 @@ bool hr_work_read(const char *text, hr_work *work) {
     if (g_strv_length(words) != WORDS || !g_str_equal(words[0], METHOD)) {
         return false;
     }
-    uint64_t *const hashes[HASHES] = {&work->code, &work->inputs, &work->shape, &work->registry,
-                                      &work->registrations};
+    uint64_t *const hashes[HASHES] = {&work->code,  &work->inputs,   &work->shape,
+                                      &work->files, &work->registry, &work->registrations};
     double *const counts[COUNTS] = {&work->instructions, &work->cache_misses, &work->system_calls};
     for (int i = 0; i < HASHES; i++) {
         *hashes[i] = g_ascii_strtoull(words[1 + i], NULL, 16);

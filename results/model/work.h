@@ -7,14 +7,17 @@
 /* In a cell's `metered`. */
 #define HR_WORK_FACT "work"
 
-/* A time that changes by as much is never put down to moved code. */
+/* A time is never put down to moved code if it changes by this share, or if waiting adds the next.
+ */
 #define HR_MOST_MOVED 0.25
+#define HR_MOST_ADDED_WAITING 0.015
 
 typedef struct {
     /* Hashes, which leave addresses out. All are 0 if the files that it reads are not known. */
     uint64_t code; /* each instruction that ran, in the set-up too, and the data that it reaches */
     uint64_t inputs; /* the other files that it reads */
     uint64_t shape;  /* the kinds of instruction in the timed loop, whatever their operands */
+    uint64_t files;  /* all of the files that it ran from, addresses and all */
     /* The code that registers a program's benchmarks, and its count of calls to do so. */
     uint64_t registry, registrations;
     double instructions, cache_misses, system_calls; /* in one operation */

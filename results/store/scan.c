@@ -1,6 +1,7 @@
 #include "store/scan.h"
 
 #include "model/identity.h"
+#include "model/work.h"
 #include "store/database.h"
 
 static void learn_defaults(hr_store *store, GHashTable *defaults) {
@@ -61,7 +62,7 @@ bool hr_store_scan(hr_store *store, const GPtrArray *runs, GHashTable *defaults,
         g_auto(hr_query) rows = hr_query_start(
             store,
             "SELECT printf('%d %s %s %s', description, axes, conditions, benchmark), benchmark, "
-            "axes, description, conditions, id, conditions NOT NULL, status, shards.run, "
+            "axes, description, conditions, id, conditions NOT NULL, status, metered, shards.run, "
             "cpu_model, topology, memory_bytes FROM cells "
             "LEFT JOIN shards USING (run, shard_index) WHERE cells.run = ? ORDER BY id",
             SQL_VALUES(SQL_INTEGER(run->id)));
@@ -72,6 +73,9 @@ bool hr_store_scan(hr_store *store, const GPtrArray *runs, GHashTable *defaults,
             scanned.id = hr_query_integer(&rows);
             scanned.has_conditions = hr_query_integer(&rows);
             scanned.status = hr_query_choice(&rows, hr_cell_status_names);
+            g_auto(hr_pairs) metered = {0};
+            hr_query_pairs(&rows, &metered);
+            scanned.work = g_intern_string(hr_pairs_get(&metered, HR_WORK_FACT));
             scanned.machine = hr_query_integer(&rows) ? hr_query_machine(&rows) : run->machine;
             read_metrics(store, &scanned);
             visit(&scanned, i, context);

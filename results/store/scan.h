@@ -16,6 +16,7 @@ typedef struct {
     bool has_conditions; /* false if it was stored before they were recorded */
     hr_cell_status status;
     hr_machine machine; /* its shard's, or else its run's */
+    const char *work;   /* see model/work.h; interned, or NULL */
     GArray *medians;    /* hr_reading */
     GArray *accepted;   /* hr_acceptance, for each change that was accepted at this cell */
 } hr_scanned_cell;

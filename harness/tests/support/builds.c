@@ -15,6 +15,6 @@ void hr_test_write_build(const char *folder, const char *names, const char *time
         "\"cpu_time\": %%s%%s}]}' $name $wall $cpu \"$more\" >\"$out\"\n",
         names, times, folder, hr_test_folder());
     hr_test_write_script(path, body);
-    hr_test_write("e.yaml",
-                  "programs: [{name: p, benchmark: bench}]\nthresholds: {peak_rss: 900%}\n");
+    hr_test_write("e.yaml", "programs: [{name: p, benchmark: bench}]\nthresholds: {peak_rss: "
+                            "900%}\n" HR_TEST_CLOCK_ALONE);
 }

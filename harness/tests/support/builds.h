@@ -6,6 +6,9 @@
 
 #include "runs.h"
 
+/* A script's made-up times have no work to count. */
+#define HR_TEST_CLOCK_ALONE "meters: {instructions: false, allocations: false, profile: false}\n"
+
 #define GATE(...)                                                                                  \
     HEAPRIG("gate", "e.yaml", "--baseline", "old", "--candidate", "new", ##__VA_ARGS__)
 
