@@ -83,7 +83,7 @@ static GHashTable *find_timed_functions(const hr_execution *execution) {
     return functions;
 }
 
-/* The calls that it makes to describe benchmarks, if it registers one. */
+/* The calls that it makes to describe benchmarks, if it registers or sets up one. */
 static uint64_t count_registrations(const hr_context *context) {
     uint64_t count = 0;
     bool registers = false;
@@ -91,7 +91,8 @@ static uint64_t count_registrations(const hr_context *context) {
         const hr_call *call = &g_array_index(context->calls, hr_call, i);
         if (g_str_has_prefix(call->callee, LIBRARY_PREFIX)) {
             count += call->count;
-            registers |= g_pattern_match_simple("*::RegisterBenchmark*", call->callee);
+            g_autofree char *callee = g_strndup(call->callee, strcspn(call->callee, "('"));
+            registers |= strstr(callee, "::RegisterBenchmark") || strstr(callee, "::Benchmark::");
         }
     }
     return registers ? count : 0;
