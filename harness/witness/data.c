@@ -1,5 +1,7 @@
 #include "witness/data.h"
 
+#include "support/list.h"
+
 #include <string.h>
 
 #include <xxhash.h>
@@ -71,18 +73,19 @@ static void guess_pointers(hr_image *image, const hr_region *region) {
     }
 }
 
-/* The sorted addresses that any instruction or pointer holds. */
+/* Each hr_reference that an instruction or a pointer makes, by address. */
 static GArray *find_references(const hr_image *image) {
-    GArray *references = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    GArray *references = g_array_new(FALSE, FALSE, sizeof(hr_reference));
     for (uint64_t address = image->text.start; address < image->text.end;) {
-        hr_instruction instruction = {.length = 1};
-        hr_instruction_decode(&image->text, &image->fixed, address, &instruction);
-        g_array_append_vals(references, instruction.targets,
-                            (guint)(instruction.targets[0] != 0) + (instruction.targets[1] != 0));
-        address += instruction.length;
+        hr_instruction found = {.length = 1};
+        hr_instruction_decode(&image->text, &image->fixed, address, &found);
+        g_array_append_vals(references, found.targets,
+                            (guint)(found.targets[0].address != 0) +
+                                (found.targets[1].address != 0));
+        address += found.length;
     }
-    for (guint i = 0; i < image->pointers->len; i++) {
-        g_array_append_val(references, g_array_index(image->pointers, hr_pointer, i).target);
+    HR_EACH(const hr_pointer, pointer, image->pointers) {
+        g_array_append_vals(references, &(hr_reference){pointer->target, 0}, 1);
     }
     g_array_sort(references, by_address);
     return references;
@@ -111,24 +114,21 @@ static void blank_jumps(const hr_image *image, uint64_t start, uint8_t *bytes, s
     }
 }
 
-/* A linker lets one string end in another, so a string may run on past its piece. Two builds have
- * their sources in different folders. */
+/* Two builds have their sources in different folders. */
 static uint64_t hash_bytes(const hr_image *image, const hr_region *region, const hr_datum *datum) {
     const uint8_t *original = region->bytes + (datum->start - region->start);
-    size_t length = datum->end - datum->start;
-    size_t string =
-        datum->end_pointer > datum->first_pointer ? 0 : string_length(region, datum->start);
-    if (string >= length) {
-        const char *text = (const char *)original;
-        text = *text == '/' ? strrchr(text, '/') : text;
-        return XXH3_64bits(text, strlen(text));
+    size_t length = datum->end - datum->start + datum->overlap;
+    if (*original == '/' && datum->end_pointer == datum->first_pointer &&
+        string_length(region, datum->start) == length) {
+        const char *name = strrchr((const char *)original, '/');
+        return XXH3_64bits(name, strlen(name));
     }
     g_autofree uint8_t *bytes = g_memdup2(original, length);
     for (guint i = datum->first_pointer; i < datum->end_pointer; i++) {
         size_t at = g_array_index(image->pointers, hr_pointer, i).address - datum->start;
         memset(bytes + at, 0, MIN(sizeof(uint64_t), length - at));
     }
-    if (!datum->is_named) {
+    if (datum->is_open_ended) {
         blank_jumps(image, datum->start, bytes, length);
     }
     while (length && !bytes[length - 1]) {
@@ -137,18 +137,36 @@ static uint64_t hash_bytes(const hr_image *image, const hr_region *region, const
     return length ? XXH3_64bits(bytes, length) : 0;
 }
 
-/* With no symbols, only a string has an end that is certain. */
+/* The most that is used at an address, if that is all that anything does with it; or else 0. */
+static uint64_t bytes_used(const GArray *references, guint first, guint end) {
+    unsigned most = 0;
+    for (guint i = first; i < end; i++) {
+        unsigned bytes = g_array_index(references, hr_reference, i).bytes;
+        if (!bytes) {
+            return 0;
+        }
+        most = MAX(most, bytes);
+    }
+    return most;
+}
+
+/* A piece with no symbol ends where the next is referred to, unless it is a constant or a string.
+ * Those may also overlap the next, as a linker lets one string end in another. In a stripped file
+ * any piece but a string might be part of a table that begins earlier. */
 static hr_datum cut_unnamed(const hr_image *image, const hr_region *region, uint64_t start,
                             uint64_t end, const GArray *references) {
+    guint first = count_below(references, start);
     guint next = count_below(references, start + 1);
-    bool is_referred_to = next && g_array_index(references, uint64_t, next - 1) == start;
-    end = next < references->len ? MIN(end, g_array_index(references, uint64_t, next)) : end;
-    guint pointer = count_below(image->pointers, start);
-    bool is_pointer = pointer < image->pointers->len &&
-                      g_array_index(image->pointers, hr_pointer, pointer).address == start;
-    uint64_t string = is_pointer ? 0 : string_length(region, start);
-    return (hr_datum){start, string ? MIN(end, start + string) : end,
-                      .is_adrift = !is_referred_to || (!string && !image->has_symbols)};
+    const hr_reference *following = hr_element_at(references, next);
+    end = following ? MIN(end, following->address) : end;
+    bool is_pointer =
+        count_below(image->pointers, start) != count_below(image->pointers, start + 1);
+    uint64_t used = MIN(bytes_used(references, first, next), region->end - start);
+    uint64_t string = is_pointer || used ? 0 : string_length(region, start);
+    uint64_t own_end = used || string ? start + used + string : end;
+    return (hr_datum){start, MIN(end, own_end), .overlap = own_end - MIN(end, own_end),
+                      .is_open_ended = !used && !string,
+                      .is_adrift = first == next || (!string && !image->has_symbols)};
 }
 
 /* Takes the next symbol, and its aliases and parts with it. */

@@ -180,8 +180,9 @@ static bool hash_code(const object *file, role part, GHashTable *reached, hashes
         }
         now.hash += GPOINTER_TO_SIZE(g_hash_table_lookup(file->executed[part], addresses[i]));
         for (size_t t = 0; t < G_N_ELEMENTS(now.targets); t++) {
-            now.hash = hr_hash_pair(now.hash, hr_target_hash(image, now.targets[t]));
-            sums->of[part] += hr_datum_reach(image, hr_datum_at(image, now.targets[t]), reached);
+            now.hash = hr_hash_pair(now.hash, hr_target_hash(image, now.targets[t].address));
+            sums->of[part] +=
+                hr_datum_reach(image, hr_datum_at(image, now.targets[t].address), reached);
         }
         sums->of[part] += hr_hash_pair(before.hash, now.hash);
         sums->shape += part == TIMED ? hr_hash_pair(before.operation, now.operation) : 0;

@@ -50,8 +50,7 @@ static void read_symbols(hr_image *image, Elf *elf, Elf_Data *table, const GElf_
             g_hash_table_add(image->imports, (void *)name);
         }
         if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size) {
-            hr_datum datum = {symbol.st_value, symbol.st_value + symbol.st_size, .name = name,
-                              .is_named = true};
+            hr_datum datum = {symbol.st_value, symbol.st_value + symbol.st_size, .name = name};
             g_array_append_val(image->data, datum);
         }
     }

@@ -10,9 +10,10 @@
 /* A variable, a table, a string or a constant. */
 typedef struct {
     uint64_t start, end;
+    uint64_t overlap; /* the bytes past its end that it shares with the next */
     uint64_t hash;    /* of what it holds, wherever it and all that it points to lie; 0 for zeros */
     const char *name; /* by which other files can refer to it, or NULL; interned */
-    bool is_named;    /* a symbol gives its extent */
+    bool is_open_ended; /* neither a symbol nor its use gives its extent */
     /* Nothing tells who uses it, so anything might. */
     bool is_adrift;
     guint first_pointer, end_pointer; /* its part of the image's `pointers` */

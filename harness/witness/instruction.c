@@ -11,11 +11,11 @@ static void mix(hr_instruction *instruction, uint64_t value) {
     instruction->hash = hr_hash_pair(instruction->hash, value);
 }
 
-static void mix_constant(hr_instruction *instruction, uint64_t value, bool is_address) {
+static void mix_constant(hr_instruction *instruction, hr_reference value, bool is_address) {
     if (is_address) {
-        instruction->targets[instruction->targets[0] != 0] = value;
+        instruction->targets[instruction->targets[0].address != 0] = value;
     }
-    mix(instruction, is_address ? 0 : value);
+    mix(instruction, is_address ? 0 : value.address);
 }
 
 static void mix_operand(hr_instruction *instruction, const cs_x86_op *operand, uint64_t next,
@@ -25,14 +25,17 @@ static void mix_operand(hr_instruction *instruction, const cs_x86_op *operand, u
         mix(instruction, operand->reg);
     } else if (operand->type == X86_OP_IMM) {
         uint64_t value = (uint64_t)operand->imm;
-        mix_constant(instruction, value, hr_region_holds(fixed, value));
+        mix_constant(instruction, (hr_reference){value, 0}, hr_region_holds(fixed, value));
     } else if (operand->type == X86_OP_MEM) {
         const x86_op_mem *memory = &operand->mem;
         mix(instruction, (uint64_t)memory->segment << 48 | (uint64_t)memory->base << 32 |
                              (uint64_t)memory->index << 16 | (uint64_t)memory->scale);
         bool is_relative = memory->base == X86_REG_RIP;
         uint64_t value = (uint64_t)memory->disp + (is_relative ? next : 0);
-        mix_constant(instruction, value, is_relative || hr_region_holds(fixed, value));
+        bool is_used = instruction->operation != X86_INS_LEA && memory->index == X86_REG_INVALID &&
+                       (is_relative || memory->base == X86_REG_INVALID);
+        mix_constant(instruction, (hr_reference){value, is_used ? operand->size : 0},
+                     is_relative || hr_region_holds(fixed, value));
     }
 }
 

@@ -17,10 +17,15 @@ static inline bool hr_region_holds(const hr_region *region, uint64_t address) {
 }
 
 typedef struct {
+    uint64_t address; /* 0 for none */
+    unsigned bytes;   /* that are used there; 0 if the address is only taken */
+} hr_reference;
+
+typedef struct {
     uint64_t hash; /* of the operation and its operands, with addresses left out */
     unsigned operation;
     unsigned length;
-    uint64_t targets[2]; /* the addresses that were left out, but for a branch's; or 0 */
+    hr_reference targets[2]; /* the addresses that were left out, but for a branch's */
     bool is_padding;
     bool falls_through;
     bool asks_processor; /* which features it has */
