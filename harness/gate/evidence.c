@@ -2,13 +2,16 @@
 
 #include "compare/counts.h"
 #include "compare/witnessed.h"
-#include "descriptors/words.h"
+#include "job/inputs.h"
 #include "meters/meters.h"
 #include "model/work.h"
 #include "schedule/metering.h"
 #include "witness/witness.h"
 
 #include <math.h>
+
+/* A count of allocations may waver by a few, and so agree with itself by chance. */
+enum { COSTLY_REPEATS = 2, CHEAP_REPEATS = 6 };
 
 enum { FIRST_PLAIN_SAMPLE = HR_PROFILED_SAMPLE + 1 };
 
@@ -81,7 +84,7 @@ const char *hr_inquest_obstacle(const hr_inquest *inquest, const hr_job *job,
 
 /* Also sets the number of the first plain sample that a side lacks. */
 static hr_counts pair_up(const samples *self, const hr_costly_meter *meter, int *lacking) {
-    hr_counts counts = {0};
+    hr_counts counts = {.repeats = meter->emulates ? COSTLY_REPEATS : CHEAP_REPEATS};
     for (*lacking = HR_PROFILED_SAMPLE; counts.count < HR_MOST_COUNTED_PAIRS; ++*lacking) {
         const hr_sample *baseline = hr_metered_sample(self->metered[HR_BASELINE], meter, *lacking);
         const hr_sample *candidate =
@@ -104,9 +107,12 @@ static hr_want judge_counts(const hr_inquest *inquest, const hr_task *task, cons
     for (const hr_costly_meter *const *meter = hr_costly_meters; *meter; meter++) {
         int lacking = 0;
         const hr_counts counts = pair_up(self, *meter, &lacking);
-        hr_word name;
-        for (const char *rest = (*meter)->metrics; hr_words_next(&rest, &name);) {
-            const hr_metric *metric = hr_metric_find(name.text);
+        g_autoptr(GPtrArray) counted = g_ptr_array_new();
+        for (size_t i = 0; i < counts.count; i++) {
+            g_ptr_array_add(counted, (void *)counts.pairs[i].candidate);
+        }
+        g_autoptr(GPtrArray) metrics = hr_samples_metrics(counted);
+        HR_EACH(const hr_metric, metric, metrics) {
             hr_need need =
                 hr_hearing_find(hearing, metric)
                     ? HR_NEEDS_NOTHING
@@ -142,6 +148,12 @@ static bool may_be_same(const samples *self) {
                                  hr_sample_get(candidate, HR_METRIC(instructions)));
 }
 
+/* The counts show a difference that the inputs do not, such as a file that is empty or missing. */
+static bool runs_same_files(const hr_task *task, const samples *self) {
+    return pair_up(self, &hr_instruction_meter, &(int){0}).count && may_be_same(self) &&
+           hr_inputs_are_same(task->sides[HR_BASELINE]->inputs, task->sides[HR_CANDIDATE]->inputs);
+}
+
 /* Returns true if it wants the witness's longest sample. */
 static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const samples *self,
                          const hr_hearing *hearing) {
@@ -158,15 +170,17 @@ static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const s
         hr_weigh_more_instructions(hearing,
                                    !is_known || !work[HR_BASELINE].code ||
                                        work[HR_BASELINE].shape != work[HR_CANDIDATE].shape);
-    } else if (inquest->builds_are_same || (is_known && !difference)) {
+    } else if (inquest->builds_are_same || (is_known ? !difference : runs_same_files(task, self))) {
         hr_excuse_same_work(hearing,
                             is_known && work[HR_BASELINE].files != work[HR_CANDIDATE].files);
     } else if (is_known) {
         g_autofree char *note = g_strconcat("not moved code: ", difference, NULL);
         hr_qualify_regressions(hearing, HR_VERDICT_REGRESSED, note);
-    } else {
-        return may_be_same(self) && hr_may_have_moved(hearing, inquest->rules.last_look) &&
-               hr_inquest_may_use(inquest, task, &hr_instruction_meter, HR_PROFILED_SAMPLE);
+    } else if (may_be_same(self) &&
+               hr_inquest_may_use(inquest, task, &hr_instruction_meter, HR_PROFILED_SAMPLE)) {
+        hr_doubt_near_limit(hearing);
+        bool is_counted = hr_hearing_find(hearing, HR_METRIC(instructions));
+        return hr_may_have_moved(hearing, inquest->rules.last_look && is_counted);
     }
     return false;
 }

@@ -134,3 +134,20 @@ GHashTable *hr_inputs_of(const hr_trace *trace, const char *directory) {
     }
     return inputs;
 }
+
+bool hr_inputs_are_same(GHashTable *one, GHashTable *other) {
+    if (!one || !other || g_hash_table_contains(one, HR_UNKNOWN_INPUTS) ||
+        g_hash_table_size(one) != g_hash_table_size(other)) {
+        return false;
+    }
+    GHashTableIter each;
+    void *name = NULL;
+    void *own = NULL;
+    void *theirs = NULL;
+    for (g_hash_table_iter_init(&each, one); g_hash_table_iter_next(&each, &name, &own);) {
+        if (!g_hash_table_lookup_extended(other, name, NULL, &theirs) || theirs != own) {
+            return false;
+        }
+    }
+    return true;
+}

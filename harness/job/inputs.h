@@ -16,4 +16,7 @@ const char *hr_fingerprint(const char *path);
  * `directory` is relative to that, so that it means the same in another copy of a build. */
 GHashTable *hr_inputs_of(const hr_trace *trace, const char *directory);
 
+/* Whether both are known, and are files of the same names and contents. Either may be NULL. */
+bool hr_inputs_are_same(GHashTable *one, GHashTable *other);
+
 #endif

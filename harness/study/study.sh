@@ -18,18 +18,18 @@ source_folder=$(cd "$(dirname "$0")" && pwd)
 
 # SUBJECT CASE TRIALS. The kinds take turns, so that a study that is cut short has some of each.
 readonly plan='
-loops same 50
-loops relinked 50
+loops same 40
+loops relinked 60
 loops slowed 12
-mallocs same 4
-mallocs relinked 4
+mallocs same 3
+mallocs relinked 2
 mallocs slowed 2
-traps slowed 3
-suite same 3
-suite relinked 3
+traps slowed 2
+suite same 2
+suite relinked 2
 suite slowed 1
-memory same 2
-memory bloated 2
+memory same 1
+memory bloated 1
 compare.py same 4
 compare.py relinked 4
 compare.py slowed 2'

@@ -75,6 +75,17 @@ TEST(a_command_counts_each_instruction_once_through_fork_and_exec) {
     ck_assert_double_eq_tol(hr_test_median(hr_test_cell("p"), "instructions"), 41e6, 1e6);
 }
 
+TEST(one_more_allocation_in_each_iteration_fails_and_names_its_function) {
+    hr_test_copy_moved_builds();
+    ASSERT_STATUS(hr_test_gate_moved("allocates", "meters: {instructions: false, profile: false}"),
+                  1);
+    ck_assert_str_eq(hr_test_judged("allocates", "allocations", "verdict"), "regressed");
+    ck_assert_double_eq(g_strtod(hr_test_judged("allocates", "allocations", "candidate"), NULL),
+                        101);
+    ck_assert(g_str_has_prefix(hr_test_judged("allocates", "allocations", "causes"),
+                               "[ { \"function\": \"allocates"));
+}
+
 TEST(a_deadline_ends_a_gate_that_would_go_on) {
     hr_test_write_build("old", "a", "[ $(wc -l <a.log) -lt 4 ] || exec sleep 600");
     hr_test_write_build("new", "a", "");

@@ -12,10 +12,13 @@
 /* A child would inherit its parent's counts, and another program would lose them. */
 #define ALWAYS                                                                                     \
     "-q --tool=callgrind --command-line-only=yes --vgdb=no --fair-sched=try --trace-children=yes " \
-    "--separate-threads=yes --separate-callers=12 --separate-recs=1 --collect-systime=yes "        \
+    "--separate-threads=yes --separate-recs=1 --collect-systime=yes "                              \
     "--dump-instr=yes "                                                                            \
     "--dump-line=no --compress-pos=no --dump-before=fork --dump-before=vfork "                     \
     "--dump-before=posix_spawn* --dump-before=execve"
+
+/* Enough to reach the user's function from within the system's. */
+#define CALLERS " --separate-callers=6"
 
 /* This more than doubles the time, so a cell's longest sample has it only if it comes first. The
  * caches are the same on every machine, so that a history's runs can be compared. */
@@ -87,8 +90,9 @@ static bool begin(hr_attempt *attempt, void *state, GError **error) {
     bool is_first = !hr_pairs_get(&attempt->job->cell->metered, MISSES_FACT);
     self->detail = (hr_detail){is_first || !attempt->with_profile, is_first, attempt->with_profile};
     hr_process *process = &attempt->process;
-    run_under(process, valgrind, self->detail.has_misses ? ALWAYS SIMULATION : ALWAYS,
-              self->folder);
+    g_autofree char *options = g_strconcat(ALWAYS, is_first || attempt->with_profile ? CALLERS : "",
+                                           self->detail.has_misses ? SIMULATION : "", NULL);
+    run_under(process, valgrind, options, self->folder);
     hr_process_preload(process, hr_helper_path("witness_marks.so"));
     hr_process_prepend_path(process, "GLIBC_TUNABLES", NO_REPEATED_BYTES);
     hr_pairs_set(&process->environment, HR_WITNESS_VARIABLE, self->folder);

@@ -31,19 +31,21 @@ static values collect(const hr_counts *counts, const hr_metric *metric) {
     return found;
 }
 
-/* The longest pair may differ from the brief ones, by what a benchmark does only now and then. */
-static bool repeats(const values *found, const hr_evidence *evidence, bool has_profile) {
+/* How many pairs agree, or 0 if any does not. The longest is left out, since it may differ from the
+ * brief ones by what a benchmark does only now and then. */
+static size_t count_repeats(const values *found, const hr_evidence *evidence, bool has_profile) {
     double slack = fmax(evidence->margin * of_the_margin, fabs(evidence->shift) * of_the_change);
-    for (size_t i = 1; i < MIN(found->count, has_profile ? 3U : 2U); i++) {
+    size_t first = has_profile;
+    for (size_t i = first + 1; i < found->count; i++) {
         double before =
-            hr_evidence_difference(evidence, found->baseline[i - 1], found->baseline[i]);
+            hr_evidence_difference(evidence, found->baseline[first], found->baseline[i]);
         double after =
-            hr_evidence_difference(evidence, found->candidate[i - 1], found->candidate[i]);
-        if (fabs(before) <= slack && fabs(after) <= slack) {
-            return true;
+            hr_evidence_difference(evidence, found->candidate[first], found->candidate[i]);
+        if (fabs(before) > slack || fabs(after) > slack) {
+            return 0;
         }
     }
-    return false;
+    return found->count - first;
 }
 
 static void estimate_mean(hr_judgement *judgement, const values *found, hr_evidence *evidence,
@@ -70,7 +72,7 @@ static void estimate_mean(hr_judgement *judgement, const values *found, hr_evide
 hr_need hr_judge_count(hr_comparison *comparison, const hr_cell *cell, const hr_metric *metric,
                        const hr_counts *counts, const hr_paired_rules *rules) {
     values found = collect(counts, metric);
-    double threshold = hr_threshold(rules->thresholds, metric, true);
+    double threshold = hr_threshold(rules->thresholds, metric, HR_HAS_TIME | HR_HAS_MALLOC);
     bool is_asked = hr_pairs_get(rules->thresholds, metric->name);
     if (!found.count || threshold <= 0 || (found.is_threaded && !is_asked)) {
         return HR_NEEDS_NOTHING;
@@ -89,8 +91,12 @@ hr_need hr_judge_count(hr_comparison *comparison, const hr_cell *cell, const hr_
     }
     evidence.shift = found.differences[0];
     bool seems_to_rise = evidence.shift > evidence.margin;
-    bool is_exact = found.count == 1 ? fabs(evidence.shift) <= evidence.margin && !is_asked
-                                     : repeats(&found, &evidence, counts->has_profile);
+    bool seems_to_change = fabs(evidence.shift) > evidence.margin;
+    size_t repeats = count_repeats(&found, &evidence, counts->has_profile);
+    bool has_scatter = !repeats && found.count > (size_t)counts->has_profile;
+    bool is_exact = !has_scatter && repeats >= (seems_to_change ? counts->repeats
+                                                : is_asked      ? 2
+                                                                : 0);
     if (is_exact) {
         evidence.interval = (hr_interval){evidence.shift, evidence.shift};
         evidence.significant = true;
@@ -98,16 +104,22 @@ hr_need hr_judge_count(hr_comparison *comparison, const hr_cell *cell, const hr_
         estimate_mean(judgement, &found, &evidence, rules->alpha);
     }
     hr_judgement_decide(judgement, &evidence);
-    bool is_undecided = judgement->verdict == HR_VERDICT_UNDECIDED;
-    bool is_suspect = rises == found.count || (seems_to_rise && found.count < 3);
     judgement->is_open = false;
-    judgement->is_required |= is_undecided && rises == found.count && found.count < 3;
-    if (is_undecided && !is_asked && !is_suspect) {
+    bool is_suspect = has_scatter ? rises == found.count : seems_to_rise;
+    if (!is_exact && !has_scatter && seems_to_change) {
+        judgement->verdict = HR_VERDICT_UNDECIDED;
+        judgement->is_required = seems_to_rise;
+        g_free(judgement->note);
+        judgement->note = g_strdup("too few samples to tell whether the count repeats");
+    }
+    bool is_undecided = judgement->verdict == HR_VERDICT_UNDECIDED;
+    if (is_undecided && has_scatter && !is_asked && !is_suspect) {
         g_ptr_array_remove(comparison->judgements, judgement);
+        return HR_NEEDS_NOTHING;
     }
-    if (seems_to_rise && is_suspect && !counts->has_profile) {
-        return HR_NEEDS_THE_PROFILE;
+    if (is_undecided) {
+        return counts->count < HR_MOST_COUNTED_PAIRS ? HR_NEEDS_A_PAIR : HR_NEEDS_NOTHING;
     }
-    bool has_doubt = is_undecided && (is_asked || is_suspect || found.count == 1);
-    return has_doubt && counts->count < HR_MOST_COUNTED_PAIRS ? HR_NEEDS_A_PAIR : HR_NEEDS_NOTHING;
+    return judgement->verdict == HR_VERDICT_REGRESSED && !counts->has_profile ? HR_NEEDS_THE_PROFILE
+                                                                              : HR_NEEDS_NOTHING;
 }

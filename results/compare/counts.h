@@ -14,6 +14,7 @@ typedef struct {
     } pairs[HR_MOST_COUNTED_PAIRS];
     size_t count;
     bool has_profile; /* then the first pair has, and it is the longest */
+    size_t repeats;   /* the pairs, besides that one, that must agree for a change to be exact */
 } hr_counts;
 
 typedef enum { HR_NEEDS_NOTHING, HR_NEEDS_A_PAIR, HR_NEEDS_THE_PROFILE } hr_need;

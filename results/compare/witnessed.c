@@ -78,6 +78,14 @@ bool hr_may_have_moved(const hr_hearing *hearing, bool at_last) {
     return may && !waits_more(hearing);
 }
 
+void hr_doubt_near_limit(const hr_hearing *hearing) {
+    hr_judgement *each = NULL;
+    for (guint i = 0; (each = judgement_at(hearing, i)); i++) {
+        each->is_open |= hr_is_by_clock(each) && each->verdict == HR_VERDICT_REGRESSED &&
+                         least_slowdown(each) < HR_MOST_MOVED;
+    }
+}
+
 static void settle(hr_judgement *judgement, hr_verdict verdict, const char *note) {
     judgement->verdict = verdict;
     judgement->is_open = judgement->is_required = false;
@@ -96,6 +104,7 @@ static void keep_open(const hr_hearing *hearing) {
 }
 
 void hr_excuse_same_work(const hr_hearing *hearing, bool could_move) {
+    hr_doubt_near_limit(hearing);
     if (waits_more(hearing)) {
         keep_open(hearing);
         return;

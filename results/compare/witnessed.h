@@ -21,6 +21,9 @@ bool hr_is_by_clock(const hr_judgement *judgement);
  * undecided one counts only if it leans past its threshold: more pairs are the cheaper cure. */
 bool hr_may_have_moved(const hr_hearing *hearing, bool at_last);
 
+/* Keeps a regression open while its interval reaches below the most that moving may explain. */
+void hr_doubt_near_limit(const hr_hearing *hearing);
+
 /* For work that is the same. A change of time becomes `moved`, unless the files are the same to
  * the byte, so that nothing can have. A time that stays undecided need rule out only a change that
  * moving could not explain. */

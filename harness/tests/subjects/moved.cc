@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #define TEXT_OF(token) #token
@@ -120,6 +120,12 @@ SUBJECT(helped) {
 
 SUBJECT(more) {
     for (int i = hidden(CHANGED ? 20 : 0); hidden(i) > 0; i--) {
+    }
+}
+
+SUBJECT(allocates) {
+    for (int i = 0; i < 100 + CHANGED; i++) {
+        free(hidden(malloc(24)));
     }
 }
 
