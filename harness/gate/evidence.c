@@ -156,7 +156,7 @@ static bool runs_same_files(const hr_task *task, const samples *self) {
 
 /* Returns true if it wants the witness's longest sample. */
 static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const samples *self,
-                         const hr_hearing *hearing) {
+                         hr_hearing *hearing) {
     hr_work work[HR_SIDES];
     bool is_known = true;
     for (int side = 0; side < HR_SIDES; side++) {
@@ -166,6 +166,8 @@ static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const s
     }
     const char *difference =
         is_known ? hr_work_difference(&work[HR_BASELINE], &work[HR_CANDIDATE]) : NULL;
+    hearing->most_moved =
+        is_known ? hr_most_moved(&work[HR_BASELINE], &work[HR_CANDIDATE]) : HR_MOST_REALIGNED;
     if (does_more_work(hearing)) {
         hr_weigh_more_instructions(hearing,
                                    !is_known || !work[HR_BASELINE].code ||
@@ -187,8 +189,8 @@ static bool hear_witness(const hr_inquest *inquest, const hr_task *task, const s
 
 static hr_want judge_samples(const hr_inquest *inquest, const hr_task *task, const samples *self,
                              hr_comparison *comparison) {
-    const hr_hearing hearing = {comparison, comparison->judgements->len, self->timed[HR_BASELINE],
-                                self->timed[HR_CANDIDATE]};
+    hr_hearing hearing = {comparison, comparison->judgements->len, self->timed[HR_BASELINE],
+                          self->timed[HR_CANDIDATE], HR_MOST_MOVED};
     g_autoptr(hr_comparison) trial = hr_comparison_new(NULL, NULL, true);
     const hr_hearing of_counts = {.comparison = trial};
     judge_counts(inquest, task, self, &of_counts);

@@ -84,7 +84,7 @@ try_gate() {
   "$build/bin/heaprig" gate "$scratch/study.yaml" --baseline "$baseline" --candidate "$candidate" \
     --format json >"$scratch/verdicts" 2>"$scratch/errors" || status=$?
   (cd "$scratch" && sqlite3 :memory: "
-    CREATE VIEW cells AS
+    CREATE TABLE cells AS
       SELECT value ->> 'benchmark' AS name, value ->> 'metric' AS metric,
              value ->> 'verdict' AS verdict, value -> 'causes' AS causes
       FROM json_each(readfile('verdicts'), '$.cells');

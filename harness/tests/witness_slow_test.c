@@ -57,6 +57,14 @@ TEST(a_stripped_program_that_was_only_relinked_has_moved) {
     ck_assert_str_eq(hr_test_judged("bystander", "time", "verdict"), "moved");
 }
 
+TEST(a_large_change_that_the_processor_does_not_show_is_not_excused) {
+    hr_test_copy_moved_builds();
+    build("new", "c++ -O2", "-DPADDING=34960 -DCHANGED=0");
+    build("old", "c++ -O2", "-DPADDING=16 -DCHANGED=0");
+    ASSERT_STATUS(hr_test_gate_moved("bystander", "meters: {profile: false}"), 1);
+    ck_assert_str_eq(hr_test_judged("bystander", "instructions", "verdict"), "unchanged");
+}
+
 TEST(history_tells_a_step_that_only_moved_code) {
     hr_test_copy_moved_builds();
     hr_test_write_moved_experiment("bystander,table",

@@ -12,7 +12,7 @@
 
 #define LIBRARY_PREFIX "benchmark::"
 
-enum { MOST_KEPT_IMAGES = 8 };
+enum { MOST_KEPT_IMAGES = 8, LINE_BYTES = 64, WIDEST_ALIGNMENT = 16 };
 
 typedef enum { TIMED, UNTIMED, REGISTRY, ROLES } role;
 
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     uint64_t of[ROLES];
-    uint64_t shape, files;
+    uint64_t shape, files, code_offsets, data_offsets;
 } hashes;
 
 static uint64_t hash_text(const char *text) {
@@ -156,6 +156,13 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+/* What is used in place need only be aligned to its size. */
+static uint64_t misalignment(const hr_image *image, const hr_reference *target) {
+    return hr_region_holds(&image->text, target->address)
+               ? 0
+               : target->address % (target->bytes ?: WIDEST_ALIGNMENT);
+}
+
 /* Each instruction counts together with the one before it, so that their order does. Returns false
  * if one is unknown, or asks for the processor's features: Valgrind hides some, and so may have run
  * other code than the processor does. */
@@ -185,7 +192,11 @@ static bool hash_code(const object *file, role part, GHashTable *reached, hashes
                 hr_datum_reach(image, hr_datum_at(image, now.targets[t].address), reached);
         }
         sums->of[part] += hr_hash_pair(before.hash, now.hash);
-        sums->shape += part == TIMED ? hr_hash_pair(before.operation, now.operation) : 0;
+        if (part == TIMED) {
+            sums->shape += hr_hash_pair(before.operation, now.operation);
+            sums->code_offsets += hr_hash_pair(now.hash, address % LINE_BYTES);
+            sums->data_offsets += hr_hash_pair(now.hash, misalignment(image, &now.targets[0]));
+        }
         before = now;
     }
     return true;
@@ -268,4 +279,6 @@ void hr_execution_fingerprint(const hr_execution *execution, const hr_job *job, 
     work->registry = sums.of[REGISTRY];
     work->shape = sums.shape;
     work->files = sums.files;
+    work->code_offsets = sums.code_offsets;
+    work->data_offsets = sums.data_offsets;
 }

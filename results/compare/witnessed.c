@@ -43,11 +43,21 @@ static double most_slowdown(const hr_judgement *judgement) {
     return fmax(as_time(judgement, judgement->ci_low), as_time(judgement, judgement->ci_high)) - 1;
 }
 
-static bool is_within_reach(const hr_judgement *judgement) {
+/* The wider limit is for what the processor does, so the CPU time must bear the change out. */
+static double limit_of(const hr_hearing *hearing, const hr_judgement *judgement) {
+    const hr_judgement *cpu_time = hr_hearing_find(hearing, HR_METRIC(cpu_time));
+    return cpu_time && fabs(slowdown(cpu_time)) > fabs(slowdown(judgement)) / 2
+               ? hearing->most_moved
+               : HR_MOST_MOVED;
+}
+
+static bool is_within_reach(const hr_hearing *hearing, const hr_judgement *judgement) {
     bool is_sure = judgement->verdict != HR_VERDICT_UNDECIDED;
+    double limit = limit_of(hearing, judgement);
     return hr_is_by_clock(judgement) && judgement->verdict != HR_VERDICT_UNCHANGED &&
-           (is_sure ? slowdown(judgement) : most_slowdown(judgement)) < HR_MOST_MOVED &&
-           1 + slowdown(judgement) > 1 / (1 + HR_MOST_MOVED);
+           (is_sure ? slowdown(judgement) : most_slowdown(judgement)) <
+               (is_sure || least_slowdown(judgement) > 0 ? limit : HR_MOST_MOVED) &&
+           1 + slowdown(judgement) > 1 / (1 + limit);
 }
 
 /* Other work on the machine only ever adds to it. */
@@ -70,10 +80,10 @@ bool hr_may_have_moved(const hr_hearing *hearing, bool at_last) {
     bool may = false;
     const hr_judgement *each = NULL;
     for (guint i = 0; (each = judgement_at(hearing, i)); i++) {
-        may |=
-            is_within_reach(each) && (at_last || each->verdict != HR_VERDICT_UNDECIDED ||
-                                      (each->samples >= TELLING_PAIRS && least_slowdown(each) > 0 &&
-                                       slowdown(each) > leaning * each->threshold));
+        may |= is_within_reach(hearing, each) &&
+               (at_last || each->verdict != HR_VERDICT_UNDECIDED ||
+                (each->samples >= TELLING_PAIRS && least_slowdown(each) > 0 &&
+                 slowdown(each) > leaning * each->threshold));
     }
     return may && !waits_more(hearing);
 }
@@ -82,7 +92,7 @@ void hr_doubt_near_limit(const hr_hearing *hearing) {
     hr_judgement *each = NULL;
     for (guint i = 0; (each = judgement_at(hearing, i)); i++) {
         each->is_open |= hr_is_by_clock(each) && each->verdict == HR_VERDICT_REGRESSED &&
-                         least_slowdown(each) < HR_MOST_MOVED;
+                         least_slowdown(each) < limit_of(hearing, each);
     }
 }
 
@@ -97,7 +107,7 @@ static void settle(hr_judgement *judgement, hr_verdict verdict, const char *note
 static void keep_open(const hr_hearing *hearing) {
     hr_judgement *each = NULL;
     for (guint i = 0; (each = judgement_at(hearing, i)); i++) {
-        each->is_open |= is_within_reach(each);
+        each->is_open |= is_within_reach(hearing, each);
     }
     hr_qualify_regressions(hearing, HR_VERDICT_REGRESSED,
                            "the work is the same, but it waits more");
@@ -113,7 +123,7 @@ void hr_excuse_same_work(const hr_hearing *hearing, bool could_move) {
     for (guint i = 0; (each = judgement_at(hearing, i)); i++) {
         bool has_changed = each->verdict != HR_VERDICT_UNDECIDED ||
                            (least_slowdown(each) > 0 && slowdown(each) > each->threshold);
-        if (!is_within_reach(each)) {
+        if (!is_within_reach(hearing, each)) {
             each->is_open &= !hr_is_by_clock(each) || each->verdict != HR_VERDICT_UNCHANGED;
         } else if (has_changed && could_move) {
             settle(each, HR_VERDICT_MOVED, NULL);

@@ -9,6 +9,7 @@ typedef struct {
     hr_comparison *comparison;
     guint first;
     const GPtrArray *baseline, *candidate;
+    double most_moved; /* as hr_most_moved gives it, or may yet */
 } hr_hearing;
 
 /* Its judgement on the metric, or NULL. */

@@ -7,18 +7,19 @@
 /* A step may truly lie one run away from where it was found. */
 enum { RUNS_BEFORE = 2, RUNS_AFTER = 1 };
 
-static bool has_only_moved(const GPtrArray *works, size_t first, size_t last) {
+/* The most that moved code explains of a change between those runs; 0 if it explains none. */
+static double most_moved(const GPtrArray *works, size_t first, size_t last) {
     hr_work before;
     hr_work after;
-    bool has_moved = false;
+    double most = 0;
     for (size_t i = first; i < last; i++) {
         if (!hr_work_read(works->pdata[i], &before) || !hr_work_read(works->pdata[i + 1], &after) ||
             hr_work_difference(&before, &after)) {
-            return false;
+            return 0;
         }
-        has_moved |= before.files != after.files;
+        most = fmax(most, before.files != after.files ? hr_most_moved(&before, &after) : 0);
     }
-    return has_moved;
+    return most;
 }
 
 static double least_waiting_ns(const hr_series *time, const hr_series *cpu_time, size_t first,
@@ -50,10 +51,14 @@ void hr_mark_moved(const GPtrArray *series, const GPtrArray *works) {
             size_t last = MIN(change->last_index + RUNS_AFTER, works->len - 1);
             double added_ns = least_waiting_ns(time, cpu_time, change->last_index, last) -
                               least_waiting_ns(time, cpu_time, first, change->index - 1);
+            double most = most_moved(works, first, last);
+            double cpu_change = g_array_index(cpu_time->values, double, last) /
+                                g_array_index(cpu_time->values, double, first);
+            most = fabs(log(cpu_change)) > fabs(log(change->ratio)) / 2 ? most
+                                                                        : fmin(most, HR_MOST_MOVED);
             change->moved =
-                fabs(log(change->ratio)) < log1p(HR_MOST_MOVED) &&
-                added_ns <= HR_MOST_ADDED_WAITING * g_array_index(time->values, double, first) &&
-                has_only_moved(works, first, last);
+                fabs(log(change->ratio)) < log1p(most) &&
+                added_ns <= HR_MOST_ADDED_WAITING * g_array_index(time->values, double, first);
             change->regression &= !change->moved;
         }
     }

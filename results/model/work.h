@@ -7,9 +7,10 @@
 /* In a cell's `metered`. */
 #define HR_WORK_FACT "work"
 
-/* A time is never put down to moved code if it changes by this share, or if waiting adds the next.
- */
+/* The share by which moved code may change a time, and by which it may if its timed loop lies
+ * otherwise in the processor's lines; see hr_most_moved. It never explains more added waiting. */
 #define HR_MOST_MOVED 0.25
+#define HR_MOST_REALIGNED 1.0
 #define HR_MOST_ADDED_WAITING 0.015
 
 typedef struct {
@@ -18,6 +19,9 @@ typedef struct {
     uint64_t inputs; /* the other files that it reads */
     uint64_t shape;  /* the kinds of instruction in the timed loop, whatever their operands */
     uint64_t files;  /* all of the files that it ran from, addresses and all */
+    /* Where the timed instructions lie in their lines, and how the data that they name is aligned.
+     */
+    uint64_t code_offsets, data_offsets;
     /* The code that registers a program's benchmarks, and its count of calls to do so. */
     uint64_t registry, registrations;
     double instructions, cache_misses, system_calls; /* in one operation */
@@ -34,5 +38,8 @@ bool hr_instructions_agree(double before, double after);
 
 /* NULL if they are the same work, wherever its code lies. Otherwise it says what differs. */
 const char *hr_work_difference(const hr_work *before, const hr_work *after);
+
+/* For the same work. Only the front of the processor makes a tight loop much slower elsewhere. */
+double hr_most_moved(const hr_work *before, const hr_work *after);
 
 #endif
