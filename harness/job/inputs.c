@@ -114,7 +114,7 @@ static void add(GHashTable *inputs, const char *path, const char *directory, boo
     }
 }
 
-GHashTable *hr_inputs_of(const hr_trace *trace, const char *directory) {
+GHashTable *hr_inputs_of(const hr_trace *trace, const char *standard_input, const char *directory) {
     GHashTable *inputs = new_table();
     const char *gap = hr_trace_next(trace, HR_TRACE_OVERFLOW, NULL) ? "it names too many files"
                                                                     : hr_trace_gap(trace);
@@ -131,6 +131,10 @@ GHashTable *hr_inputs_of(const hr_trace *trace, const char *directory) {
             add(inputs, path, directory, g_hash_table_contains(written, real) || is_volatile(real));
             add(inputs, siblings, directory, *kind == HR_TRACE_WRITTEN);
         }
+    }
+    if (standard_input) {
+        g_autofree char *real = real_name(standard_input);
+        add(inputs, standard_input, directory, g_hash_table_contains(written, real));
     }
     return inputs;
 }

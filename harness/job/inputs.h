@@ -13,8 +13,9 @@
 const char *hr_fingerprint(const char *path);
 
 /* Maps each path to its fingerprint, or to NULL if the run wrote it. A path that starts with
- * `directory` is relative to that, so that it means the same in another copy of a build. */
-GHashTable *hr_inputs_of(const hr_trace *trace, const char *directory);
+ * `directory` is relative to that, so that it means the same in another copy of a build. The file
+ * that is the standard input, if any, was opened before the trace began. */
+GHashTable *hr_inputs_of(const hr_trace *trace, const char *standard_input, const char *directory);
 
 /* Whether both are known, and are files of the same names and contents. Either may be NULL. */
 bool hr_inputs_are_same(GHashTable *one, GHashTable *other);

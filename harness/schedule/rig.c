@@ -206,7 +206,7 @@ bool hr_rig_calibrate(hr_rig *rig, hr_job *job, GError **error) {
         bool tries_displacing = attempt.is_disproved && !job->displaces_allocator;
         job->displaces_allocator |= tries_displacing;
         if (!tries_displacing) {
-            job->inputs = hr_inputs_of(&attempt.process.trace, job->site->directory);
+            job->inputs = hr_inputs_of(&attempt.process.trace, job->input, job->site->directory);
             job->programs = hr_trace_programs(&attempt.process.trace);
         }
         if (tries_displacing || must_repeat(&attempt)) {

@@ -81,6 +81,8 @@ try_gate() {
   [[ $1 != suite ]] || filter='["*-even", "*-odd"]'
   [[ $1 != memory ]] || filter='[pauses, footprint]'
   echo "programs: [{name: study, benchmark: subject, filter: $filter}]" >"$scratch/study.yaml"
+  # A suite runs a thread on each core, and these workloads are for one.
+  [[ $1 != suite && $1 != memory ]] || echo 'matrix: {cores: 1}' >>"$scratch/study.yaml"
   "$build/bin/heaprig" gate "$scratch/study.yaml" --baseline "$baseline" --candidate "$candidate" \
     --format json >"$scratch/verdicts" 2>"$scratch/errors" || status=$?
   (cd "$scratch" && sqlite3 :memory: "

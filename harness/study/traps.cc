@@ -87,8 +87,9 @@ APART static void lock(size_t thread) {
 
 APART static void false_sharing(size_t thread) {
     alignas(128) static std::atomic<uint64_t> counts[32];
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 16; i++) {
         counts[hidden(SLOW ? 1U : 16U) * thread]++;
+        ballast(100);
     }
 }
 

@@ -166,16 +166,6 @@ void hr_frames_at(const char *object, uint64_t address, GArray *frames) {
     append_frames(object_at(object), address, frames);
 }
 
-hr_place hr_place_at(const char *object, uint64_t address) {
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(hr_frame));
-    hr_frames_at(object, address, frames);
-    guint own = frames->len - 1;
-    while (own > 0 && g_array_index(frames, hr_frame, own).is_system) {
-        own--;
-    }
-    return g_array_index(frames, hr_frame, own).place;
-}
-
 /* The function that the instruction which ends at `last` calls directly, or NULL. */
 static const hr_code_span *called_at(const object_file *object, uint64_t last) {
     enum { CALL_BYTES = 5, X86_CALL = 0xe8, ARM_CALL = 0x25 };

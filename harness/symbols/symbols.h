@@ -15,9 +15,6 @@ bool hr_is_system_object(const char *path);
  * symbol is named for its file, as "[libfoo.so]". */
 void hr_frames_at(const char *object, uint64_t address, GArray *frames);
 
-/* The innermost of those frames that is not the system's, or else the outermost. */
-hr_place hr_place_at(const char *object, uint64_t address);
-
 /* Adds `value` to `profile` at one of the stacks that a preloaded library has captured. */
 void hr_profile_add_captured(GArray *profile, const hr_metric *metric, const hr_stack_table *table,
                              const hr_stack *stack, double value);

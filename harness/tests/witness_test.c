@@ -20,6 +20,19 @@ TEST(a_changed_table_is_not_excused) {
     ASSERT_CONTAINS(hr_test_judged("table", "time", "note"), "that code's data, changed");
 }
 
+TEST(a_changed_standard_input_is_not_excused) {
+    hr_test_write("old/in.txt", "1");
+    hr_test_write("new/in.txt", "9");
+    COMPILE("app",
+            "#include <unistd.h>\n"
+            "int main(void) { char c; return read(0, &c, 1) < 1 || usleep((c - '0') * 9000); }");
+    ck_assert(link("app", "old/app") == 0 && link("app", "new/app") == 0);
+    hr_test_write("e.yaml", "programs: {name: app, command: ./app, stdin: in.txt}\n" NO_PROFILE);
+    hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline=old", "--candidate=new");
+    ASSERT_STATUS(output, 1);
+    ASSERT_CONTAINS(output.out, "a file that it reads changed");
+}
+
 TEST(a_little_more_work_fails_and_names_its_function) {
     hr_test_copy_moved_builds();
     hr_test_write_moved_experiment("more", NO_PROFILE);
