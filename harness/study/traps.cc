@@ -81,7 +81,7 @@ APART static void lock(size_t thread) {
     alignas(128) static pthread_mutex_t mutexes[8] = {};
     pthread_mutex_t *mutex = &mutexes[hidden(SLOW ? 0U : 4U) * thread];
     pthread_mutex_lock(mutex);
-    ballast(400);
+    ballast(1200);
     pthread_mutex_unlock(mutex);
 }
 

@@ -1,5 +1,7 @@
 #include "witness.h"
 
+#include "model/work.h"
+
 #include <unistd.h>
 
 #define NO_PROFILE "meters: {profile: false, allocations: false}"
@@ -20,17 +22,24 @@ TEST(a_changed_table_is_not_excused) {
     ASSERT_CONTAINS(hr_test_judged("table", "time", "note"), "that code's data, changed");
 }
 
-TEST(a_changed_standard_input_is_not_excused) {
-    hr_test_write("old/in.txt", "1");
-    hr_test_write("new/in.txt", "9");
-    COMPILE("app",
-            "#include <unistd.h>\n"
-            "int main(void) { char c; return read(0, &c, 1) < 1 || usleep((c - '0') * 9000); }");
-    ck_assert(link("app", "old/app") == 0 && link("app", "new/app") == 0);
-    hr_test_write("e.yaml", "programs: {name: app, command: ./app, stdin: in.txt}\n" NO_PROFILE);
-    hr_test_output output = HEAPRIG("gate", "e.yaml", "--baseline=old", "--candidate=new");
-    ASSERT_STATUS(output, 1);
-    ASSERT_CONTAINS(output.out, "a file that it reads changed");
+static hr_work work_of(const char *name) {
+    hr_work work;
+    ck_assert(hr_work_read(hr_pairs_get(&hr_test_cell(name)->metered, HR_WORK_FACT), &work));
+    return work;
+}
+
+TEST(a_commands_standard_input_is_part_of_its_work) {
+    hr_test_write("a/in.txt", "1");
+    hr_test_write("b/in.txt", "1");
+    hr_test_write("c/in.txt", "2");
+    ASSERT_STATUS(RUN("programs: [{name: a, command: 'true', stdin: a/in.txt},\n"
+                      "           {name: b, command: 'true', stdin: b/in.txt},\n"
+                      "           {name: c, command: 'true', stdin: c/in.txt}]\n"
+                      "samples: 1\nmeters: {instructions: true, allocations: false}"),
+                  0);
+    const hr_work work[] = {work_of("a"), work_of("b"), work_of("c")};
+    ck_assert_pstr_eq(hr_work_difference(&work[0], &work[1]), NULL);
+    ck_assert_pstr_eq(hr_work_difference(&work[0], &work[2]), "a file that it reads changed");
 }
 
 TEST(a_little_more_work_fails_and_names_its_function) {
