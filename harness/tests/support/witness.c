@@ -3,9 +3,8 @@
 #include "support/json.h"
 
 void hr_test_copy_moved_builds(void) {
-    ASSERT_STATUS(hr_test_spawn((const char *const[]){"cp", "-r", HR_BUILD_DIR "/harness/moved/.",
-                                                      ".", NULL}),
-                  0);
+    const char *builds = HR_BUILD_DIR "/harness/moved/.";
+    ASSERT_STATUS(hr_test_spawn((const char *const[]){"cp", "-r", builds, ".", NULL}), 0);
     hr_test_write("old/input", "1");
     hr_test_write("new/input", "2");
 }
