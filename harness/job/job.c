@@ -30,3 +30,16 @@ const char *hr_job_placeholder(const char *axis, void *job) {
 bool hr_job_awaits_trace(const hr_job *job) {
     return !job->inputs && (job->workload->program || !HR_SANITIZED);
 }
+
+static gboolean is_jvm_library(void *path, void *fingerprint, void *unused) {
+    (void)fingerprint;
+    (void)unused;
+    return g_str_has_suffix(path, "/libjvm.so");
+}
+
+bool hr_job_runs_jvm(const hr_job *job) {
+    const hr_workload *workload = job->workload;
+    return job->cell->description->strategy.is_jvm || hr_pairs_get(&job->cell->conditions, "jvm") ||
+           (workload->program && workload->program->jvm == HR_JVM_YES) ||
+           (job->inputs && g_hash_table_find(job->inputs, is_jvm_library, NULL));
+}

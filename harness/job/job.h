@@ -53,6 +53,9 @@ typedef struct {
 /* Whether its next calibration is traced. A sanitized suite would not bear it. */
 bool hr_job_awaits_trace(const hr_job *job);
 
+/* Whether it starts a JVM, even one whose log is not read. */
+bool hr_job_runs_jvm(const hr_job *job);
+
 /* An array that owns its hr_job. One that is stolen from it may leave NULL. */
 GPtrArray *hr_jobs_new(void);
 

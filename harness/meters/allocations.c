@@ -31,11 +31,10 @@ typedef struct {
     unsigned count;
 } meter;
 
-/* The collectors and pools measure themselves, and their few mallocs would mislead. */
+/* JVMs, collectors and pools measure themselves, and their few mallocs would mislead. */
 static bool applies(const hr_job *job) {
     const hr_strategy *strategy = &job->cell->description->strategy;
-    return !strategy->is_jvm && !hr_pairs_get(&job->cell->conditions, "jvm") &&
-           (strategy->libraries || strategy->role == HR_ROLE_USERS);
+    return !hr_job_runs_jvm(job) && (strategy->libraries || strategy->role == HR_ROLE_USERS);
 }
 
 /* ---- While it runs ---- */

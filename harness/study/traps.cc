@@ -26,7 +26,7 @@ APART static void ballast(unsigned steps) {
 
 APART static void stride(const std::vector<uint32_t> &data) {
     static uint32_t at;
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 250; i++) {
         at = (at + data[at] + hidden(SLOW ? 1040U : 1U)) % (1 << 20);
     }
 }

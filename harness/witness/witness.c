@@ -64,7 +64,7 @@ static const char *find_obstacle(const hr_job *job, const char *valgrind) {
     if (!valgrind) {
         return "Valgrind is not installed";
     }
-    if (job->cell->description->strategy.is_jvm || hr_pairs_get(&job->cell->conditions, "jvm")) {
+    if (hr_job_runs_jvm(job)) {
         return "a JVM's work depends on how fast it runs";
     }
     if (job->workload->namesakes > 1) {
