@@ -75,7 +75,8 @@ bool hr_inquest_may_use(const hr_inquest *inquest, const hr_task *task,
 
 const char *hr_inquest_obstacle(const hr_inquest *inquest, const hr_job *job,
                                 const hr_costly_meter *meter) {
-    bool is_too_long = hr_experiment_uses(inquest->experiment, meter, true) &&
+    bool is_too_long = job->cell->status == HR_CELL_OK &&
+                       hr_experiment_uses(inquest->experiment, meter, true) &&
                        !costs_at_most(inquest, job, meter, HR_PROFILED_SAMPLE, affordable_ns);
     return hr_pairs_get(&job->cell->metered, meter->name)
                ?: is_too_long ? "a sample of over 3 s would take minutes; turn it on under `meters`"

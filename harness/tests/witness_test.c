@@ -61,6 +61,12 @@ TEST(without_valgrind_the_clock_decides_and_the_gate_says_so) {
     ASSERT_CONTAINS(output.out, "the clock alone decides: Valgrind is not installed");
 }
 
+TEST(a_build_that_cannot_list_its_benchmarks_fails) {
+    hr_test_copy_moved_builds();
+    hr_test_write_script("new/moved", "exit 1");
+    ASSERT_STATUS(hr_test_gate_moved("bystander", ""), 1);
+}
+
 TEST(the_witness_can_be_turned_off) {
     hr_test_copy_moved_builds();
     ASSERT_STATUS(hr_test_gate_moved("bystander", "meters: {instructions: false, profile: false}"),
