@@ -117,7 +117,7 @@ static bool choose_next(const search *self, GHashTable *skipped, guint *index) {
 
 static void narrow(search *self) {
     const hr_commit start = self->good;
-    g_autoptr(hr_build) kept_in_cache = hr_build_commit(self->builder, &start, NULL);
+    G_GNUC_UNUSED g_autoptr(hr_build) kept_in_cache = hr_build_commit(self->builder, &start, NULL);
     g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
     for (guint index = 0; !must_stop(self) && choose_next(self, skipped, &index);) {
         hr_note("%u commits are left", self->suspects->len);

@@ -67,7 +67,8 @@ static void read_profile(hr_attempt *attempt, void *mailbox) {
     double rest_ns = (double)hr_time_span_ns(attempt->measured) - (double)sampled->delayed_ns -
                      hr_profile_total(profile, HR_METRIC(time));
     if (attempt->job->workload->driver->is_command && rest_ns > 0) {
-        hr_profile_add(profile, (hr_cost){HR_METRIC(time), .place = {UNSAMPLED}, .value = rest_ns});
+        hr_profile_add(profile,
+                       (hr_cost){HR_METRIC(time), .place.function = UNSAMPLED, .value = rest_ns});
     }
     hr_profile_merge(profile);
     hr_profile_scale(profile, HR_METRIC(time), hr_sample_get(attempt->sample, HR_METRIC(time)));
