@@ -48,6 +48,9 @@ set(HR_SUITE_DIR ${PROJECT_BINARY_DIR}/libexec/heaprig)
 set(HR_DATA_DIR ${PROJECT_BINARY_DIR}/share/heaprig)
 
 add_compile_definitions(_GNU_SOURCE)
+# Valgrind 3.19, which runs the suites and the preloaded helpers, cannot read clang's DWARF 5.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-fdebug-default-version=4>
+                    $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fdebug-default-version=4>)
 # Aligned functions keep a relink from moving a benchmark's time.
 add_compile_options(-Wall -Wextra -falign-functions=64 -fno-semantic-interposition)
 if(HEAPRIG_SANITIZE)
